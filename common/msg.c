@@ -1,0 +1,65 @@
+#include "msg.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "out.h"
+
+const char *msg_tool = "tracepipe";
+static bool progress_shown;
+
+/* One write, so that the stages of a pipeline do not mix their lines; no allocation. */
+static void
+show(char *text, const char *ending)
+{
+	for (char *c = text; *c; c++)
+		if ((unsigned char)*c < ' ' || *c == 0x7f ||
+		    (*c == '\xc2' && (c[1] & 0xe0) == 0x80))
+			*c = '?';
+	fprintf(stderr, "%s%s: %s%s", progress_shown ? "\r\033[K" : "", msg_tool, text, ending);
+	progress_shown = !*ending;
+}
+
+__attribute__((format(printf, 1, 0))) static void
+show_line(const char *format, va_list args)
+{
+	char text[8192];
+
+	vsnprintf(text, sizeof text, format, args);
+	show(text, "\n");
+}
+
+void
+msg_note(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	show_line(format, args);
+	va_end(args);
+}
+
+void
+msg_progress(const char *text)
+{
+	char line[64];
+
+	if (text) {
+		snprintf(line, sizeof line, "%s", text);
+		show(line, "");
+	} else if (progress_shown) {
+		fputs("\r\033[K", stderr);
+		progress_shown = false;
+	}
+}
+
+void
+msg_fail(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	show_line(format, args);
+	va_end(args);
+	out_abort(STR(""));
+}

@@ -1,0 +1,109 @@
+#include "scan.h"
+
+#include <string.h>
+
+#if defined(__x86_64__) && !defined(SCAN_PORTABLE)
+#include <immintrin.h>
+#define SCAN_X86
+#elif defined(__aarch64__) && !defined(SCAN_PORTABLE)
+#include <arm_neon.h>
+#define SCAN_NEON
+#endif
+
+/* Each finder sets bit i where byte i of 64 is `c`. */
+typedef uint64_t finder(const char *bytes, char c);
+
+static inline uint64_t
+find_plain(const char *bytes, char c)
+{
+	uint64_t found = 0;
+
+#if defined(SCAN_X86)
+	for (int i = 0; i < 64; i += 16) {
+		__m128i hits = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes + i)),
+		                              _mm_set1_epi8(c));
+
+		found |= (uint64_t)_mm_movemask_epi8(hits) << i;
+	}
+#elif defined(SCAN_NEON)
+	const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
+	uint8x16_t hits[4];
+
+	for (size_t i = 0; i < 4; i++)
+		hits[i] = vceqq_u8(vld1q_u8((const uint8_t *)bytes + 16 * i),
+		                   vdupq_n_u8((uint8_t)c)) &
+		          bits;
+	hits[0] = vpaddq_u8(vpaddq_u8(hits[0], hits[1]), vpaddq_u8(hits[2], hits[3]));
+	found = vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(hits[0], hits[0])), 0);
+#else
+	const uint64_t low = 0x7f7f7f7f7f7f7f7f;
+
+	for (int i = 0; i < 64; i += 8) {
+		uint64_t word;
+
+		memcpy(&word, bytes + i, 8);
+		word ^= 0x0101010101010101 * (uint8_t)c;
+		found |= (~(((word & low) + low) | word | low) * 0x0002040810204081 >> 56) << i;
+	}
+#endif
+	return found;
+}
+
+__attribute__((always_inline)) static inline size_t
+scan_with(finder *find, const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
+{
+	size_t count = 0;
+
+	for (uint32_t at = 0;; at += 64) {
+		uint64_t newlines = find(line + at, '\n');
+		uint64_t found = find(line + at, '\t') & (newlines ^ (newlines - 1));
+		size_t total = count + (size_t)__builtin_popcountll(found);
+
+		/* Four at a time, needed or not, costs less than a mispredicted branch. */
+		for (; count < wanted && found; count += 4)
+#pragma GCC unroll 4
+			for (size_t i = 1; i <= 4; i++, found &= found - 1)
+				starts[count + i] =
+					at + 1 + (found ? (uint32_t)__builtin_ctzll(found) : 64);
+		count = total;
+		if (newlines) {
+			*tabs = count;
+			return at + (size_t)__builtin_ctzll(newlines);
+		}
+	}
+}
+
+static size_t
+scan_plain(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
+{
+	return scan_with(find_plain, line, starts, wanted, tabs);
+}
+
+#if defined(SCAN_X86) && !defined(SCAN_NO_AVX2)
+__attribute__((target("avx2"))) static inline uint64_t
+find_avx2(const char *bytes, char c)
+{
+	__m256i low =
+		_mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)bytes), _mm256_set1_epi8(c));
+	__m256i high = _mm256_cmpeq_epi8(_mm256_loadu_si256((const void *)(bytes + 32)),
+	                                 _mm256_set1_epi8(c));
+
+	return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
+}
+
+__attribute__((target("avx2,bmi,popcnt"))) static size_t
+scan_avx2(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
+{
+	return scan_with(find_avx2, line, starts, wanted, tabs);
+}
+#endif
+
+scanner *
+scan_choose(void)
+{
+#if defined(SCAN_X86) && !defined(SCAN_NO_AVX2)
+	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+		return scan_avx2;
+#endif
+	return scan_plain;
+}
