@@ -1,0 +1,16 @@
+/* Output in input order for a filter that learns one figure of a record only later. */
+#ifndef BACKLOG_H
+#define BACKLOG_H
+
+#include "rec.h"
+#include "spool.h"
+
+/* Passes the current record on, behind any that are held in `queue`. */
+void backlog_pass(struct spool *queue, struct rec *in);
+/* Holds the current record back until its column `col` is settled with the ticket returned. */
+uint64_t backlog_hold(struct spool *queue, struct rec *in, int col);
+void backlog_settle(struct spool *queue, uint64_t ticket, int64_t value);
+/* Writes the records that nothing holds back any more. */
+void backlog_drain(struct spool *queue);
+
+#endif

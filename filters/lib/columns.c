@@ -1,0 +1,179 @@
+#include "columns.h"
+
+#include "mem.h"
+#include "msg.h"
+
+static struct columns
+look_up(struct rec *in, const char *list, int (*find)(struct rec *, const char *))
+{
+	struct columns columns = {.cols = mem_resize(NULL, strlen(list) + 1, sizeof(int))};
+	struct str rest = *list ? str_from(list) : (struct str){0}, item;
+
+	while (str_split(&rest, ',', &item)) {
+		columns.joined.len = 0;
+		buf_add(&columns.joined, item);
+		int col = find(in, buf_cstr(&columns.joined));
+
+		for (int i = 0; i < columns.count; i++)
+			if (columns.cols[i] == col)
+				msg_fail("'%s' names a column twice", list);
+		if (col >= 0)
+			columns.cols[columns.count++] = col;
+	}
+	return columns;
+}
+
+struct columns
+columns_named(struct rec *in, const char *list)
+{
+	return look_up(in, list, rec_need);
+}
+
+struct columns
+columns_present(struct rec *in, const char *list)
+{
+	return look_up(in, list, rec_find);
+}
+
+struct columns
+columns_first(struct rec *in, int count)
+{
+	struct columns columns = {.cols = mem_resize(NULL, (size_t)count, sizeof(int))};
+
+	columns_want_all(in);
+	for (; columns.count < count; columns.count++)
+		columns.cols[columns.count] = columns.count;
+	return columns;
+}
+
+struct columns
+columns_of_timeline(struct rec *in)
+{
+	return columns_present(in, "source,pid,tid,device,track");
+}
+
+struct str
+columns_key(struct columns *columns, const struct rec *in)
+{
+	struct buf *joined = &columns->joined;
+
+	if (columns->count == 1)
+		return rec_get(in, columns->cols[0]);
+	joined->len = 0;
+	char *start = buf_room(joined, in->line.len), *at = start;
+
+	/* Both buffers have slack, so a short field is one fixed-size copy. */
+	for (int i = 0; i < columns->count; i++) {
+		struct str field = rec_get(in, columns->cols[i]);
+
+		if (field.len <= 32)
+			memcpy(at, field.ptr, 32);
+		else
+			memcpy(at, field.ptr, field.len);
+		at += field.len;
+		*at++ = '\t';
+	}
+	return str_between(start, columns->count ? at - 1 : at);
+}
+
+void
+columns_put_names(const struct columns *columns, const struct rec *in)
+{
+	for (int i = 0; i < columns->count; i++) {
+		out_str(in->columns[columns->cols[i]].name);
+		out_str(STR("\t"));
+	}
+}
+
+void
+columns_put_key(const struct columns *columns, struct str key)
+{
+	out_str(key);
+	if (columns->count)
+		out_str(STR("\t"));
+}
+
+void
+columns_free(struct columns *columns)
+{
+	mem_free(columns->cols);
+	buf_free(&columns->joined);
+}
+
+static bool
+is_listed(struct str word, const char *list)
+{
+	struct str rest = str_from(list), item;
+
+	while (str_split(&rest, ' ', &item))
+		if (str_eq(item, word))
+			return true;
+	return false;
+}
+
+/* What follows the last underscore; `name` keeps what precedes it. */
+static struct str
+take_last_word(struct str *name)
+{
+	size_t start = name->len;
+
+	while (start && name->ptr[start - 1] != '_')
+		start--;
+	struct str word = str_after(*name, start);
+
+	name->len = start ? start - 1 : 0;
+	return word;
+}
+
+static bool
+is_figure(struct str word)
+{
+	bool percentile = word.len > 1 && word.ptr[0] == 'p' && (unsigned)(word.ptr[1] - '0') < 10;
+
+	return percentile || is_listed(word, "total mean min max stddev");
+}
+
+bool
+columns_is_time(struct str name)
+{
+	for (;;) {
+		if (is_listed(name,
+		              "self wait delay span busy compute comm memory overlap exposed idle"))
+			return true;
+		struct str word = take_last_word(&name);
+
+		if (is_listed(word, "ts dur ns") || (!name.len && is_figure(word)))
+			return true;
+		if (!name.len || !(is_figure(word) || is_listed(word, "base delta")))
+			return false;
+	}
+}
+
+bool
+columns_is_moment(struct str name)
+{
+	struct str word = take_last_word(&name);
+
+	return str_is(word, "ts") ||
+	       (is_listed(word, "min max mean") && str_is(take_last_word(&name), "ts"));
+}
+
+bool
+columns_is_percent(struct str name)
+{
+	return is_listed(take_last_word(&name), "pct change");
+}
+
+bool
+columns_is_text(struct str name)
+{
+	return is_listed(take_last_word(&name),
+	                 "kind source process track class category name link parent stack api op "
+	                 "range cause status group collective");
+}
+
+void
+columns_want_all(struct rec *in)
+{
+	in->wanted = (size_t)in->width;
+}

@@ -1,0 +1,39 @@
+/* Lists of columns, and what a column's name says about its values. */
+#ifndef COLUMNS_H
+#define COLUMNS_H
+
+#include "rec.h"
+
+struct columns {
+	int count;
+	int *cols;
+	struct buf joined;
+};
+
+/* The columns in a comma-separated list, each of which must exist. "" is none. */
+struct columns columns_named(struct rec *in, const char *list);
+/* Those in the list that exist. */
+struct columns columns_present(struct rec *in, const char *list);
+/* The first `count`: the keys of a summary are those before its `count`. */
+struct columns columns_first(struct rec *in, int count);
+/* Those that tell timelines apart, as far as the input has them. */
+struct columns columns_of_timeline(struct rec *in);
+/* The current record's fields joined by tabs: a key for a table, and the start of a summary. */
+struct str columns_key(struct columns *columns, const struct rec *in);
+/* Writes the names, each followed by a tab. */
+void columns_put_names(const struct columns *columns, const struct rec *in);
+/* Writes a key's fields, each followed by a tab. */
+void columns_put_key(const struct columns *columns, struct str key);
+void columns_free(struct columns *columns);
+
+/* True for a column of nanoseconds; tracepipe(5) has the rule. */
+bool columns_is_time(struct str name);
+/* True for a time that is a moment, not a length. */
+bool columns_is_moment(struct str name);
+bool columns_is_percent(struct str name);
+/* True for a column of names, which are text even where they look like numbers. */
+bool columns_is_text(struct str name);
+/* Makes every column readable. */
+void columns_want_all(struct rec *in);
+
+#endif

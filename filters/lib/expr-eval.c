@@ -1,0 +1,326 @@
+/* Evaluates a parsed expression on the current record. */
+#include <math.h>
+
+#include "expr-tree.h"
+#include "json.h"
+#include "kernel-name.h"
+#include "pattern.h"
+#include "span.h"
+#include "text.h"
+
+#define WHOLE_LIMIT 0x1p126
+
+static struct value evaluate(const struct expr *expr, struct node *node);
+static bool holds(const struct expr *expr, struct node *node);
+
+static const struct value absent = {.text = {"", 0}};
+
+static struct value
+text_value(enum value_type type, struct str text)
+{
+	return text.len ? (struct value){.type = type, .text = text} : absent;
+}
+
+static struct value
+number_as_value(struct number number)
+{
+	if (number.is_real && isnan(number.real))
+		return absent;
+	return (struct value){.type = VALUE_NUMBER, .number = number};
+}
+
+static bool
+to_number(struct value *value)
+{
+	if (value->type == VALUE_INPUT && number_parse(value->text, &value->number))
+		value->type = VALUE_NUMBER;
+	return value->type == VALUE_NUMBER;
+}
+
+/* A number that came from a record keeps its spelling. */
+static struct str
+to_text(struct value value, struct buf *scratch)
+{
+	if (value.text.len || value.type != VALUE_NUMBER)
+		return value.text;
+	scratch->len = 0;
+	number_put(scratch, value.number);
+	return buf_str(scratch);
+}
+
+static struct str
+text_of(const struct expr *expr, struct node *node)
+{
+	return to_text(evaluate(expr, node), &node->scratch);
+}
+
+/* The text as -i compares it. */
+static struct str
+folded(const struct expr *expr, struct str text, struct buf *scratch)
+{
+	if (!expr->ignore_case)
+		return text;
+	scratch->len = 0;
+	text_put_lower(scratch, text);
+	return buf_str(scratch);
+}
+
+static struct value
+column_value(const struct expr *expr, struct node *node)
+{
+	struct value value = {.type = VALUE_NUMBER, .text = rec_get(expr->in, node->col)};
+
+	if (!node->is_time || !value.text.len)
+		return text_value(VALUE_INPUT, node->is_args
+		                                       ? value.text
+		                                       : text_of_field(value.text, &node->result));
+	if (!number_of_field(value.text, &value.number))
+		rec_fail_int(expr->in, node->col);
+	return value;
+}
+
+static struct str
+json_of(const struct expr *expr, const struct node *node)
+{
+	if (node->op == OP_COLUMN)
+		return rec_get(expr->in, node->col);
+	return (node->op == OP_ARG_KEY ? json_get : json_at_path)(json_of(expr, node->operands[0]),
+	                                                          node->constant.text);
+}
+
+static struct value
+truncated(struct number number)
+{
+	if (number.is_real && number.real > -WHOLE_LIMIT && number.real < WHOLE_LIMIT)
+		number = number_whole((int128)number.real);
+	return number_as_value(number);
+}
+
+static struct value
+real_arithmetic(enum op op, double a, double b)
+{
+	if (op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY)
+		return number_as_value(number_real(op == OP_ADD        ? a + b
+		                                   : op == OP_SUBTRACT ? a - b
+		                                                       : a * b));
+	if (b == 0)
+		return absent;
+	if (op == OP_DIVIDE)
+		return number_as_value(number_real(a / b));
+	struct value quotient = truncated(number_real(a / b));
+
+	if (op == OP_QUOTIENT || quotient.type == VALUE_ABSENT)
+		return quotient;
+	return number_as_value(number_real(a - b * number_double(quotient.number)));
+}
+
+static struct value
+arithmetic(const struct expr *expr, enum op op, struct value left, struct value right)
+{
+	if (!to_number(&left) || !to_number(&right))
+		return absent;
+	int128 a = left.number.whole, b = right.number.whole, result = 0;
+	bool overflow = false;
+
+	if (left.number.is_real || right.number.is_real || (op == OP_DIVIDE && b && a % b))
+		return real_arithmetic(op, number_double(left.number), number_double(right.number));
+	if (op == OP_ADD)
+		overflow = __builtin_add_overflow(a, b, &result);
+	else if (op == OP_SUBTRACT)
+		overflow = __builtin_sub_overflow(a, b, &result);
+	else if (op == OP_MULTIPLY)
+		overflow = __builtin_mul_overflow(a, b, &result);
+	else if (b == 0)
+		return absent;
+	else
+		result = op == OP_REMAINDER ? a % b : a / b;
+	/* The least int128 has no opposite, so dividing it could overflow later. */
+	if (overflow || (uint128)result == (uint128)1 << 127)
+		rec_fail(expr->in, "the expression's value does not fit 128 bits");
+	return number_as_value(number_whole(result));
+}
+
+static struct value
+unary(const struct expr *expr, enum op op, struct value value)
+{
+	if (!to_number(&value))
+		return absent;
+	if (op == OP_INT)
+		return truncated(value.number);
+	if (op == OP_ABS && number_value(value.number) >= 0)
+		return number_as_value(value.number);
+	return arithmetic(expr, OP_SUBTRACT, number_as_value(number_whole(0)), value);
+}
+
+static struct value
+extreme(enum op op, struct value a, struct value b)
+{
+	if (!to_number(&a) || !to_number(&b))
+		return absent;
+	return (number_compare(a.number, b.number) < 0) == (op == OP_MIN) ? a : b;
+}
+
+static void
+put_replaced(struct buf *to, struct str text, struct str old, struct str new)
+{
+	for (const char *at; old.len && (at = text_find(text, old));) {
+		buf_add(to, str_between(text.ptr, at));
+		buf_add(to, new);
+		text = str_between(at + old.len, text.ptr + text.len);
+	}
+	buf_add(to, text);
+}
+
+static struct value
+text_function(const struct expr *expr, struct node *node)
+{
+	struct str text = text_of(expr, node->operands[0]);
+
+	node->result.len = 0;
+	if (node->op == OP_LOWER)
+		text_put_lower(&node->result, text);
+	else if (node->op == OP_SHORT)
+		kernel_name_put_short(&node->result, text);
+	else
+		put_replaced(&node->result, text, text_of(expr, node->operands[1]),
+		             text_of(expr, node->operands[2]));
+	if (node->result.len > REC_MAX_LINE)
+		rec_fail(expr->in, "the expression's value is longer than a line may be");
+	return text_value(VALUE_INPUT, buf_str(&node->result));
+}
+
+static struct value
+evaluate(const struct expr *expr, struct node *node)
+{
+	struct node *const *operands = node->operands;
+
+	switch (node->op) {
+	case OP_CONSTANT:
+		return node->constant;
+	case OP_COLUMN:
+		return column_value(expr, node);
+	case OP_ARG_PATH:
+	case OP_ARG_KEY:
+		return text_value(VALUE_INPUT, json_text(json_of(expr, node), &node->result));
+	case OP_PREV:
+		return text_value(VALUE_INPUT, buf_str(&node->previous));
+	case OP_NEGATE:
+	case OP_ABS:
+	case OP_INT:
+		return unary(expr, node->op, evaluate(expr, operands[0]));
+	case OP_ADD:
+	case OP_SUBTRACT:
+	case OP_MULTIPLY:
+	case OP_DIVIDE:
+	case OP_QUOTIENT:
+	case OP_REMAINDER:
+		return arithmetic(expr, node->op, evaluate(expr, operands[0]),
+		                  evaluate(expr, operands[1]));
+	case OP_MIN:
+	case OP_MAX:
+		return extreme(node->op, evaluate(expr, operands[0]), evaluate(expr, operands[1]));
+	case OP_LOWER:
+	case OP_REPLACE:
+	case OP_SHORT:
+		return text_function(expr, node);
+	case OP_CHOOSE:
+		return evaluate(expr, operands[holds(expr, operands[0]) ? 1 : 2]);
+	default:
+		return number_as_value(number_whole(holds(expr, node)));
+	}
+}
+
+/* False if the two have no order: one is absent, or one is a number and the other a word. */
+static bool
+find_order(const struct expr *expr, struct node *node, struct value a, struct value b, int *order)
+{
+	if (a.type == VALUE_ABSENT || b.type == VALUE_ABSENT)
+		return false;
+	if (a.type != VALUE_STRING && b.type != VALUE_STRING) {
+		if (to_number(&a) != to_number(&b))
+			return false;
+		if (a.type == VALUE_NUMBER) {
+			*order = number_compare(a.number, b.number);
+			return true;
+		}
+	}
+	*order = str_cmp(folded(expr, to_text(a, &node->operands[0]->scratch), &node->result),
+	                 folded(expr, to_text(b, &node->operands[1]->scratch), &node->previous));
+	return true;
+}
+
+static bool
+compare(const struct expr *expr, struct node *node)
+{
+	struct value a = evaluate(expr, node->operands[0]), b = evaluate(expr, node->operands[1]);
+	int order = 1;
+	bool ordered = find_order(expr, node, a, b, &order);
+
+	if (node->op == OP_EQUAL || node->op == OP_UNEQUAL)
+		return (!order || (a.type == VALUE_ABSENT && b.type == VALUE_ABSENT)) ==
+		       (node->op == OP_EQUAL);
+	if (!ordered || !order)
+		return ordered && (node->op == OP_AT_MOST || node->op == OP_AT_LEAST);
+	return (order < 0) == (node->op == OP_LESS || node->op == OP_AT_MOST);
+}
+
+static bool
+holds(const struct expr *expr, struct node *node)
+{
+	struct node *const *operands = node->operands;
+
+	switch (node->op) {
+	case OP_OR:
+		return holds(expr, operands[0]) || holds(expr, operands[1]);
+	case OP_AND:
+		return holds(expr, operands[0]) && holds(expr, operands[1]);
+	case OP_NOT:
+		return !holds(expr, operands[0]);
+	case OP_CHOOSE:
+		return holds(expr, operands[holds(expr, operands[0]) ? 1 : 2]);
+	case OP_FIELD_IS:
+		return str_eq(rec_get(expr->in, operands[0]->col), operands[1]->constant.text);
+	case OP_MATCH:
+	case OP_MISMATCH:
+		return pattern_matches(node->pattern, text_of(expr, operands[0])) ==
+		       (node->op == OP_MATCH);
+	case OP_HAS:
+		return evaluate(expr, operands[0]).type != VALUE_ABSENT;
+	case OP_CONTAINS:
+		return text_find(folded(expr, text_of(expr, operands[0]), &node->result),
+		                 folded(expr, text_of(expr, operands[1]), &node->previous));
+	case OP_WORK:
+		return span_work(expr->in, node->col, node->other_col) != NOT_WORK;
+	default:
+		return compare(expr, node);
+	}
+}
+
+static void
+remember_record(const struct expr *expr)
+{
+	for (struct node *node = expr->nodes; node; node = node->next) {
+		if (node->op == OP_PREV) {
+			node->previous.len = 0;
+			buf_add(&node->previous, text_of(expr, node->operands[0]));
+		}
+	}
+}
+
+bool
+expr_holds(struct expr *expr)
+{
+	bool result = holds(expr, expr->root);
+
+	if (expr->looks_back)
+		remember_record(expr);
+	return result;
+}
+
+void
+expr_put(struct expr *expr, struct buf *field)
+{
+	text_put_field(field, text_of(expr, expr->root));
+	if (expr->looks_back)
+		remember_record(expr);
+}

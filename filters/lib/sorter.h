@@ -1,0 +1,58 @@
+/*
+ * Stable external sort. Items are ordered by a 64-bit key, then by their first `tie` bytes as
+ * memcmp orders them, then by arrival. Add them all, then take them all.
+ */
+#ifndef SORTER_H
+#define SORTER_H
+
+#include <stdint.h>
+
+#include "str.h"
+
+struct sorted {
+	uint64_t key;
+	struct str tie, data; /* adjacent, in a struct buf, until the next item is taken */
+};
+
+struct sorter *sorter_new(size_t memory);
+/* Only the first `count` items will be taken, so the rest need not be kept. */
+void sorter_limit(struct sorter *sorter, uint64_t count);
+/* False if an item with this key cannot be within the limit. */
+bool sorter_wants(const struct sorter *sorter, uint64_t key);
+/* Room for `tie` + `data` bytes, unaligned, for the caller to fill at once. */
+char *sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data);
+bool sorter_next(struct sorter *sorter, struct sorted *item);
+void sorter_free(struct sorter *sorter);
+
+/* Keys that order signed numbers. */
+static inline uint64_t
+sorter_key(int64_t value)
+{
+	return (uint64_t)value ^ 1ULL << 63;
+}
+
+static inline int64_t
+sorter_value(uint64_t key)
+{
+	return (int64_t)(key ^ 1ULL << 63);
+}
+
+/* Writes a number as eight tie bytes, and returns their end. */
+static inline char *
+sorter_put_tie(char *at, uint64_t value)
+{
+	value = __builtin_bswap64(value);
+	memcpy(at, &value, sizeof value);
+	return at + sizeof value;
+}
+
+static inline uint64_t
+sorter_get_tie(const char *at)
+{
+	uint64_t value;
+
+	memcpy(&value, at, sizeof value);
+	return __builtin_bswap64(value);
+}
+
+#endif
