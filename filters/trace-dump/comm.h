@@ -1,0 +1,19 @@
+/* Which kernels communicate, and what their collectives are called. */
+#ifndef COMM_H
+#define COMM_H
+
+#include "buf.h"
+
+/* Matched anywhere in a kernel's name, in any case: NCCL, RCCL, vLLM, SGLang, PyTorch, DeepEP. */
+#define COMM_KERNELS                                                                               \
+	"nccl|rccl|msccl|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_"       \
+	"reduce|deep_ep::"
+
+/* True for a kernel that is named after a collective but only prepares its buffer. */
+bool comm_only_prepares(struct str kernel);
+/* The collective that a name holds, as `args.collective` spells it, or NULL. */
+const char *comm_collective(struct str name);
+/* Adds `group` to args that are being built: a hash, since group names can hold addresses. */
+void comm_add_group(struct buf *args, struct str name);
+
+#endif

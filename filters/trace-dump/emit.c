@@ -1,0 +1,115 @@
+/* Writes the sorted records. */
+#include "store.h"
+
+#define HEADER                                                                                     \
+	"kind\tts\tdur\tsource\trank\tpid\tprocess\ttid\tdevice\ttrack\tdepth\tclass\t"            \
+	"category\tname\tvalue\tlink\targs"
+
+const struct str standard_header = {HEADER, sizeof HEADER - 1};
+
+/* Padded, so that each is one fixed-size copy. */
+struct word {
+	char text[15];
+	uint8_t len;
+};
+
+#define WORD(literal)                                                                              \
+	{                                                                                          \
+		literal, sizeof(literal) - 1                                                       \
+	}
+
+static const struct word kinds[] = {WORD("slice\t"), WORD("instant\t"), WORD("counter\t")};
+static const struct word classes[] = {
+	WORD("\t\t"),       WORD("\tcompute\t"), WORD("\tcomm\t"),
+	WORD("\tmemory\t"), WORD("\tsync\t"),    WORD("\tapi\t"),
+	WORD("\top\t"),     WORD("\trange\t"),   WORD("\tstep\t"),
+};
+
+static inline char *
+put_word(char *at, const struct word *word)
+{
+	memcpy(at, word, sizeof *word);
+	return at + word->len;
+}
+
+/* Writes the columns before `category`. */
+static inline void
+put_start(int64_t ts, const struct stored *stored, const struct track *track)
+{
+	char *at = put_word(buf_room(&out_buf, 5 * NUM_ROOM + track->columns.len),
+	                    &kinds[stored->kind]);
+
+	at = num_put(at, ts);
+	*at++ = '\t';
+	if (stored->form == FORM_RECORD)
+		at = num_put(at, stored->dur);
+	memcpy(at, track->columns.ptr, track->columns.len);
+	at += track->columns.len;
+	if (stored->depth != NO_DEPTH)
+		at = num_put(at, stored->depth);
+	out_buf.len = (size_t)(put_word(at, &classes[stored->class]) - out_buf.ptr);
+}
+
+/* For the few records that have links from flows, or a track that amends them. */
+static void
+put_changed(const struct sink *out, int64_t ts, struct stored stored, struct str text,
+            struct buf *links)
+{
+	struct event event = store_decode(out, &stored, text);
+
+	if (links->len) {
+		if (event.link.len)
+			buf_add_char(links, ',');
+		buf_add(links, event.link);
+		event.link = buf_str(links);
+		links->len = 0;
+	}
+	event.ts = ts;
+	if (event.track->amend && !event.track->amend(&event))
+		return;
+	stored.kind = (uint8_t)event.kind;
+	stored.class = (uint8_t)event.class;
+	put_start(ts, &stored, event.track);
+	out_str(event.category);
+	out_field(event.name);
+	out_field(event.value);
+	out_field(event.link);
+	out_field(out->options.no_args ? STR("") : event.args);
+	out_line();
+}
+
+void
+sink_emit(struct sink *out)
+{
+	struct buf links = {0};
+	struct sorted item;
+
+	out_str(out->header.len ? out->header : standard_header);
+	out_line();
+	while (sorter_next(out->records, &item)) {
+		struct str text = str_after(item.data, sizeof(struct stored));
+		struct stored stored;
+
+		memcpy(&stored, item.data.ptr, sizeof stored);
+		if (stored.form == FORM_LINK) {
+			if (links.len)
+				buf_add_char(&links, ',');
+			buf_add(&links, text);
+			continue;
+		}
+		if (stored.form != FORM_LINE) {
+			const struct track *track = out->tracks[stored.track];
+
+			if (links.len || track->amend) {
+				put_changed(out, sorter_value(item.key), stored, text, &links);
+				continue;
+			}
+			put_start(sorter_value(item.key), &stored, track);
+			if (stored.label != NO_LABEL)
+				out_str(out->labels[stored.label]);
+		}
+		out_str(text);
+		out_line();
+	}
+	buf_free(&links);
+}

@@ -1,0 +1,231 @@
+/* Debug annotations to args, flattened as Perfetto does it: `debug.NAME.KEY[N]`. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "json-scan.h"
+#include "json.h"
+#include "perfetto.h"
+#include "text.h"
+
+#define MAX_NESTING 100
+#define MAX_ARGS ((size_t)32 << 20)
+
+/* Starts a member whose key is the path so far. */
+static struct buf *
+member(struct perfetto *perfetto)
+{
+	/* A long path over many elements would multiply without end. */
+	if (perfetto->args.len > MAX_ARGS) {
+		input_fail(perfetto->in, "an event's annotations are longer than 32 MiB");
+		perfetto->corrupt = true;
+		perfetto->args.len = perfetto->path.len = 0;
+	}
+	json_key(&perfetto->args, buf_str(&perfetto->path));
+	return &perfetto->args;
+}
+
+static void
+put_string(struct perfetto *perfetto, struct str text)
+{
+	if (!text_put_json(member(perfetto), text))
+		sink_repair(perfetto->out, NOT_UTF8);
+}
+
+static void
+put_double(struct perfetto *perfetto, uint64_t bits)
+{
+	double real = proto_double(bits);
+
+	if (isfinite(real))
+		number_put_real(member(perfetto), real);
+	else
+		put_string(perfetto, isnan(real) ? STR("nan")
+		                     : real < 0  ? STR("-inf")
+		                                 : STR("inf"));
+}
+
+static void
+extend_path(struct perfetto *perfetto, size_t base, struct str name)
+{
+	struct buf *path = &perfetto->path;
+
+	path->len = base;
+	buf_add_char(path, '.');
+	buf_add(path, name);
+	for (char *c = path->ptr + base + 1; c < path->ptr + path->len; c++)
+		if (*c == '.' || *c == '[' || *c == ']')
+			*c = '_';
+}
+
+static void
+index_path(struct perfetto *perfetto, size_t base, int64_t index)
+{
+	perfetto->path.len = base;
+	buf_add_char(&perfetto->path, '[');
+	buf_add_int(&perfetto->path, index);
+	buf_add_char(&perfetto->path, ']');
+}
+
+static void
+flatten_json(struct perfetto *perfetto, struct str json)
+{
+	size_t base = perfetto->path.len;
+	struct str key, value;
+
+	if (json.ptr[0] == '{') {
+		while (json_next_member(&json, &key, &value) && !perfetto->corrupt) {
+			perfetto->path.len = base;
+			buf_add_char(&perfetto->path, '.');
+			buf_add(&perfetto->path, text_of_json(key, &perfetto->text));
+			flatten_json(perfetto, value);
+		}
+	} else if (json.ptr[0] == '[') {
+		for (int64_t i = 0; json_next_element(&json, &value) && !perfetto->corrupt; i++) {
+			index_path(perfetto, base, i);
+			flatten_json(perfetto, value);
+		}
+	} else {
+		buf_add(member(perfetto), json);
+	}
+}
+
+/* Text that is not JSON after all stays a string. */
+static void
+put_json_text(struct perfetto *perfetto, struct str text)
+{
+	struct buf padded = {0}, clean = {0};
+
+	buf_add(&padded, text);
+	const char *start = json_skip_space(buf_cstr(&padded));
+	struct json_scan scan = {.end = padded.ptr + padded.len};
+	const char *end = json_copy_value(&scan, start, &clean);
+
+	if (end && json_skip_space(end) == scan.end)
+		flatten_json(perfetto, buf_str(&clean));
+	else
+		put_string(perfetto, text);
+	perfetto->names_repeat = true;
+	json_scan_free(&scan);
+	buf_free(&padded);
+	buf_free(&clean);
+}
+
+static bool
+too_deep(struct perfetto *perfetto, int depth)
+{
+	if (depth > MAX_NESTING) {
+		input_fail(perfetto->in, "annotations are nested more than 100 deep");
+		perfetto->corrupt = true;
+	}
+	return perfetto->corrupt;
+}
+
+/* The old form of dictionaries and arrays. */
+static void
+put_nested(struct perfetto *perfetto, struct str nested, int depth)
+{
+	struct proto message = proto_open(nested, &perfetto->corrupt), keys = message;
+	size_t base = perfetto->path.len;
+	int64_t index = 0;
+
+	perfetto->names_repeat = true;
+	for (struct field field, key = {0};
+	     !too_deep(perfetto, depth) && proto_next(&message, &field);) {
+		if (field.number == 3) {
+			while (proto_next(&keys, &key) && key.number != 2)
+				;
+			extend_path(perfetto, base, key.bytes);
+		} else if (field.number == 4) {
+			index_path(perfetto, base, index++);
+		}
+		if (field.number == 3 || field.number == 4)
+			put_nested(perfetto, field.bytes, depth + 1);
+		else if (field.number == 5)
+			buf_add_int(member(perfetto), (int64_t)field.value);
+		else if (field.number == 6)
+			put_double(perfetto, field.value);
+		else if (field.number == 7)
+			buf_add(member(perfetto), field.value ? STR("true") : STR("false"));
+		else if (field.number == 8)
+			put_string(perfetto, field.bytes);
+	}
+}
+
+static struct str
+name_of(struct perfetto *perfetto, struct str annotation)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+
+	for (struct field field; proto_next(&message, &field);) {
+		if (field.number == 1)
+			return perfetto_interned(perfetto, INTERNED_ARG_NAME, field.value);
+		if (field.number == 10)
+			return field.bytes;
+	}
+	return STR("");
+}
+
+static void
+put_value(struct perfetto *perfetto, struct str annotation, int depth)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+	size_t base = perfetto->path.len;
+	int64_t index = 0;
+
+	for (struct field field; !too_deep(perfetto, depth) && proto_next(&message, &field);) {
+		switch (field.number) {
+		case 2:
+			buf_add(member(perfetto), field.value ? STR("true") : STR("false"));
+			break;
+		case 3:
+			number_put_whole(member(perfetto), field.value);
+			break;
+		case 4:
+			buf_add_int(member(perfetto), (int64_t)field.value);
+			break;
+		case 5:
+			put_double(perfetto, field.value);
+			break;
+		case 6:
+			put_string(perfetto, field.bytes);
+			break;
+		case 17:
+			put_string(perfetto,
+			           perfetto_interned(perfetto, INTERNED_ARG_STRING, field.value));
+			break;
+		case 7:
+			buf_printf(member(perfetto), "\"0x%" PRIx64 "\"", field.value);
+			break;
+		case 8:
+			put_nested(perfetto, field.bytes, depth + 1);
+			break;
+		case 9:
+			put_json_text(perfetto, field.bytes);
+			break;
+		case 11:
+			perfetto->names_repeat = true;
+			extend_path(perfetto, base, name_of(perfetto, field.bytes));
+			put_value(perfetto, field.bytes, depth + 1);
+			break;
+		case 12:
+			index_path(perfetto, base, index++);
+			put_value(perfetto, field.bytes, depth + 1);
+			break;
+		default:
+			break;
+		}
+	}
+}
+
+void
+perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
+{
+	perfetto->path.len = 0;
+	buf_add(&perfetto->path, STR("debug"));
+	extend_path(perfetto, perfetto->path.len, name_of(perfetto, annotation));
+	uint64_t bit = 1ULL << (table_hash(buf_str(&perfetto->path)) & 63);
+
+	perfetto->names_repeat |= (perfetto->annotation_names & bit) != 0;
+	perfetto->annotation_names |= bit;
+	put_value(perfetto, annotation, 0);
+}

@@ -1,0 +1,406 @@
+/* Track events: slices, instants, counters, and the legacy events that Chrome still writes. */
+#include <math.h>
+
+#include "json.h"
+#include "mem.h"
+#include "number.h"
+#include "perfetto.h"
+#include "text.h"
+
+enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
+
+struct track_event {
+	uint64_t type, uuid, time_us;
+	bool has_uuid, has_time_us, has_value, has_category;
+	struct number value;
+	struct str name, legacy;
+};
+
+struct legacy {
+	char phase;
+	uint64_t dur_us, id, bind_id, flow_direction, scope;
+	bool local_id, binds_enclosing;
+	int64_t pid, tid;
+	struct str id_scope;
+};
+
+static void
+add_category(struct perfetto *perfetto, struct track_event *event, struct str category)
+{
+	if (event->has_category)
+		buf_add_char(&perfetto->category, ',');
+	buf_add(&perfetto->category, category);
+	event->has_category = true;
+}
+
+static void
+take_rare_field(struct perfetto *perfetto, struct track_event *event, const struct field *field)
+{
+	switch (field->number) {
+	case 30:
+	case 44:
+		event->value = field->number == 30 ? number_whole((int64_t)field->value)
+		                                   : number_real(proto_double(field->value));
+		event->has_value = true;
+		break;
+	case 47:
+	case 36:
+		perfetto_add_numbers(perfetto, &perfetto->flow_ids, field,
+		                     field->number == 47 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 48:
+	case 42:
+		perfetto_add_numbers(perfetto, &perfetto->last_flow_ids, field,
+		                     field->number == 48 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 31:
+	case 45:
+		perfetto_add_numbers(perfetto, &perfetto->counters[field->number == 45], field,
+		                     WIRE_VARINT);
+		break;
+	case 12:
+	case 46:
+		perfetto_add_numbers(perfetto, &perfetto->counter_values[field->number == 46],
+		                     field, field->number == 46 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 1:
+	case 16:
+		event->time_us = field->number == 16
+		                         ? field->value
+		                         : (perfetto->sequence->time_us += field->value);
+		event->has_time_us = true;
+		break;
+	case 6:
+		event->legacy = field->bytes;
+		break;
+	default:
+		break;
+	}
+}
+
+static void
+parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *event)
+{
+	struct proto message = proto_open(bytes, &perfetto->corrupt);
+
+	perfetto->category.len = perfetto->args.len = perfetto->link.len =
+		perfetto->annotation_names = 0;
+	perfetto->names_repeat = false;
+	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
+	for (size_t i = 0; i < 2; i++)
+		perfetto->counters[i].count = perfetto->counter_values[i].count = 0;
+	for (struct field field; proto_next(&message, &field);) {
+		switch (field.number) {
+		case 9:
+			event->type = field.value;
+			break;
+		case 11:
+			event->uuid = field.value;
+			event->has_uuid = true;
+			break;
+		case 10:
+			event->name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
+			break;
+		case 23:
+			event->name = field.bytes;
+			break;
+		case 3:
+			perfetto_add_numbers(perfetto, &perfetto->category_ids, &field,
+			                     WIRE_VARINT);
+			break;
+		case 22:
+			add_category(perfetto, event, field.bytes);
+			break;
+		case 4:
+			perfetto_add_annotation(perfetto, field.bytes);
+			break;
+		default:
+			take_rare_field(perfetto, event, &field);
+		}
+	}
+	for (size_t i = 0; i < perfetto->category_ids.count; i++)
+		add_category(perfetto, event,
+		             perfetto_interned(perfetto, INTERNED_CATEGORY,
+		                               perfetto->category_ids.values[i]));
+	json_close(&perfetto->args);
+	if (perfetto->names_repeat)
+		json_drop_repeats(&perfetto->args);
+}
+
+static void
+parse_legacy(struct perfetto *perfetto, struct track_event *event, struct legacy *legacy)
+{
+	struct proto message = proto_open(event->legacy, &perfetto->corrupt);
+
+	for (struct field field; proto_next(&message, &field);) {
+		switch (field.number) {
+		case 1:
+			event->name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
+			break;
+		case 2:
+			legacy->phase = (char)field.value;
+			break;
+		case 3:
+			legacy->dur_us = field.value;
+			break;
+		case 6:
+		case 10:
+		case 11:
+			legacy->id = field.value;
+			legacy->local_id = field.number == 10;
+			break;
+		case 7:
+			legacy->id_scope = field.bytes;
+			break;
+		case 8:
+			legacy->bind_id = field.value;
+			break;
+		case 12:
+			legacy->binds_enclosing = field.value;
+			break;
+		case 13:
+			legacy->flow_direction = field.value;
+			break;
+		case 14:
+			legacy->scope = field.value;
+			break;
+		case 18:
+			legacy->pid = (int64_t)field.value;
+			break;
+		case 19:
+			legacy->tid = (int64_t)field.value;
+			break;
+		default:
+			break;
+		}
+	}
+}
+
+/* A counter's descriptor may follow its samples, so its name and multiplier are applied last. */
+static bool
+amend_counter(struct event *event)
+{
+	const struct descriptor *descriptor = event->track->note;
+	struct buf *name = &descriptor->perfetto->text, *value = &descriptor->perfetto->value;
+	struct number number;
+
+	if (event->kind != KIND_COUNTER)
+		return true;
+	name->len = value->len = 0;
+	text_put_field(name, event->track->name);
+	event->name = buf_str(name);
+	if (descriptor->multiplier != 1 && number_parse(event->value, &number)) {
+		if (number.is_real ||
+		    __builtin_mul_overflow(number.whole, descriptor->multiplier, &number.whole))
+			number =
+				number_real(number_double(number) * (double)descriptor->multiplier);
+		if (!number.is_real || isfinite(number.real))
+			number_put(value, number);
+		event->value = buf_str(value);
+	}
+	return descriptor->is_counter;
+}
+
+static void
+put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct number value)
+{
+	struct event event = {
+		.kind = KIND_COUNTER, .ts = ts, .track = perfetto_track(perfetto, uuid)};
+	struct descriptor *descriptor = event.track->note;
+
+	if (descriptor->incremental) {
+		if (descriptor->sum_generation == perfetto->sequence->generation)
+			value = number_add(descriptor->sum, value);
+		descriptor->sum_generation = perfetto->sequence->generation;
+		descriptor->sum = value;
+	}
+	perfetto->value.len = 0;
+	if (value.is_real && !isfinite(value.real))
+		sink_repair(perfetto->out, NOT_FINITE);
+	else
+		number_put(&perfetto->value, value);
+	event.value = buf_str(&perfetto->value);
+	event.category = buf_str(&perfetto->category);
+	event.track->amend = amend_counter;
+	sink_put(perfetto->out, &event);
+}
+
+static void
+put_extra_counters(struct perfetto *perfetto, int64_t ts)
+{
+	for (size_t real = 0; real < 2; real++) {
+		const struct numbers *values = &perfetto->counter_values[real],
+				     *tracks = &perfetto->counters[real];
+
+		if (!tracks->count)
+			tracks = &perfetto->sequence->default_counters[real];
+		for (size_t i = 0; i < MIN(values->count, tracks->count); i++)
+			put_counter(perfetto, tracks->values[i], ts,
+			            real ? number_real(proto_double(values->values[i]))
+			                 : number_whole((int64_t)values->values[i]));
+	}
+}
+
+static struct track *
+find_track(struct perfetto *perfetto, const struct track_event *event, const struct legacy *legacy)
+{
+	const struct sequence *sequence = perfetto->sequence;
+	uint64_t uuid = event->has_uuid ? event->uuid : sequence->default_track;
+
+	if (uuid)
+		return perfetto_track(perfetto, uuid);
+	if (legacy->pid != NO_NUMBER)
+		return perfetto_thread_track(perfetto, legacy->pid, legacy->tid);
+	/* An explicit 0 is the global track, but on a legacy event it only undoes the default. */
+	if (sequence->has_thread && (!event->has_uuid || !event->type || legacy->tid != NO_NUMBER))
+		return perfetto_thread_track(perfetto, sequence->pid,
+		                             legacy->tid == NO_NUMBER ? sequence->tid
+		                                                      : legacy->tid);
+	return perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER, NO_NUMBER, STR("global"));
+}
+
+/* What tells an async slice or a flow from the others. */
+static struct str
+legacy_scope(struct perfetto *perfetto, const struct legacy *legacy, int64_t pid, struct str label)
+{
+	struct buf *key = &perfetto->text;
+
+	key->len = 0;
+	buf_add(key, KEY_OF(legacy->id));
+	buf_add_int(key, legacy->local_id ? pid : -1);
+	buf_add_char(key, '\0');
+	buf_add(key, label);
+	buf_add_char(key, '\0');
+	buf_add(key, legacy->id_scope);
+	return buf_str(key);
+}
+
+static void
+add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
+{
+	static const enum flow_role roles[] = {FLOW_TARGET, FLOW_START, FLOW_STEP};
+	const struct numbers *joined = &perfetto->flow_ids, *last = &perfetto->last_flow_ids;
+	size_t count = 0;
+
+	MEM_ROOM(perfetto->flows, joined->count + last->count, perfetto->flow_cap);
+	for (size_t i = 0; i < joined->count; i++)
+		perfetto->flows[count++] = flow_numbered(LINK_FLOW, FLOW_JOIN, joined->values[i]);
+	for (size_t i = 0; i < last->count; i++)
+		perfetto->flows[count++] = flow_numbered(LINK_FLOW, FLOW_LAST, last->values[i]);
+	if (legacy->flow_direction - 1 < LENGTH(roles)) {
+		perfetto->flows[count] = flow_numbered(LINK_FLOW, roles[legacy->flow_direction - 1],
+		                                       legacy->bind_id);
+		perfetto->flows[count++].scope = 1;
+	}
+	event->flows = perfetto->flows;
+	event->flow_count = count;
+}
+
+/* Moves an event to the track that its legacy phase implies; returns what it is, as B, E, i or X.
+ */
+static char
+place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
+{
+	int64_t pid = ((const struct descriptor *)event->track->note)->pid;
+	char phase = legacy->phase;
+
+	if (pid == NO_NUMBER && perfetto->sequence->has_thread)
+		pid = perfetto->sequence->pid;
+	if (phase && strchr("benSTpF", phase)) {
+		struct str key = legacy_scope(perfetto, legacy, pid,
+		                              strchr("ben", phase) ? event->category : event->name);
+
+		event->track = perfetto_keyed_track(perfetto, key, pid, NO_NUMBER, event->name);
+		return strchr("bS", phase) ? 'B' : strchr("eF", phase) ? 'E' : 'i';
+	}
+	if (phase && strchr("iIR", phase)) {
+		if (legacy->scope == 1)
+			event->track = perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER,
+			                                    NO_NUMBER, STR("global"));
+		else if (legacy->scope == 2)
+			event->track = perfetto_thread_track(perfetto, pid, NO_NUMBER);
+		return 'i';
+	}
+	if (phase && strchr("stf", phase)) {
+		struct flow flow = flow_numbered(LINK_FLOW,
+		                                 phase == 's'   ? FLOW_START
+		                                 : phase == 't' ? FLOW_STEP
+		                                                : FLOW_TARGET,
+		                                 legacy->id);
+
+		flow.scope = table_hash(legacy_scope(perfetto, legacy, pid, event->category)) ^
+		             table_hash(event->name);
+		sink_flow(perfetto->out, event->track, event->ts, &flow,
+		          phase == 'f' && !legacy->binds_enclosing);
+		return 0;
+	}
+	if (phase != 'B' && phase != 'E' && phase != 'X') {
+		perfetto_leave_out(perfetto, "events that are neither slices nor counters");
+		return 0;
+	}
+	return phase;
+}
+
+static void
+put_slice(struct perfetto *perfetto, const struct track_event *source, const struct legacy *legacy,
+          int64_t ts)
+{
+	struct event event = {
+		.ts = ts,
+		.track = find_track(perfetto, source, legacy),
+		.category = source->has_category ? buf_str(&perfetto->category) : (struct str){0},
+		.name = source->name,
+	};
+	char phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
+	                                           : place_legacy(perfetto, legacy, &event);
+
+	if (!phase)
+		return;
+	if (!event.track->name.len && event.name.len)
+		event.track->name = sink_keep(perfetto->out, event.name);
+	if (!perfetto_classify_rocm(perfetto, &event))
+		add_flows(perfetto, legacy, &event);
+	event.args = buf_str(&perfetto->args);
+	event.kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
+	if (phase == 'B')
+		sink_begin(perfetto->out, &event);
+	else if (phase == 'E')
+		sink_end(perfetto->out, &event);
+	else if (__builtin_mul_overflow((int64_t)legacy->dur_us, 1000, &event.dur))
+		input_fail(perfetto->in, "a slice is longer than 64 bits of nanoseconds hold");
+	else
+		sink_nest(perfetto->out, &event);
+}
+
+void
+perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts)
+{
+	struct track_event event = {0};
+	struct legacy legacy = {.pid = NO_NUMBER, .tid = NO_NUMBER};
+	uint64_t ts = packet_ts ? *packet_ts : 0;
+
+	parse_event(perfetto, bytes, &event);
+	if (event.legacy.ptr)
+		parse_legacy(perfetto, &event, &legacy);
+	if (perfetto->corrupt)
+		return;
+	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts)) {
+		ts = UINT64_MAX;
+	} else if (event.has_time_us) {
+		perfetto_convert(perfetto, CLOCK_ID_MONOTONIC, &ts);
+	} else if (!packet_ts) {
+		perfetto_leave_out(perfetto, "events with no time on the trace's clock");
+		return;
+	}
+	if (ts > INT64_MAX) {
+		sink_repair(perfetto->out, WRAPPED_TIME);
+		return;
+	}
+	if (event.type != TYPE_COUNTER)
+		put_slice(perfetto, &event, &legacy, (int64_t)ts);
+	else if (event.has_value)
+		put_counter(perfetto,
+		            event.has_uuid ? event.uuid : perfetto->sequence->default_track,
+		            (int64_t)ts, event.value);
+	put_extra_counters(perfetto, (int64_t)ts);
+}

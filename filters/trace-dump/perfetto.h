@@ -1,0 +1,110 @@
+/* What the parts of the Perfetto reader share. Field numbers are those of Perfetto v58. */
+#ifndef PERFETTO_H
+#define PERFETTO_H
+
+#include "number.h"
+#include "proto.h"
+#include "sink.h"
+
+enum { CLOCK_ID_REALTIME = 1, CLOCK_ID_MONOTONIC = 3, CLOCK_ID_BOOT = 6 };
+enum interned {
+	INTERNED_CATEGORY = 1,
+	INTERNED_NAME = 2,
+	INTERNED_ARG_NAME = 3,
+	INTERNED_ARG_STRING = 29
+};
+
+/* The values of a repeated number field. */
+struct numbers {
+	uint64_t *values;
+	size_t count, cap;
+};
+
+/* The state of one writer. */
+struct sequence {
+	uint32_t id;
+	bool valid;          /* nothing was lost since it was last cleared */
+	uint64_t generation; /* changes when it is cleared */
+	struct table interned;
+	struct arena texts;
+	uint64_t default_clock, default_track;
+	struct numbers default_counters[2]; /* tracks of extra integers and doubles */
+	bool has_thread;
+	int64_t pid, tid;
+	uint64_t time_us;
+};
+
+/* The `note` of a track that events name by uuid. */
+struct descriptor {
+	uint64_t parent;
+	int64_t pid, tid; /* or NO_NUMBER */
+	int64_t multiplier;
+	bool is_counter, incremental, named;
+	struct number sum;
+	uint64_t sum_generation;
+	struct perfetto *perfetto;
+};
+
+struct perfetto {
+	struct input *in;
+	struct sink *out;
+	bool corrupt;
+	struct table sequences, clocks, names, left_out;
+	uint64_t trace_clock, generations;
+	struct sequence *sequence;
+	struct track *last_track;
+	uint64_t last_uuid;
+	struct numbers category_ids, flow_ids, last_flow_ids, counters[2], counter_values[2];
+	struct flow *flows;
+	size_t flow_cap;
+	/* A bit for each annotation name of the event; only a bit set twice can be a repeat. */
+	uint64_t annotation_names;
+	bool names_repeat;
+	struct buf key, text, category, args, path, link, value;
+};
+
+/* perfetto.c */
+void perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers,
+                          const struct field *field, enum wire_type type);
+/* `ptr` is NULL if the sequence has no such string. */
+struct str perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid);
+/* Counts something for the one warning about what was left out. */
+void perfetto_leave_out(struct perfetto *perfetto, const char *what);
+
+/* perfetto-clock.c */
+void perfetto_start_clocks(struct perfetto *perfetto);
+void perfetto_take_snapshot(struct perfetto *perfetto, struct str snapshot);
+/* Converts to the trace's clock, and advances an incremental one; false if no snapshot tells how.
+ */
+bool perfetto_convert(struct perfetto *perfetto, uint64_t clock, uint64_t *time);
+void perfetto_finish_clocks(struct perfetto *perfetto);
+
+/* perfetto-track.c */
+struct track *perfetto_track(struct perfetto *perfetto, uint64_t uuid);
+/* A thread's own track; with NO_NUMBER for `tid`, a process's. */
+struct track *perfetto_thread_track(struct perfetto *perfetto, int64_t pid, int64_t tid);
+/* A track that `key` alone tells from others. It takes the first pid and name that it is given. */
+struct track *perfetto_keyed_track(struct perfetto *perfetto, struct str key, int64_t pid,
+                                   int64_t tid, struct str name);
+/* The part of a track that ran on one device; with NO_NUMBER, the one in the track's name. */
+struct track *perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device);
+void perfetto_take_descriptor(struct perfetto *perfetto, struct str descriptor);
+void perfetto_take_process(struct perfetto *perfetto, struct str process,
+                           struct descriptor *descriptor);
+void perfetto_take_thread(struct perfetto *perfetto, struct str thread,
+                          struct descriptor *descriptor);
+void perfetto_take_process_tree(struct perfetto *perfetto, struct str tree);
+void perfetto_finish_tracks(struct perfetto *perfetto);
+
+/* perfetto-event.c; `ts` is NULL for a packet without a usable time. */
+void perfetto_take_event(struct perfetto *perfetto, struct str track_event, const uint64_t *ts);
+/* perfetto-args.c: adds a debug annotation, flattened, to the args being built. */
+void perfetto_add_annotation(struct perfetto *perfetto, struct str annotation);
+/* perfetto-rocm.c: sets class, device and launch links; false for other producers' events. */
+bool perfetto_classify_rocm(struct perfetto *perfetto, struct event *event);
+/* perfetto-atrace.c */
+void perfetto_take_ftrace(struct perfetto *perfetto, struct str bundle);
+
+#define WRAPPED_TIME "an event whose time is past what 64 signed bits hold was dropped"
+
+#endif

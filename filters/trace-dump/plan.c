@@ -1,0 +1,128 @@
+#include "plan.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "mem.h"
+#include "msg.h"
+
+static int
+is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+struct listing
+plan_list(const char *folder, struct arena *arena)
+{
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_visible, alphasort);
+	struct buf path = {0};
+
+	if (count < 0)
+		msg_fail("%s: %s", folder, strerror(errno));
+	struct listing listing = {arena_alloc(arena, (size_t)count * sizeof(char *)),
+	                          (size_t)count};
+
+	for (int i = 0; i < count; i++) {
+		path.len = 0;
+		buf_printf(&path, "%s%s%s", folder, str_ends(str_from(folder), "/") ? "" : "/",
+		           entries[i]->d_name);
+		listing.paths[i] = (char *)arena_keep(arena, buf_str(&path)).ptr;
+		free(entries[i]);
+	}
+	free(entries);
+	buf_free(&path);
+	return listing;
+}
+
+static void
+add_item(struct plan *plan, struct plan_item item)
+{
+	item.path = arena_keep(&plan->arena, str_from(item.path)).ptr;
+	MEM_ROOM(plan->items, plan->count, plan->cap);
+	plan->items[plan->count++] = item;
+}
+
+void
+plan_add(struct plan *plan, const char *path, const struct reader *reader)
+{
+	struct stat status;
+	bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+
+	add_item(plan, (struct plan_item){.path = path, .reader = reader, .is_folder = is_folder});
+}
+
+static bool
+is_new(struct plan *plan, const struct stat *status)
+{
+	const uint64_t identity[] = {status->st_dev, status->st_ino};
+	bool fresh;
+
+	table_get(&plan->seen, KEY_OF(identity), &fresh);
+	return fresh;
+}
+
+static void add_path(struct plan *plan, const char *path, bool optional);
+
+static void
+add_folder(struct plan *plan, const char *path)
+{
+	for (const struct reader *const *reader = readers; *reader; reader++)
+		if ((*reader)->claim_folder && (*reader)->claim_folder(path, plan))
+			return;
+	struct listing listing = plan_list(path, &plan->arena);
+
+	for (size_t i = 0; i < listing.count; i++)
+		add_path(plan, listing.paths[i], true);
+}
+
+static void
+add_path(struct plan *plan, const char *path, bool optional)
+{
+	struct stat status;
+	size_t before = plan->count;
+
+	if (strcmp(path, "-") == 0) {
+		add_item(plan, (struct plan_item){.path = path});
+		return;
+	}
+	if (stat(path, &status) != 0)
+		msg_fail("%s: %s", path, strerror(errno));
+	if (!is_new(plan, &status)) {
+		msg_note("%s: skipped: it is among the inputs already", path);
+	} else if (S_ISDIR(status.st_mode)) {
+		add_folder(plan, path);
+		if (!optional && plan->count == before)
+			msg_fail("%s: the folder holds no trace", path);
+	} else if (S_ISREG(status.st_mode) || !optional) {
+		add_item(plan, (struct plan_item){.path = path, .optional = optional});
+	}
+}
+
+struct plan
+plan_make(char **operands)
+{
+	struct plan plan = {.seen = TABLE_OF(char)};
+
+	if (!*operands)
+		add_path(&plan, "-", false);
+	for (; *operands; operands++)
+		add_path(&plan, *operands, false);
+	return plan;
+}
+
+bool
+plan_looks_like_trace(const char *path)
+{
+	static const char *const endings[] = {
+		".json",  ".gz", ".zst", ".pftrace", ".perfetto-trace",
+		".proto", ".pb", ".db",  ".rpd",     ".sqlite"};
+
+	for (size_t i = 0; i < LENGTH(endings); i++)
+		if (str_ends(str_from(path), endings[i]))
+			return true;
+	return false;
+}

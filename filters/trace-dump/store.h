@@ -1,0 +1,109 @@
+/* The inside of the sink, shared by its parts: sink.c, store.c, pairing.c, flows.c and emit.c. */
+#ifndef STORE_H
+#define STORE_H
+
+#include "sink.h"
+#include "sorter.h"
+
+#define NO_DEPTH (-1)
+#define NO_LABEL UINT32_MAX
+#define MOST_REPAIRS 32
+
+/* A record's place in the output: by time, then `order`, then `serial`. */
+struct position {
+	int64_t ts;
+	uint64_t order, serial;
+};
+
+enum form { FORM_RECORD, FORM_UNENDED, FORM_LINE, FORM_LINK };
+
+/*
+ * Precedes text in the sorter. For a record that is "value\tlink\targs", with "category\tname\t"
+ * before it if it has no label. A FORM_LINK sorts just before the record that it adds to.
+ */
+struct stored {
+	int64_t dur;
+	uint32_t track, label;
+	int32_t depth;
+	uint8_t form, kind, class;
+};
+
+struct repair {
+	const char *what;
+	struct str where;
+	uint64_t count;
+};
+
+struct source {
+	struct str name;
+	struct table tracks;
+	struct input *in;
+	int64_t rank, epoch;
+	bool file_order, needs_pairing, has_header;
+	struct sorter *records, *steps, *flows;
+	struct repair repairs[MOST_REPAIRS];
+};
+
+struct sink_options {
+	size_t memory;
+	bool no_args, epoch;
+	const char *comm;
+};
+
+struct sink {
+	struct sink_options options;
+	struct source source;
+	struct sorter *records;
+	uint64_t serial;
+	struct track **tracks;
+	size_t track_count, track_cap;
+	/* The first names seen are stored once, as "category\tname\t", so that they do not spool.
+	 */
+	struct table labels_by_name;
+	struct str *labels;
+	size_t label_count, label_cap, label_bytes;
+	struct pattern *comm, *more_comm;
+	struct str header;
+	struct arena arena;
+	struct buf text, args;
+};
+
+/* For main. */
+struct sink *sink_new(const struct sink_options *options);
+void sink_start_source(struct sink *out, const char *name);
+void sink_finish_source(struct sink *out);
+/* Writes the header and every record. */
+void sink_emit(struct sink *out);
+
+extern const struct str standard_header;
+
+/* Fills `stored` and gives its text, in out->text; false if the event is dropped. */
+bool store_encode(struct sink *out, const struct event *event, struct stored *stored,
+                  struct str *text);
+struct event store_decode(const struct sink *out, const struct stored *stored, struct str text);
+struct position store_position(const struct sink *out, int64_t ts, const struct stored *stored,
+                               uint64_t serial);
+void store_add(struct sink *out, struct position position, const struct stored *stored,
+               struct str text);
+/* As sink_put; false if the event is dropped. */
+bool store_event(struct sink *out, const struct event *event, struct position *position);
+
+/* A serial number for a record; the one before it is for its links. */
+static inline uint64_t
+store_serial(struct sink *out)
+{
+	return (out->serial += 2) + 1;
+}
+
+static inline struct track *
+track_root(struct track *track)
+{
+	return track->nests_with ? track->nests_with : track;
+}
+
+void pairing_finish(struct sink *out);
+/* Notes that the record at `position` has this end of a flow, which happened at `ts`. */
+void flows_add(struct sink *out, const struct flow *flow, int64_t ts, struct position position);
+void flows_finish(struct sink *out);
+
+#endif
