@@ -1,0 +1,61 @@
+/* Nests the slices of each timeline. Records that start together are nested as one batch. */
+#ifndef NEST_H
+#define NEST_H
+
+#include "heap.h"
+#include "span.h"
+#include "spool.h"
+
+#define NOT_STATED (-1)
+
+/* A part of the batch's text. */
+struct excerpt {
+	size_t start, len;
+};
+
+struct member {
+	struct timeline *timeline;
+	struct span span;
+	int64_t stated;
+	size_t line; /* in the batch's text, like the excerpts */
+	struct excerpt name;
+
+	int64_t depth, row, self;
+	struct excerpt parent, stack;
+	bool open;    /* its self time is not known yet */
+	size_t place; /* on its timeline's stack, while it is open */
+};
+
+struct open_slice {
+	struct span span;
+	int64_t stated, depth;
+	int64_t covered, covered_until; /* by its children */
+	size_t name_start, name_end;    /* in the timeline's path */
+	struct member *member;          /* until the record is written; then the ticket */
+	uint64_t ticket;
+};
+
+struct timeline {
+	struct open_slice *stack;
+	size_t height, cap;
+	struct buf path; /* the names on the stack, each after a tab */
+	struct heap busy_rows, free_rows;
+	const struct member *latest; /* in the batch being nested */
+	bool inverted;
+};
+
+struct nester {
+	bool keep_stated, want_self, want_parent, want_stack, want_rows;
+	struct member *members;
+	size_t count, cap;
+	struct buf text;
+	struct spool *backlog;
+};
+
+/* Fills in the results of the members. */
+void nest_batch(struct nester *nester);
+/* Settles the slices that ended before `now`. */
+void nest_expire(struct nester *nester, struct timeline *timeline, int64_t now);
+void nest_close_all(struct nester *nester, struct timeline *timeline);
+
+#endif

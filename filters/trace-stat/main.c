@@ -1,0 +1,139 @@
+/* trace-stat: count, total and spread of a column, for each group of records. */
+#include <inttypes.h>
+
+#include "mem.h"
+#include "msg.h"
+#include "span.h"
+#include "stat.h"
+#include "units.h"
+
+void
+stat_add_series(struct stat_job *job, struct str name)
+{
+	struct buf prefix = {0};
+
+	for (size_t i = 0; i < job->series_count; i++)
+		if (str_is(name, job->series[i].name))
+			msg_fail("--value names '%.*s' twice", STR_SHOWN(name));
+	if (!str_is(name, "dur"))
+		buf_printf(&prefix, "%.*s_", (int)name.len, name.ptr);
+	job->series = mem_resize(job->series, job->series_count + 1, sizeof *job->series);
+	job->series[job->series_count++] = (struct series){
+		.name = arena_keep(&job->arena, name).ptr,
+		.prefix = arena_keep(&job->arena, buf_str(&prefix)).ptr,
+		.is_time = columns_is_time(name),
+		.of_slices = str_is(name, "dur") || str_is(name, "self"),
+	};
+	buf_free(&prefix);
+}
+
+void
+stat_start(struct stat_job *job)
+{
+	job->groups.value_size = sizeof(struct group) + job->series_count * sizeof(struct figures);
+}
+
+struct group *
+stat_group(struct stat_job *job)
+{
+	bool fresh;
+	struct group *group = table_get(&job->groups, columns_key(&job->keys, job->in), &fresh);
+
+	if (fresh)
+		group->index = job->groups.count - 1;
+	return group;
+}
+
+/* Returns the number of slices that never ended. */
+static uint64_t
+summarise(struct stat_job *job)
+{
+	struct rec *in = job->in;
+	int kind_col = rec_find(in, "kind");
+	uint64_t unended = 0;
+
+	while (rec_next(in)) {
+		bool is_slice = span_kind(rec_get(in, kind_col)) == KIND_SLICE, open = false;
+		struct group *group = NULL;
+
+		for (size_t i = 0; i < job->series_count; i++) {
+			const struct series *series = &job->series[i];
+			struct str field = rec_get(in, series->col);
+			struct number value;
+
+			open |= series->of_slices && is_slice && !field.len;
+			if (!field.len || (series->of_slices && !is_slice))
+				continue;
+			if (!number_of_field(field, &value) || (series->of_slices && value.is_real))
+				rec_fail(in, "%s is '%.*s', not a %snumber", series->name,
+				         STR_SHOWN(field), series->of_slices ? "whole " : "");
+			if (!group) {
+				group = stat_group(job);
+				group->count++;
+			}
+			figures_add(&group->figures[i], value);
+			if (job->values)
+				stat_hold_value(job, group, i, value);
+		}
+		unended += open;
+	}
+	return unended;
+}
+
+static void
+read_records(struct stat_job *job, const char *keys, const char *values)
+{
+	struct str rest = str_from(values), name;
+
+	while (str_split(&rest, ',', &name))
+		stat_add_series(job, name);
+	for (size_t i = 0; i < job->series_count; i++)
+		job->series[i].col = rec_need(job->in, job->series[i].name);
+	job->keys = columns_named(job->in, keys                             ? keys
+	                                   : rec_find(job->in, "class") < 0 ? "name"
+	                                                                    : "class,name");
+	stat_start(job);
+	uint64_t unended = summarise(job);
+
+	if (unended)
+		msg_note("warning: left out %" PRIu64 " slice%s that never ended", unended,
+		         unended == 1 ? "" : "s");
+	if (job->values)
+		stat_find_percentiles(job);
+}
+
+int
+main(int argc, char **argv)
+{
+	const char *keys = NULL, *values = NULL, *percentiles = NULL;
+	int64_t limit = INT64_MAX;
+	size_t memory = SMALL_MEMORY;
+	bool merging = false;
+	const struct cli_option options[] = {
+		{'g', "group=cols", cli_text, &keys,
+	         "columns to group by (default class,name); '' for none"},
+		{0, "value=cols", cli_text, &values, "columns to summarise (default dur)"},
+		{'p', "percentiles=list", cli_text, &percentiles,
+	         "add exact percentiles, such as 50,99"},
+		{'n', "limit=n", cli_count, &limit, "keep only the n largest totals"},
+		{'m', "merge", cli_flag, &merging, "combine earlier outputs of trace-stat"},
+		MEMORY_OPTION(&memory),
+		{0},
+	};
+	char **files = cli_parse(
+		argc, argv, "[-m] [-g cols] [--value cols] [-p list] [-n n] [file ...]", options);
+	struct stat_job job = {0};
+
+	if (merging && (percentiles || values))
+		msg_fail(values ? "--merge takes its columns from its input, not from --value"
+		                : "percentiles cannot be merged; compute them from the records");
+	if (percentiles)
+		stat_want_percentiles(&job, percentiles, memory);
+	job.in = rec_open(files);
+	if (merging)
+		stat_merge(&job, keys);
+	else
+		read_records(&job, keys, values ? values : "dur");
+	stat_report(&job, limit);
+	return rec_close(job.in);
+}

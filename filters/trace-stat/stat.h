@@ -1,0 +1,60 @@
+/* What the parts of trace-stat share. */
+#ifndef STAT_H
+#define STAT_H
+
+#include "columns.h"
+#include "figures.h"
+#include "table.h"
+
+/* A column that is summarised. */
+struct series {
+	const char *name;
+	const char *prefix; /* of its figures' columns: "self_", or "" for dur */
+	int col;
+	bool is_time, of_slices;
+};
+
+struct group {
+	int64_t count; /* records with a value in any series */
+	size_t index;
+	struct number *percentiles; /* for each series, each of those asked for */
+	struct figures figures[];
+};
+
+/* A percentile, in millionths of a percent. */
+struct percentile {
+	struct str name;
+	int64_t parts;
+};
+
+struct stat_job {
+	struct rec *in;
+	struct columns keys;
+	struct series *series;
+	size_t series_count;
+	struct percentile *percentiles;
+	size_t percentile_count;
+	struct table groups;
+	struct sorter *values; /* only for percentiles */
+	struct buf value_bytes;
+	struct arena arena;
+};
+
+void stat_add_series(struct stat_job *job, struct str name);
+/* The group of the current record. Call stat_start once all series are added. */
+struct group *stat_group(struct stat_job *job);
+void stat_start(struct stat_job *job);
+
+/* merge.c: reads earlier outputs. `keys` is NULL for the columns before `count`. */
+void stat_merge(struct stat_job *job, const char *keys);
+
+/* percentiles.c */
+void stat_want_percentiles(struct stat_job *job, const char *list, size_t memory);
+void stat_hold_value(struct stat_job *job, const struct group *group, size_t series,
+                     struct number value);
+void stat_find_percentiles(struct stat_job *job);
+
+/* report.c */
+void stat_report(struct stat_job *job, int64_t limit);
+
+#endif

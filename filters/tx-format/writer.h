@@ -1,0 +1,18 @@
+/* A writer knows one output format. It reads the records itself, and writes to out_buf. */
+#ifndef WRITER_H
+#define WRITER_H
+
+#include "rec.h"
+
+struct format_options {
+	int64_t width; /* -1 unless the user chose it */
+	size_t memory;
+};
+
+struct writer {
+	const char *name; /* for -t */
+	/* Every column of `in` is readable. */
+	void (*write)(struct rec *in, const struct format_options *options);
+};
+
+#endif
