@@ -1,0 +1,96 @@
+"""Times our commands beside their peers. Each jobs_*.py has a run(bench) that uses this."""
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections import namedtuple
+
+Cost = namedtuple("Cost", "cpu wall mib")
+GEN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "gen")
+LINE = "%-50s %8s %8s %9s  %s"
+
+
+class Bench:
+    def __init__(self, folder, wanted):
+        self.folder = folder
+        self.wanted = wanted
+        self.misses = []
+
+    def wants(self, title):
+        return self.wanted in title
+
+    def input(self, name, command):
+        """The path of an input, which `command` writes to $OUT unless an earlier run did."""
+        path = os.path.join(self.folder, name)
+        if not os.path.exists(path):
+            part = path + ".part"
+            subprocess.run(["rm", "-rf", part], check=True)
+            subprocess.run(["bash", "-eo", "pipefail", "-c", command], check=True, cwd=self.folder,
+                           env={**os.environ, "OUT": part, "GEN": GEN})
+            os.rename(part, path)
+        return path
+
+    def output(self, command):
+        return subprocess.run(["bash", "-o", "pipefail", "-c", command], check=True,
+                              stdout=subprocess.PIPE, cwd=self.folder).stdout
+
+    def measure_once(self, command):
+        # A child of Python would start with Python's own peak memory, so time(1) comes between.
+        with tempfile.NamedTemporaryFile("r") as report:
+            start = time.monotonic()
+            child = subprocess.Popen(["time", "-f", "%M", "-o", report.name, "sh", "-c", command],
+                                     stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                                     cwd=self.folder)
+            _, child.returncode, usage = os.wait4(child.pid, 0)
+            wall = time.monotonic() - start
+            if child.returncode:
+                raise SystemExit(f"bench: failed: {command}")
+            return Cost(usage.ru_utime + usage.ru_stime, wall, int(report.read()) / 1024)
+
+    def measure(self, command):
+        """The run with least CPU time, of up to five; slow commands get two."""
+        costs = []
+        while len(costs) < 2 or (len(costs) < 5 and sum(cost.cpu for cost in costs) < 5):
+            costs.append(self.measure_once(command))
+        return min(costs)._replace(mib=max(cost.mib for cost in costs))
+
+    def judge(self, title, holds, text):
+        if not holds:
+            self.misses.append(f"{title}: {text}")
+        return text if holds else text + " MISSED"
+
+    def show(self, title, cost, remark=""):
+        print(LINE % (title, "%.3f s" % cost.cpu, "%.3f s" % cost.wall, "%.1f MiB" % cost.mib,
+                      remark), flush=True)
+
+    def alone(self, title, command, mib=None, cpu=None):
+        """Measures one command, against bounds on its memory and CPU seconds."""
+        cost = self.measure(command)
+        remarks = [self.judge(title, value < bound, f"under {bound:g} {unit}")
+                   for value, bound, unit in ((cost.mib, mib, "MiB"), (cost.cpu, cpu, "s")) if bound]
+        self.show(title, cost, ", ".join(remarks))
+        return cost
+
+    def beside(self, title, cost, peer, command, must=None):
+        """Measures a peer of a job that took `cost`; `must` is the least ratio of their CPU times."""
+        other = self.measure(command)
+        ratio = other.cpu / cost.cpu
+        text = "%.2fx" % ratio + (" (must be %.3gx)" % must if must else "")
+        self.show("  " + peer, other, self.judge(title, ratio >= (must or 0), text))
+        return other
+
+    def compare(self, title, ours, peer, command, must, mib=None, answers=None):
+        """Checks that two commands agree, then measures both.
+
+        `answers` are the two commands whose outputs must be equal, if not the timed ones.
+        """
+        if not shutil.which(command.replace("LC_ALL=C ", "").split()[0]):
+            print(f"{title}: {peer} is not installed, so there is no ratio")
+            return self.alone(title, ours, mib)
+        sums = [self.output(f"{side} | cksum") for side in answers or (ours, command)]
+        if sums[0] != sums[1] or sums[0].split()[1] == b"0":
+            raise SystemExit(f"bench: {title}: the answer differs from {peer}'s, or is empty")
+        cost = self.alone(title, ours, mib)
+        self.beside(title, cost, peer, command, must)
+        return cost

@@ -1,0 +1,40 @@
+# Tests, linters and benchmarks.
+.PHONY: check check-data check-sanitized lint format bench
+
+TESTS ?= $(wildcard tests/*.bats)
+BATS = TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
+SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+C_FILES = $(wildcard common/*.[ch] filters/*.c filters/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES = $(wildcard $(addprefix scripts/,$(SCRIPTS)) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh)
+
+check: all $(SAMPLE)
+	$(BATS) $(TESTS)
+
+# On real traces, in $TRACEPIPE_DATA or ../shared/data.
+check-data: all $(SAMPLE)
+	$(BATS) tests/shared
+
+# This build also takes the portable scanners and zlib, so that the suite runs both kinds of each.
+# Commands leave their memory to exit(), so leaks are not looked for; `make bench` bounds memory.
+check-sanitized:
+	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 TRACEPIPE_SANITIZED=1 \
+		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE ISAL=no
+
+# clang-tidy is slow, so each file is checked again only when it changes.
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard common/*.h filters/lib/*.h) $$(wildcard $$(dir %)*.h)
+	clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Ifilters/trace-dump 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $(C_FILES)
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+	shellcheck -x -P scripts:tests $(SHELL_FILES)
+	flake8 --max-line-length 100 tests
+	mandoc -Tlint -Wwarning $(wildcard man/*.[157])
+
+format:
+	clang-format -i $(C_FILES)
+
+# ONLY=text runs the jobs whose titles hold that text. The inputs stay in $(BUILD)/bench.
+bench: all
+	@$(WITH_COMMANDS) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) tests/bench/run.py $(or $(BENCH_DIR),$(BUILD)/bench) $(ONLY)
