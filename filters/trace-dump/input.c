@@ -133,6 +133,8 @@ input_close(struct input *in)
 	while (in) {
 		struct input *below = in->below;
 
+		if (in->opened)
+			in->close_opened(in->opened);
 		if (in->release)
 			in->release(in);
 		if (in->fd > 0)

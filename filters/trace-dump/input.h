@@ -28,6 +28,9 @@ struct input {
 	void (*release)(struct input *in);
 	void *state;
 	struct input *below;
+	/* What a probe opened on the input and its reader needs again, such as a database. */
+	void *opened;
+	void (*close_opened)(void *opened);
 	struct buf window;
 	uint64_t window_offset, size;
 	_Atomic uint64_t bytes_read;

@@ -22,7 +22,7 @@ struct reader {
 };
 
 /* In the order in which they are tried; NULL ends it. */
-extern const struct reader *const readers[];
+extern const struct reader *readers[];
 
 /* An unknown name is trouble. */
 const struct reader *reader_named(const char *name);
