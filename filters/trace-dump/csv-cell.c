@@ -1,0 +1,85 @@
+/* The values in a csv_table's cells. */
+#include "csv-table.h"
+#include "number.h"
+#include "text.h"
+
+struct str
+csv_table_text(const struct csv_table *table, int col)
+{
+	struct str text = text_trim(csv_table_cell(table, col));
+
+	return str_is(text, "N/A") ? STR("") : text;
+}
+
+static struct str
+take_digits(struct str *rest)
+{
+	struct str digits = {rest->ptr, 0};
+
+	while (digits.len < rest->len && rest->ptr[digits.len] >= '0' &&
+	       rest->ptr[digits.len] <= '9')
+		digits.len++;
+	*rest = str_after(*rest, digits.len);
+	return digits;
+}
+
+static bool
+take(struct str *rest, char c)
+{
+	bool there = rest->len && rest->ptr[0] == c;
+
+	*rest = str_after(*rest, there);
+	return there;
+}
+
+/* Stops growing once it is past int64. */
+static int128
+append_digit(int128 sum, char digit)
+{
+	return sum > INT64_MAX ? sum : sum * 10 + (digit - '0');
+}
+
+/* Returns NULL, or what is wrong with the text. */
+static const char *
+parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
+{
+	bool negative = !take(&text, '+') && take(&text, '-');
+	struct str whole = take_digits(&text), fraction = STR("");
+	int128 sum = 0;
+
+	if (take(&text, '.') || (comma && take(&text, ',')))
+		fraction = take_digits(&text);
+	if (whole.len && (take(&text, 'e') || take(&text, 'E')))
+		return "was rounded to scientific notation, as spreadsheets do; "
+		       "use the file that the profiler wrote";
+	if (text.len || !(whole.len + fraction.len))
+		return "is not a number";
+	for (size_t i = 0; i < whole.len; i++)
+		sum = append_digit(sum, whole.ptr[i]);
+	for (size_t i = 0; i < decimals; i++)
+		sum = append_digit(sum, i < fraction.len ? fraction.ptr[i] : (char)'0');
+	for (size_t i = 0; !decimals && i < fraction.len; i++)
+		if (fraction.ptr[i] != '0')
+			return "is not a whole number";
+	sum += fraction.len > decimals && fraction.ptr[decimals] >= '5';
+	if (sum > INT64_MAX)
+		return "is too large";
+	*value = (int64_t)(negative ? -sum : sum);
+	return NULL;
+}
+
+bool
+csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t *value)
+{
+	struct str text = csv_table_text(table, col);
+
+	if (!text.len)
+		return false;
+	const char *fault =
+		parse_decimal(text, table->row.separator != ',', (size_t)decimals, value);
+
+	if (fault)
+		input_fail(table->in, "%.*s '%.*s' %s", STR_SHOWN(table->names[col]),
+		           STR_SHOWN(text), fault);
+	return !fault;
+}
