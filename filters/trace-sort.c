@@ -70,18 +70,8 @@ sort(struct keyed *keyed, int64_t limit, size_t memory)
 	struct sorted item;
 
 	sorter_limit(sorter, (uint64_t)limit);
-	while (next_keyed(keyed)) {
-		struct str line = keyed->in->line, tie;
-		uint64_t key = sortkey_split(&keyed->key, &tie);
-
-		if (!sorter_wants(sorter, key))
-			continue;
-		char *at = sorter_add(sorter, key, tie.len, line.len);
-
-		if (tie.len)
-			memcpy(at, tie.ptr, tie.len);
-		memcpy(at + tie.len, line.ptr, line.len);
-	}
+	while (next_keyed(keyed))
+		sortkey_add(sorter, &keyed->key, keyed->in->line);
 	rec_pass_header(keyed->in);
 	while (sorter_next(sorter, &item)) {
 		out_str(item.data);

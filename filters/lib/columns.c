@@ -52,6 +52,20 @@ columns_of_timeline(struct rec *in)
 	return columns_present(in, "source,pid,tid,device,track");
 }
 
+struct columns
+columns_on_one_clock(struct rec *in, const char *list)
+{
+	struct columns columns = list ? columns_named(in, list) : columns_of_timeline(in);
+	int source_col = rec_find(in, "source");
+
+	for (int i = 0; i < columns.count; i++)
+		if (columns.cols[i] == source_col)
+			return columns;
+	if (source_col >= 0)
+		columns.cols[columns.count++] = source_col;
+	return columns;
+}
+
 struct str
 columns_key(struct columns *columns, const struct rec *in)
 {
@@ -91,6 +105,17 @@ columns_put_key(const struct columns *columns, struct str key)
 	out_str(key);
 	if (columns->count)
 		out_str(STR("\t"));
+}
+
+void
+columns_refuse(const struct columns *columns, const struct rec *in, struct str made)
+{
+	for (struct str name; str_split(&made, '\t', &name);)
+		for (int i = 0; i < columns->count; i++)
+			if (str_eq(in->columns[columns->cols[i]].name, name))
+				msg_fail("cannot group by '%.*s', a column of the output; rename "
+				         "it with trace-cut",
+				         STR_SHOWN(name));
 }
 
 void

@@ -18,12 +18,16 @@ struct columns columns_present(struct rec *in, const char *list);
 struct columns columns_first(struct rec *in, int count);
 /* Those that tell timelines apart, as far as the input has them. */
 struct columns columns_of_timeline(struct rec *in);
+/* Those in the list, or with NULL the timeline's, and `source`, since each has its own clock. */
+struct columns columns_on_one_clock(struct rec *in, const char *list);
 /* The current record's fields joined by tabs: a key for a table, and the start of a summary. */
 struct str columns_key(struct columns *columns, const struct rec *in);
 /* Writes the names, each followed by a tab. */
 void columns_put_names(const struct columns *columns, const struct rec *in);
 /* Writes a key's fields, each followed by a tab. */
 void columns_put_key(const struct columns *columns, struct str key);
+/* A key may not have the name of a column that the filter makes; `made` has tabs between them. */
+void columns_refuse(const struct columns *columns, const struct rec *in, struct str made);
 void columns_free(struct columns *columns);
 
 /* True for a column of nanoseconds; tracepipe(5) has the rule. */

@@ -171,6 +171,17 @@ put_replaced(struct buf *to, struct str text, struct str old, struct str new)
 	buf_add(to, text);
 }
 
+static void
+put_substituted(struct buf *to, struct str text, struct str found, struct str new)
+{
+	if (found.ptr) {
+		buf_add(to, str_between(text.ptr, found.ptr));
+		buf_add(to, new);
+		text = str_between(found.ptr + found.len, text.ptr + text.len);
+	}
+	buf_add(to, text);
+}
+
 static struct value
 text_function(const struct expr *expr, struct node *node)
 {
@@ -181,6 +192,11 @@ text_function(const struct expr *expr, struct node *node)
 		text_put_lower(&node->result, text);
 	else if (node->op == OP_SHORT)
 		kernel_name_put_short(&node->result, text);
+	else if (node->op == OP_EXTRACT)
+		buf_add(&node->result, pattern_find(node->pattern, text));
+	else if (node->op == OP_SUBSTITUTE)
+		put_substituted(&node->result, text, pattern_find(node->pattern, text),
+		                text_of(expr, node->operands[2]));
 	else
 		put_replaced(&node->result, text, text_of(expr, node->operands[1]),
 		             text_of(expr, node->operands[2]));
@@ -222,6 +238,8 @@ evaluate(const struct expr *expr, struct node *node)
 	case OP_LOWER:
 	case OP_REPLACE:
 	case OP_SHORT:
+	case OP_EXTRACT:
+	case OP_SUBSTITUTE:
 		return text_function(expr, node);
 	case OP_CHOOSE:
 		return evaluate(expr, operands[holds(expr, operands[0]) ? 1 : 2]);

@@ -48,10 +48,11 @@ static const struct function {
 	enum op op;
 	int arity;
 } functions[] = {
-	{"abs", OP_ABS, 1},     {"contains", OP_CONTAINS, 2}, {"has", OP_HAS, 1},
-	{"int", OP_INT, 1},     {"lower", OP_LOWER, 1},       {"max", OP_MAX, 2},
-	{"min", OP_MIN, 2},     {"prev", OP_PREV, 1},         {"replace", OP_REPLACE, 3},
-	{"short", OP_SHORT, 1}, {"work", OP_WORK, 0},
+	{"abs", OP_ABS, 1},        {"contains", OP_CONTAINS, 2}, {"has", OP_HAS, 1},
+	{"int", OP_INT, 1},        {"lower", OP_LOWER, 1},       {"max", OP_MAX, 2},
+	{"min", OP_MIN, 2},        {"prev", OP_PREV, 1},         {"replace", OP_REPLACE, 3},
+	{"short", OP_SHORT, 1},    {"work", OP_WORK, 0},         {"match", OP_EXTRACT, 2},
+	{"sub", OP_SUBSTITUTE, 3},
 };
 
 static struct node *parse_choice(struct parser *parser);
@@ -220,6 +221,21 @@ column(struct parser *parser, struct str name)
 	return node;
 }
 
+static bool
+is_string(const struct node *node)
+{
+	return node->op == OP_CONSTANT && node->constant.type != VALUE_NUMBER;
+}
+
+/* Compiles the node's second operand. */
+static void
+add_pattern(const struct parser *parser, struct node *node)
+{
+	if (!is_string(node->operands[1]))
+		fail(parser, "a regular expression is a string in double quotes");
+	node->pattern = pattern_new(node->operands[1]->constant.text, parser->expr->ignore_case);
+}
+
 static struct node *
 finish_call(struct parser *parser, struct node *node)
 {
@@ -232,6 +248,8 @@ finish_call(struct parser *parser, struct node *node)
 	if (node->op == OP_WORK) {
 		node->col = rec_need(parser->expr->in, "class");
 		node->other_col = rec_find(parser->expr->in, "device");
+	} else if (node->op == OP_EXTRACT || node->op == OP_SUBSTITUTE) {
+		add_pattern(parser, node);
 	} else if (node->op == OP_PREV) {
 		if (first->op != OP_COLUMN && first->op != OP_ARG_PATH && first->op != OP_ARG_KEY)
 			fail(parser, "prev() takes a column");
@@ -248,8 +266,7 @@ parse_call(struct parser *parser, struct str name)
 
 	while (!str_is(name, function->name))
 		if (++function == functions + LENGTH(functions))
-			fail(parser, "unknown function; there are abs, contains, has, int, lower, "
-			             "max, min, prev, replace, short and work");
+			fail(parser, "unknown function; trace-where(1) lists them");
 	for (int i = 0; i < function->arity; i++) {
 		if (i)
 			expect(parser, ',', "expected a comma and another argument");
@@ -318,12 +335,6 @@ parse_operand(struct parser *parser)
 	return node;
 }
 
-static bool
-is_string(const struct node *node)
-{
-	return node->op == OP_CONSTANT && node->constant.type != VALUE_NUMBER;
-}
-
 /* The commonest test of all needs no unescaping if the constant has nothing to escape. */
 static bool
 is_plain_equality(struct parser *parser, const struct node *node)
@@ -351,9 +362,7 @@ combine(struct parser *parser, const struct infix *infix, struct node *left, str
 	} else if (node_is_condition(left) != node_is_condition(right)) {
 		fail(parser, "comparisons do not chain; join them with &&");
 	} else if (node->op == OP_MATCH || node->op == OP_MISMATCH) {
-		if (!is_string(right))
-			fail(parser, "a regular expression is a string in double quotes");
-		node->pattern = pattern_new(right->constant.text, parser->expr->ignore_case);
+		add_pattern(parser, node);
 	} else if (left->is_time && right->op == OP_CONSTANT &&
 	           right->constant.type == VALUE_STRING) {
 		fail(parser, "a time is compared with a number, such as 5ms, without quotes");

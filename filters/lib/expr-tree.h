@@ -26,6 +26,8 @@ enum op {
 	OP_LOWER,
 	OP_REPLACE,
 	OP_SHORT,
+	OP_EXTRACT,
+	OP_SUBSTITUTE,
 	OP_CHOOSE,
 	/* The rest are conditions. */
 	OP_OR,

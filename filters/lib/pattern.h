@@ -7,6 +7,9 @@
 /* A faulty expression is trouble. */
 struct pattern *pattern_new(struct str regex, bool ignore_case);
 bool pattern_matches(struct pattern *pattern, struct str text);
+/* The part of `text` that the first group matches, or without one the whole match; `ptr` is NULL if
+ * none. Use this or pattern_matches on a pattern, not both. */
+struct str pattern_find(struct pattern *pattern, struct str text);
 void pattern_free(struct pattern *pattern);
 
 #endif

@@ -78,10 +78,18 @@ sortkey_put_field(struct buf *key, struct str field, bool reverse)
 		key->ptr[i] = (char)~key->ptr[i];
 }
 
-uint64_t
-sortkey_split(struct buf *key, struct str *tie)
+void
+sortkey_add(struct sorter *sorter, struct buf *key, struct str data)
 {
 	memset(buf_room(key, 8), 0, 8);
-	*tie = str_after(buf_str(key), MIN(key->len, 8));
-	return sorter_get_tie(key->ptr);
+	uint64_t head = sorter_get_tie(key->ptr);
+	size_t tie = key->len - MIN(key->len, 8);
+
+	if (!sorter_wants(sorter, head))
+		return;
+	char *at = sorter_add(sorter, head, tie, data.len);
+
+	if (tie)
+		memcpy(at, key->ptr + 8, tie);
+	memcpy(at + tie, data.ptr, data.len);
 }

@@ -10,7 +10,7 @@
 
 void sortkey_put_field(struct buf *key, struct str field, bool reverse);
 void sortkey_put_number(struct buf *key, struct number number);
-/* The first eight bytes of a key as a sorter's key; `tie` gets the rest. */
-uint64_t sortkey_split(struct buf *key, struct str *tie);
+/* Adds `data` to a sorter under a key made by the functions above. */
+void sortkey_add(struct sorter *sorter, struct buf *key, struct str data);
 
 #endif

@@ -1,5 +1,9 @@
 #include "span.h"
 
+#include <inttypes.h>
+
+#include "msg.h"
+
 struct span_columns
 span_columns(struct rec *in, bool ordered)
 {
@@ -34,4 +38,12 @@ span_difference(const struct rec *in, int64_t later, int64_t earlier)
 	if (__builtin_sub_overflow(later, earlier, &difference))
 		rec_fail(in, "two times are further apart than 64 bits hold");
 	return difference;
+}
+
+void
+span_warn_unended(uint64_t count)
+{
+	if (count)
+		msg_note("warning: left out %" PRIu64 " slice%s that never ended", count,
+		         count == 1 ? "" : "s");
 }

@@ -54,6 +54,9 @@ span_of(struct span_columns *columns, const struct rec *in)
 /* `later` - `earlier`; trouble if that is past int64. */
 int64_t span_difference(const struct rec *in, int64_t later, int64_t earlier);
 
+/* The one warning of a filter that left out `count` slices for want of an end. */
+void span_warn_unended(uint64_t count);
+
 enum work { WORK_COMPUTE, WORK_COMM, WORK_MEMORY, NOT_WORK };
 
 /* Work is device records of these three classes. Without a `device` column the class decides. */

@@ -8,8 +8,6 @@
 #include "text.h"
 #include "units.h"
 
-#define LEAST_SWEEP_INTERVAL 1024
-
 /* For -c. Each name leads a list of its depths, in order of first appearance. */
 struct tally {
 	int64_t depth, count;
@@ -167,18 +165,12 @@ run(struct job *job)
 		const char *line = job->in->line.ptr;
 
 		if (nester->count && span.start > nester->members[0].span.start) {
-			since_sweep += nester->count;
 			finish_batch(job);
 			rec_replay(job->in, line);
 		}
-		/* A timeline that has fallen silent would hold back the records of all the others.
-		 */
-		if (nester->want_self &&
-		    since_sweep > LEAST_SWEEP_INTERVAL + job->timelines.count) {
+		if (nester->want_self && backlog_sweep_due(&since_sweep, job->timelines.count))
 			for (size_t i = 0; i < job->timelines.count; i++)
 				nest_expire(nester, job->timelines.values[i], span.start);
-			since_sweep = 0;
-		}
 		add_member(job, span);
 	}
 	finish_batch(job);

@@ -1,6 +1,4 @@
 /* trace-stat: count, total and spread of a column, for each group of records. */
-#include <inttypes.h>
-
 #include "mem.h"
 #include "msg.h"
 #include "span.h"
@@ -93,11 +91,7 @@ read_records(struct stat_job *job, const char *keys, const char *values)
 	                                   : rec_find(job->in, "class") < 0 ? "name"
 	                                                                    : "class,name");
 	stat_start(job);
-	uint64_t unended = summarise(job);
-
-	if (unended)
-		msg_note("warning: left out %" PRIu64 " slice%s that never ended", unended,
-		         unended == 1 ? "" : "s");
+	span_warn_unended(summarise(job));
 	if (job->values)
 		stat_find_percentiles(job);
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "mem.h"
-#include "msg.h"
 #include "stat.h"
 
 struct row {
@@ -25,33 +24,23 @@ static void
 put_header(const struct stat_job *job)
 {
 	static const char *const names[] = {"total", "pct", "mean", "min", "max", "stddev"};
-	struct str count = STR("count");
+	struct buf header = {0};
 
-	for (int i = 0; i < job->keys.count; i++) {
-		struct str key = job->in->columns[job->keys.cols[i]].name;
+	buf_add(&header, STR("count"));
+	for (size_t series = 0; series < job->series_count; series++) {
+		const char *prefix = job->series[series].prefix;
 
-		for (size_t j = 0; j < LENGTH(names) * job->series_count; j++) {
-			const char *prefix = job->series[j / LENGTH(names)].prefix;
-
-			if (str_eq(key, count) ||
-			    (str_starts(key, prefix) &&
-			     str_is(str_after(key, strlen(prefix)), names[j % LENGTH(names)])))
-				msg_fail("cannot group by '%.*s', the name of a figure; rename it "
-				         "with trace-cut",
-				         STR_SHOWN(key));
-		}
-	}
-	columns_put_names(&job->keys, job->in);
-	out_str(count);
-	for (const struct series *series = job->series; series < job->series + job->series_count;
-	     series++) {
 		for (size_t i = 0; i < LENGTH(names); i++)
-			buf_printf(&out_buf, "\t%s%s", series->prefix, names[i]);
+			buf_printf(&header, "\t%s%s", prefix, names[i]);
 		for (size_t i = 0; i < job->percentile_count; i++)
-			buf_printf(&out_buf, "\t%sp%.*s", series->prefix,
+			buf_printf(&header, "\t%sp%.*s", prefix,
 			           STR_SHOWN(job->percentiles[i].name));
 	}
+	columns_refuse(&job->keys, job->in, buf_str(&header));
+	columns_put_names(&job->keys, job->in);
+	out_str(buf_str(&header));
 	out_line();
+	buf_free(&header);
 }
 
 static void

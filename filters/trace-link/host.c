@@ -1,0 +1,249 @@
+/* Follows what is open on each host thread: operators, ranges, steps and calls. */
+#include "link-list.h"
+#include "link.h"
+#include "mem.h"
+#include "pattern.h"
+
+struct frame {
+	int64_t start, end;
+	struct buf text, extra;
+};
+
+/* In order of start. Slices of several tracks need not nest, so ended ones may lie buried. */
+struct frames {
+	struct frame *list;
+	size_t count, cap;
+};
+
+struct process {
+	struct frames steps, ranges;
+	int64_t step_count;
+};
+
+struct thread {
+	struct process *process;
+	struct frames ops;   /* `extra` is what they carry */
+	struct frames calls; /* `extra` is the track */
+	struct frames ranges, dequeues, backwards, all;
+};
+
+static inline bool
+is_open(const struct frame *frame, int64_t now)
+{
+	return frame->end > now || frame->start == now;
+}
+
+/* Ended frames move to the end of the list, so that their buffers are used again. */
+static void
+drop_ended(struct frames *frames, int64_t now)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < frames->count; i++) {
+		if (!is_open(&frames->list[i], now))
+			continue;
+		if (kept < i) {
+			struct frame ended = frames->list[kept];
+
+			frames->list[kept] = frames->list[i];
+			frames->list[i] = ended;
+		}
+		kept++;
+	}
+	frames->count = kept;
+}
+
+static inline const struct frame *
+innermost(struct frames *frames, int64_t now)
+{
+	while (frames->count && !is_open(&frames->list[frames->count - 1], now))
+		frames->count--;
+	return frames->count ? &frames->list[frames->count - 1] : NULL;
+}
+
+static inline struct str
+innermost_text(struct frames *frames, int64_t now)
+{
+	const struct frame *frame = innermost(frames, now);
+
+	return frame ? buf_str(&frame->text) : STR("");
+}
+
+static struct frame *
+push(struct frames *frames, struct span span, struct str text)
+{
+	innermost(frames, span.start);
+	if (frames->count == frames->cap) {
+		size_t old_cap = frames->cap;
+
+		drop_ended(frames, span.start);
+		frames->cap = MAX(old_cap, 2 * frames->count + 2);
+		frames->list = mem_resize(frames->list, frames->cap, sizeof *frames->list);
+		memset(frames->list + old_cap, 0, (frames->cap - old_cap) * sizeof *frames->list);
+	}
+	struct frame *frame = &frames->list[frames->count++];
+
+	frame->start = span.start;
+	frame->end = span.end;
+	frame->text.len = frame->extra.len = 0;
+	buf_add(&frame->text, text);
+	return frame;
+}
+
+static void
+push_step(struct process *process, struct span span, struct str name)
+{
+	size_t digits = 0;
+
+	while (digits < name.len && (unsigned)(name.ptr[name.len - 1 - digits] - '0') < 10)
+		digits++;
+	struct frame *frame = push(&process->steps, span, str_after(name, name.len - digits));
+
+	process->step_count++;
+	if (!digits)
+		buf_add_int(&frame->text, process->step_count);
+}
+
+static void
+push_op(struct linker *linker, struct thread *thread, struct span span, struct str name)
+{
+	struct frame *frame = push(&thread->ops, span, name);
+
+	for (size_t i = 0; i < linker->carried.count; i++) {
+		item_put(&linker->carried.list[i], linker->in, &frame->extra);
+		buf_add_char(&frame->extra, '\t');
+	}
+}
+
+/* A semicolon in a name would read as another level. */
+static void
+push_stack_frame(struct thread *thread, struct span span, struct str name)
+{
+	struct buf *text = &push(&thread->all, span, name)->text;
+
+	for (char *c = text->ptr;
+	     text->len && (c = memchr(c, ';', text->len - (size_t)(c - text->ptr)));)
+		*c = ':';
+}
+
+static void
+push_slice(struct linker *linker, struct thread *thread, struct span span, struct str name)
+{
+	struct str class = rec_get(linker->in, linker->class_col);
+
+	if (linker->step_pattern ? pattern_matches(linker->step_pattern, name)
+	                         : str_is(class, "step")) {
+		push_step(thread->process, span, name);
+	} else if (str_is(class, "op")) {
+		push_op(linker, thread, span, name);
+	} else if (str_is(class, "range")) {
+		push(&thread->ranges, span, name);
+		push(&thread->process->ranges, span, name);
+	} else if (str_is(class, "api")) {
+		buf_add(&push(&thread->calls, span, name)->extra,
+		        rec_get(linker->in, linker->track_col));
+	}
+	if (linker->want_stack)
+		push_stack_frame(thread, span, name);
+}
+
+/* Notes the links that end here; true if any starts here. */
+static bool
+take_links(const struct linker *linker, struct thread *thread, struct span span, struct str links)
+{
+	bool is_origin = false;
+
+	for (struct link_end link; link_list_next(linker->in, &links, &link);) {
+		if (link.is_origin)
+			is_origin = true;
+		else if (str_is(link.type, "queue"))
+			push(&thread->dequeues, span, link.id);
+		else if (linker->want_forward && str_is(link.type, "fwdbwd"))
+			push(&thread->backwards, span, link.id);
+	}
+	return is_origin;
+}
+
+static struct str
+outermost_call(const struct linker *linker, struct thread *thread, struct span span,
+               struct str name)
+{
+	struct str track = rec_get(linker->in, linker->track_col);
+
+	for (size_t i = 0; i < thread->calls.count; i++) {
+		const struct frame *call = &thread->calls.list[i];
+
+		if (is_open(call, span.start) && call->end >= span.end &&
+		    str_eq(buf_str(&call->extra), track))
+			return buf_str(&call->text);
+	}
+	return name;
+}
+
+static struct str
+joined_stack(struct linker *linker, struct frames *frames, int64_t now)
+{
+	linker->stack.len = 0;
+	drop_ended(frames, now);
+	for (size_t i = 0; i < frames->count; i++) {
+		if (i)
+			buf_add_char(&linker->stack, ';');
+		buf_add(&linker->stack, buf_str(&frames->list[i].text));
+	}
+	return buf_str(&linker->stack);
+}
+
+static void
+describe_origin(struct linker *linker, struct thread *thread, struct span span, struct str *facts)
+{
+	struct str name = rec_get(linker->in, linker->name_col);
+
+	linker->text.len = 0;
+	if (!span.unended)
+		buf_add_int(&linker->text, span.end);
+	facts[FACT_LAUNCH_TS] = rec_get(linker->in, linker->span.ts);
+	facts[FACT_CALL_END] = buf_str(&linker->text);
+	facts[FACT_API] = outermost_call(linker, thread, span, name);
+	facts[FACT_LINKS] = rec_get(linker->in, linker->link_col);
+	if (linker->want_stack)
+		facts[FACT_STACK] = joined_stack(linker, &thread->all, span.start);
+}
+
+void
+host_start(struct linker *linker)
+{
+	linker->process_cols = columns_present(linker->in, "source,pid");
+	linker->thread_cols = columns_present(linker->in, "source,pid,tid");
+	linker->processes = TABLE_OF(struct process);
+	linker->threads = TABLE_OF(struct thread);
+}
+
+void
+host_take_record(struct linker *linker, struct span span, struct context *context)
+{
+	const struct rec *in = linker->in;
+	struct thread *thread =
+		table_get(&linker->threads, columns_key(&linker->thread_cols, in), NULL);
+	struct str *facts = context->facts;
+
+	if (!thread->process)
+		thread->process =
+			table_get(&linker->processes, columns_key(&linker->process_cols, in), NULL);
+	if (span.kind == KIND_SLICE)
+		push_slice(linker, thread, span, rec_get(in, linker->name_col));
+	if (take_links(linker, thread, span, rec_get(in, linker->link_col)))
+		describe_origin(linker, thread, span, facts);
+	const struct frame *op = innermost(&thread->ops, span.start);
+
+	if (op) {
+		facts[FACT_OP] = buf_str(&op->text);
+		facts[FACT_CARRIED] = buf_str(&op->extra);
+	}
+	facts[FACT_RANGE] = innermost_text(&thread->ranges, span.start);
+	if (!facts[FACT_RANGE].len)
+		facts[FACT_BORROWED_RANGE] = innermost_text(&thread->process->ranges, span.start);
+	facts[FACT_STEP] = innermost_text(&thread->process->steps, span.start);
+	facts[FACT_QUEUE_ID] = innermost_text(&thread->dequeues, span.start);
+	if (facts[FACT_LINKS].len)
+		facts[FACT_FORWARD_ID] = innermost_text(&thread->backwards, span.start);
+}

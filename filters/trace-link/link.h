@@ -1,0 +1,60 @@
+/* What the parts of trace-link share. */
+#ifndef LINK_H
+#define LINK_H
+
+#include "columns.h"
+#include "item.h"
+#include "join.h"
+#include "span.h"
+#include "table.h"
+
+/* What is known around a host record, as fields. It reaches device records through links. */
+enum fact {
+	FACT_LAUNCH_TS,
+	FACT_CALL_END,
+	FACT_API,
+	FACT_OP,
+	FACT_RANGE,
+	FACT_BORROWED_RANGE, /* from another thread of the process */
+	FACT_STEP,
+	FACT_STACK,
+	FACT_FORWARD_OP,
+	FACT_FORWARD_ID, /* of the fwdbwd link whose origin is still to be heard from */
+	FACT_QUEUE_ID,   /* likewise */
+	FACT_LINKS,      /* the record's own */
+	FACT_CARRIED,    /* a tab after each value */
+	FACTS,
+};
+
+struct context {
+	struct str facts[FACTS];
+};
+
+struct linker {
+	struct rec *in;
+	bool want_stack, want_forward;
+	struct pattern *step_pattern;
+	struct items carried;
+	size_t memory;
+	struct span_columns span;
+	int source_col, device_col, class_col, name_col, link_col, track_col;
+	struct table sources; /* their numbers */
+
+	/* host.c */
+	struct columns process_cols, thread_cols;
+	struct table processes, threads;
+	struct buf stack, text;
+};
+
+/* The number of the current record's source. */
+uint32_t linker_source(struct linker *linker);
+
+/* host.c: notes the current record, which is on the host, and finds what is open around it. */
+void host_start(struct linker *linker);
+void host_take_record(struct linker *linker, struct span span, struct context *context);
+
+/* annotate.c and pairs.c: the filter's two jobs. */
+void link_annotate(struct linker *linker);
+void link_list_pairs(struct linker *linker, const char *type);
+
+#endif

@@ -1,0 +1,184 @@
+/* trace-overlap: where each device's time went: compute, communication, copies or nothing. */
+#include "backlog.h"
+#include "columns.h"
+#include "mem.h"
+#include "msg.h"
+#include "sortkey.h"
+#include "sweep.h"
+#include "table.h"
+#include "units.h"
+
+#define SUMMARY "count\tspan\tbusy\tcompute\tcomm\tmemory\toverlap\texposed\tidle"
+
+struct job {
+	struct rec *in;
+	struct sweeper sweeper;
+	struct columns keys;
+	struct table devices, accounts;
+	int exposed_col;
+};
+
+/* For --each: passes the record on, or holds it until its end. */
+static void
+pass_each(struct job *job, struct device *device, struct span span, bool is_comm)
+{
+	struct spool *backlog = job->sweeper.backlog;
+
+	backlog_drain(backlog);
+	if (is_comm && span.end > span.start) {
+		sweep_watch(device, span.end, backlog_hold(backlog, job->in, job->exposed_col));
+		return;
+	}
+	rec_set(job->in, job->exposed_col, is_comm ? STR("0") : STR(""));
+	backlog_pass(backlog, job->in);
+}
+
+static void
+read_records(struct job *job)
+{
+	struct rec *in = job->in;
+	struct span_columns span_cols = span_columns(in, true);
+	struct columns device_cols = columns_present(in, "source,device");
+	int class_col = rec_need(in, "class"), device_col = rec_find(in, "device");
+	size_t since_sweep = 0;
+	uint64_t unended = 0;
+
+	rec_need(in, "dur");
+	if (job->sweeper.backlog)
+		rec_pass_header(in);
+	while (rec_next(in)) {
+		struct span span = span_of(&span_cols, in);
+		enum work work =
+			span.kind == KIND_SLICE ? span_work(in, class_col, device_col) : NOT_WORK;
+		struct device *device = NULL;
+
+		unended += work != NOT_WORK && span.unended;
+		if (work != NOT_WORK && !span.unended) {
+			device = table_get(&job->devices, columns_key(&device_cols, in), NULL);
+			sweep_add(&job->sweeper, device, span, work,
+			          table_get(&job->accounts, columns_key(&job->keys, in), NULL));
+		}
+		if (!job->sweeper.backlog)
+			continue;
+		pass_each(job, device, span, device && work == WORK_COMM);
+		if (backlog_sweep_due(&since_sweep, job->devices.count))
+			for (size_t i = 0; i < job->devices.count; i++)
+				sweep_until(&job->sweeper, job->devices.values[i], span.start);
+	}
+	for (size_t i = 0; i < job->devices.count; i++)
+		sweep_finish(&job->sweeper, job->devices.values[i]);
+	span_warn_unended(unended);
+	columns_free(&device_cols);
+}
+
+static void
+write_account(const struct job *job, const struct account *account)
+{
+	const int128 *figures = account->figures;
+	int128 busy = figures[COMPUTE] + figures[EXPOSED] + figures[MEMORY];
+
+	columns_put_key(&job->keys, table_key(&job->accounts, account));
+	buf_add_int(&out_buf, account->count);
+	for (int i = -2; i < FIGURES; i++) {
+		out_str(STR("\t"));
+		number_put_whole(&out_buf, i >= 0    ? figures[i]
+		                           : i == -1 ? busy
+		                                     : busy + figures[IDLE]);
+	}
+	out_line();
+}
+
+/* In the order of the keys, so that ranks and steps count up. */
+static void
+write_summary(const struct job *job, size_t memory)
+{
+	struct sorter *sorter = sorter_new(memory);
+	struct buf key = {0}, padded = {0};
+	struct sorted item;
+
+	for (size_t i = 0; i < job->accounts.count; i++) {
+		struct str rest, field;
+
+		key.len = padded.len = 0;
+		buf_add(&padded, table_key(&job->accounts, job->accounts.values[i]));
+		for (rest = buf_str(&padded); str_split(&rest, '\t', &field);)
+			sortkey_put_field(&key, field, false);
+		sortkey_add(sorter, &key, KEY_OF(i));
+	}
+	columns_put_names(&job->keys, job->in);
+	out_str(STR(SUMMARY));
+	out_line();
+	for (size_t i; sorter_next(sorter, &item);) {
+		memcpy(&i, item.data.ptr, sizeof i);
+		write_account(job, job->accounts.values[i]);
+	}
+	sorter_free(sorter);
+	buf_free(&key);
+	buf_free(&padded);
+}
+
+static void
+write_intervals(const struct job *job)
+{
+	static const char *const names[] = {"compute", "comm",    "memory",
+	                                    "overlap", "exposed", "idle"};
+	struct sorted item;
+
+	out_str(STR("kind\tts\tdur\t"));
+	columns_put_names(&job->keys, job->in);
+	out_str(STR("track\tname"));
+	out_line();
+	for (struct interval interval; sorter_next(job->sweeper.intervals, &item);) {
+		struct str name = str_from(names[(int)item.tie.ptr[0]]);
+
+		memcpy(&interval, item.data.ptr, sizeof interval);
+		out_str(STR("slice"));
+		out_int_field(interval.start);
+		out_int_field(span_difference(job->in, interval.end, interval.start));
+		out_str(STR("\t"));
+		columns_put_key(&job->keys, table_key(&job->accounts, interval.account));
+		out_str(name);
+		out_field(name);
+		out_line();
+	}
+}
+
+int
+main(int argc, char **argv)
+{
+	struct job job = {.devices = TABLE_OF(struct device), .accounts = TABLE_OF(struct account)};
+	const char *group = NULL;
+	bool intervals = false, each = false;
+	size_t memory = SMALL_MEMORY;
+	const struct cli_option options[] = {
+		{'g', "group=cols", cli_text, &group,
+	         "where time is booked (default source,rank,device)"},
+		{0, "intervals", cli_flag, &intervals, "give the figures' intervals as slices"},
+		{0, "each", cli_flag, &each,
+	         "pass the records on, with exposed on each of class comm"},
+		MEMORY_OPTION(&memory),
+		{0},
+	};
+	char **files =
+		cli_parse(argc, argv, "[-g cols] [--intervals | --each] [file ...]", options);
+
+	if (each && (intervals || group))
+		msg_fail(
+			"--each passes the records on, so neither -g nor --intervals goes with it");
+	job.in = rec_open(files);
+	job.keys = group ? columns_named(job.in, group)
+	                 : columns_present(job.in, each ? "" : "source,rank,device");
+	columns_refuse(&job.keys, job.in,
+	               intervals ? STR("kind\tts\tdur\ttrack\tname") : STR(SUMMARY));
+	job.exposed_col = each ? rec_add(job.in, "exposed") : -1;
+	job.sweeper = (struct sweeper){each ? spool_new(memory) : NULL,
+	                               intervals ? sorter_new(memory) : NULL};
+	read_records(&job);
+	if (each)
+		backlog_drain(job.sweeper.backlog);
+	else if (intervals)
+		write_intervals(&job);
+	else
+		write_summary(&job, memory);
+	return rec_close(job.in);
+}

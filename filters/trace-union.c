@@ -1,0 +1,182 @@
+/* trace-union: merge slices that touch, or nearly do. */
+#include "backlog.h"
+#include "columns.h"
+#include "mem.h"
+#include "span.h"
+#include "table.h"
+#include "units.h"
+
+/* A merged slice in the making. It has a place in the queue, so that the output is in order. */
+struct run {
+	int64_t start, end, count; /* no run is open while `count` is 0 */
+	uint64_t place;
+	struct buf line;  /* of its first record */
+	uint32_t *starts; /* of that record's fields */
+	int *alike;       /* the columns in which all its records agree so far */
+	int alike_count;
+};
+
+struct job {
+	struct rec *in;
+	struct span_columns span;
+	int count_col;
+	int64_t gap;
+	struct table runs;
+	struct spool *queue; /* a length, 0 while the run is open, and room for the line */
+	struct buf merged;
+	struct arena arena;
+};
+
+static void
+open_run(struct job *job, struct run *run, struct span span)
+{
+	const struct rec *in = job->in;
+	size_t starts_size = ((size_t)in->width + 1) * sizeof *run->starts;
+
+	if (!run->starts) {
+		run->starts = arena_alloc(&job->arena, starts_size);
+		run->alike = arena_alloc(&job->arena, (size_t)in->width * sizeof *run->alike);
+	}
+	memcpy(run->starts, in->starts, starts_size);
+	run->line.len = 0;
+	buf_add(&run->line, in->line);
+	buf_add_char(&run->line, '\n');
+	run->start = span.start;
+	run->end = span.end;
+	run->count = 1;
+	memset(spool_add(job->queue, sizeof(uint32_t) + in->line.len + 2 * NUM_ROOM, &run->place),
+	       0, sizeof(uint32_t));
+}
+
+static void
+extend_run(const struct job *job, struct run *run, struct span span)
+{
+	int kept = 0, count = run->count == 1 ? job->in->width : run->alike_count;
+
+	for (int i = 0; i < count; i++) {
+		int col = run->count == 1 ? i : run->alike[i];
+		struct str first = {run->line.ptr + run->starts[col],
+		                    run->starts[col + 1] - run->starts[col] - 1};
+
+		if (col == job->span.ts || str_eq(first, rec_get(job->in, col)))
+			run->alike[kept++] = col;
+	}
+	run->alike_count = kept;
+	run->end = MAX(run->end, span.end);
+	run->count++;
+}
+
+/* Leaves another record current. */
+static void
+close_run(struct job *job, struct run *run)
+{
+	struct rec *in = job->in;
+
+	rec_replay(in, run->line.ptr);
+	for (int col = 0, i = 0; run->count > 1 && col < in->width; col++) {
+		if (i < run->alike_count && run->alike[i] == col)
+			i++;
+		else
+			rec_edit(in, col);
+	}
+	if (run->count > 1)
+		rec_set_int(in, job->span.dur, span_difference(in, run->end, run->start));
+	rec_set_int(in, job->count_col, run->count);
+	buf_room(&job->merged, sizeof(uint32_t));
+	job->merged.len = sizeof(uint32_t);
+	rec_format(in, &job->merged, -1);
+	memcpy(job->merged.ptr, &(uint32_t){(uint32_t)(job->merged.len - sizeof(uint32_t))},
+	       sizeof(uint32_t));
+	spool_patch(job->queue, run->place, job->merged.ptr, job->merged.len);
+	run->count = 0;
+}
+
+static void
+write_closed(struct spool *queue)
+{
+	struct str item;
+	uint32_t len;
+
+	while (spool_peek(queue, &item)) {
+		memcpy(&len, item.ptr, sizeof len);
+		if (!len)
+			return;
+		buf_add_bytes(&out_buf, item.ptr + sizeof len, len);
+		out_line();
+		spool_pop(queue, item);
+	}
+}
+
+static bool
+has_ended(const struct job *job, const struct run *run, int64_t now)
+{
+	return run->count && now > run->end &&
+	       (uint64_t)now - (uint64_t)run->end > (uint64_t)job->gap;
+}
+
+static void
+close_runs(struct job *job, int64_t now, bool all)
+{
+	for (size_t i = 0; i < job->runs.count; i++) {
+		struct run *run = job->runs.values[i];
+
+		if (all ? run->count > 0 : has_ended(job, run, now))
+			close_run(job, run);
+	}
+	write_closed(job->queue);
+}
+
+static void
+take_slice(struct job *job, struct run *run, struct span span)
+{
+	if (has_ended(job, run, span.start)) {
+		const char *line = job->in->line.ptr;
+
+		close_run(job, run);
+		write_closed(job->queue);
+		rec_replay(job->in, line);
+	}
+	if (run->count)
+		extend_run(job, run, span);
+	else
+		open_run(job, run, span);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct job job = {.runs = TABLE_OF(struct run)};
+	const char *group = NULL;
+	size_t memory = SMALL_MEMORY, since_sweep = 0;
+	const struct cli_option options[] = {
+		{'g', "group=cols", cli_text, &group,
+	         "merge within these groups, not on each timeline"},
+		{0, "gap=time", units_duration, &job.gap,
+	         "merge slices that are at most this far apart"},
+		MEMORY_OPTION(&memory),
+		{0},
+	};
+	struct rec *in = job.in =
+		rec_open(cli_parse(argc, argv, "[-g cols] [--gap time] [file ...]", options));
+	struct columns keys = columns_on_one_clock(in, group);
+	uint64_t unended = 0;
+
+	job.span = span_columns(in, true);
+	rec_need(in, "dur");
+	job.count_col = rec_add(in, "count");
+	job.queue = spool_new(memory);
+	columns_want_all(in);
+	rec_pass_header(in);
+	while (rec_next(in)) {
+		struct span span = span_of(&job.span, in);
+
+		unended += span.unended;
+		if (span.kind == KIND_SLICE && !span.unended)
+			take_slice(&job, table_get(&job.runs, columns_key(&keys, in), NULL), span);
+		if (backlog_sweep_due(&since_sweep, job.runs.count))
+			close_runs(&job, span.start, false);
+	}
+	close_runs(&job, 0, true);
+	span_warn_unended(unended);
+	return rec_close(in);
+}
