@@ -45,16 +45,16 @@ put_moment(struct buf *to, int128 ns)
 	buf_printf(to, " %s", units[unit]);
 }
 
-/* Marks that reorder text could make a name read as another. */
+/* Marks that reorder text could make a name read as another, and XML has no U+FFFE. */
 static bool
 is_unsafe(uint32_t code)
 {
 	return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x2069);
+	       (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
-static void
-put_safe_text(struct buf *to, struct str text)
+void
+cell_put_safe(struct buf *to, struct str text)
 {
 	while (text.len) {
 		uint32_t code = 0;
@@ -71,13 +71,22 @@ put_safe_text(struct buf *to, struct str text)
 	}
 }
 
+void
+cell_put_text(struct buf *to, struct str field)
+{
+	struct buf scratch = {0};
+
+	cell_put_safe(to, text_of_field(field, &scratch));
+	buf_free(&scratch);
+}
+
 bool
 cell_put(struct buf *to, struct str field, enum cell_style style)
 {
 	struct number number;
 
 	if (style == CELL_TEXT || !number_parse(field, &number)) {
-		put_safe_text(to, field);
+		cell_put_safe(to, field);
 		return false;
 	}
 	double value = number_double(number);

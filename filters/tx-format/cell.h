@@ -11,6 +11,10 @@ enum cell_style cell_style(struct str column);
 bool cell_put(struct buf *to, struct str field, enum cell_style style);
 /* A length of time, to four figures or so. */
 void cell_put_length(struct buf *to, double ns);
+/* Appends any bytes, with those that a terminal or a parser could act on shown as \uXXXX. */
+void cell_put_safe(struct buf *to, struct str text);
+/* The same for the text that a field stands for. */
+void cell_put_text(struct buf *to, struct str field);
 /* The terminal columns that valid UTF-8 takes. */
 size_t cell_width(struct str text);
 /* Appends `text`, shortened to `width` columns if it takes more. */

@@ -5,7 +5,9 @@
 #include "units.h"
 #include "writer.h"
 
-extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer;
+extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,
+	markdown_writer, chrome_writer, perfetto_writer, folded_writer, flame_writer,
+	timeline_writer, html_writer;
 
 extern const struct writer tx_summary_writer __attribute__((weak)),
 	tx_timeline_writer __attribute__((weak)), tx_device_summary_writer __attribute__((weak)),
@@ -13,9 +15,17 @@ extern const struct writer tx_summary_writer __attribute__((weak)),
 
 static const struct writer *const writers[] = {
 	&table_writer,
+	&tree_writer,
+	&markdown_writer,
 	&csv_writer,
 	&json_writer,
 	&jsonl_writer,
+	&chrome_writer,
+	&perfetto_writer,
+	&folded_writer,
+	&flame_writer,
+	&timeline_writer,
+	&html_writer,
 	&tx_summary_writer,
 	&tx_timeline_writer,
 	&tx_device_summary_writer,
@@ -40,22 +50,52 @@ parse_writer(const char *text, void *target)
 	return buf_cstr(&names);
 }
 
+static const char *
+parse_share(const char *text, void *target)
+{
+	struct str percent = str_from(text);
+	int64_t *millionths = target;
+
+	percent.len -= str_ends(percent, "%");
+	return units_decimal(percent, 4, millionths) && *millionths >= 0 && *millionths <= 1000000
+	               ? NULL
+	               : "a percentage from 0 to 100";
+}
+
 int
 main(int argc, char **argv)
 {
 	const struct writer *writer = writers[0];
-	struct format_options wanted = {.width = -1, .memory = SMALL_MEMORY};
+	struct format_options wanted = {.width = -1, .rows = -1};
 	const struct cli_option options[] = {
 		{'t', "to=format", parse_writer, &writer,
-	         "table (the default), csv, json or jsonl"},
+	         "table (the default), tree, markdown, csv, json, jsonl, chrome, perfetto, folded, "
+	         "flame, timeline, html or tx-*"},
 		{0, "width=n", cli_count, &wanted.width,
-	         "columns that a table may take; 0 for any number"},
+	         "columns of a table or tree (0 for any number), or pixels of a picture"},
+		{0, "bar=column", cli_text, &wanted.bar,
+	         "draw a bar beside this column of a table"},
+		{0, "value=columns", cli_text, &wanted.value,
+	         "what a timeline plots, or what weighs a stack"},
+		{0, "rows=n", cli_count, &wanted.rows,
+	         "most rows of a timeline, or of a Markdown or HTML table; 0 for all"},
+		{0, "depth=n", units_positive, &wanted.depth,
+	         "most levels of a tree, a flame graph or a timeline's nested slices"},
+		{0, "min=percent", parse_share, &wanted.least, "leave smaller calls out of a tree"},
+		{0, "title=text", cli_text, &wanted.title, "heading of a picture or a page"},
+		{0, "caption=text", cli_text, &wanted.caption,
+	         "a command to show under an HTML table"},
+		{0, "part=name", cli_text, &wanted.part,
+	         "one part of an HTML page: begin, findings, notes, table, timeline, flame or end"},
 		MEMORY_OPTION(&wanted.memory),
 		{0},
 	};
 	struct rec *in =
 		rec_open(cli_parse(argc, argv, "[-t format] [option ...] [file ...]", options));
 
+	wanted.sort_memory = wanted.memory ? wanted.memory : DEFAULT_MEMORY;
+	wanted.memory = wanted.memory ? wanted.memory : SMALL_MEMORY;
+	wanted.rows = wanted.rows ? wanted.rows : INT64_MAX;
 	columns_want_all(in);
 	writer->write(in, &wanted);
 	return rec_close(in);

@@ -5,8 +5,12 @@
 #include "rec.h"
 
 struct format_options {
-	int64_t width; /* -1 unless the user chose it */
-	size_t memory;
+	int64_t width;              /* -1 unless the user chose it */
+	size_t memory, sort_memory; /* for a spool, and for a sorter */
+	int64_t rows;               /* -1 unless the user chose it; INT64_MAX for all */
+	int64_t depth;              /* 0 unless the user chose it */
+	int64_t least;              /* in millionths of the whole */
+	const char *title, *caption, *value, *bar, *part; /* or NULL */
 };
 
 struct writer {
