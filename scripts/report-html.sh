@@ -40,7 +40,7 @@ html_timeline() {
 
 # Device work with its host `stack` on standard input.
 html_flame() {
-	html_part flame --title 'Device time by the host stack that launched it'
+	html_part flame --merge --title 'Device time by the host stack that launched it'
 }
 
 html_end() {

@@ -29,6 +29,7 @@ calls_start(struct rec *in, const struct format_options *options)
 		.class_col = rec_find(in, "class"),
 		.count_col = rec_find(in, "count"),
 		.most_depth = options->depth ? options->depth : INT64_MAX,
+		.merge = options->merge,
 		.known = TABLE_OF(struct call),
 	};
 
@@ -68,20 +69,37 @@ child_named(struct calls *calls, struct call *parent, struct str name)
 	return call;
 }
 
+/* "Step#12" becomes "Step#N", and "Linear_3" "Linear_N". */
+static struct str
+without_number(struct calls *calls, struct str frame)
+{
+	size_t len = frame.len;
+
+	while (len && (unsigned)(frame.ptr[len - 1] - '0') < 10)
+		len--;
+	if (!len || len == frame.len || !strchr("#_ ", frame.ptr[len - 1]))
+		return frame;
+	calls->frame.len = 0;
+	buf_add_bytes(&calls->frame, frame.ptr, len);
+	buf_add_char(&calls->frame, 'N');
+	return buf_str(&calls->frame);
+}
+
 /* trace-depth ends a stack with the record's own name, and trace-link with that of its launch. */
 static struct call *
 call_of(struct calls *calls, const struct rec *in)
 {
 	struct str stack = rec_get(in, calls->stack_col), name = rec_get(in, calls->name_col),
-		   frame;
+		   frame = {0};
 	struct call *call = calls->root;
 
 	while (stack.len && str_split(&stack, ';', &frame))
-		call = child_named(calls, call, frame);
+		call = child_named(calls, call,
+		                   calls->merge ? without_number(calls, frame) : frame);
 	if (!call->parent)
 		return child_named(calls, call, name);
-	if (calls->name_col < 0 || str_eq(call->name, name) ||
-	    str_eq(call->name, str_after(make_key(calls, call, name), sizeof call)))
+	if (calls->name_col < 0 || str_eq(frame, name) ||
+	    str_eq(frame, str_after(make_key(calls, call, name), sizeof call)))
 		return call;
 	return child_named(calls, call, name);
 }
@@ -179,4 +197,5 @@ calls_free(struct calls *calls)
 {
 	table_free(&calls->known);
 	buf_free(&calls->key);
+	buf_free(&calls->frame);
 }

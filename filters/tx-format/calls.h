@@ -22,8 +22,9 @@ struct calls {
 	bool includes_children; /* the column that weighs a call */
 	int stack_col, name_col, kind_col, class_col, count_col, weight_col;
 	int64_t most_depth;
+	bool merge;
 	struct table known;
-	struct buf key;
+	struct buf key, frame;
 };
 
 struct calls calls_start(struct rec *in, const struct format_options *options);

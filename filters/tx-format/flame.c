@@ -24,6 +24,8 @@ is_drawn(const struct flame *flame, const struct call *call)
 static void
 put_box(struct flame *flame, const struct call *call)
 {
+	/* Frames of no class differ a little by name, so that the eye can follow one. */
+	static const char *const tints[] = {"#f1e3c8", "#ead7b5", "#e4d9c6", "#f3dcbf"};
 	struct buf *figures = &flame->figures;
 
 	figures->len = 0;
@@ -39,7 +41,9 @@ put_box(struct flame *flame, const struct call *call)
 	if (call->count)
 		buf_printf(figures, ", count %" PRId64, call->count);
 	svg_box((struct box){call->x, (double)call->total * flame->scale,
-	                     SVG_TOP + (int)call->depth * ROW, ROW - 1, call->hue},
+	                     SVG_TOP + (int)call->depth * ROW, ROW - 1, call->hue,
+	                     call->hue == HUE_OTHER ? tints[table_hash(call->name) % LENGTH(tints)]
+	                                            : NULL},
 	        call->name, buf_str(figures));
 }
 
@@ -89,7 +93,7 @@ flame_draw(const struct calls *calls, int width, const char *title)
 	buf_add(&flame.figures, STR(" in all; callers are above what they call"));
 	svg_begin(width, SVG_TOP + (int)(depth + 1) * ROW + SVG_MARGIN, title,
 	          buf_cstr(&flame.figures));
-	svg_legend(width, hues == 1U << HUE_OTHER ? 0 : hues);
+	svg_legend(width, hues & ~(1U << HUE_OTHER));
 	root->x = SVG_MARGIN;
 	for (call = root; call; call = calls_next(call, is_drawn(&flame, call))) {
 		if (is_drawn(&flame, call)) {

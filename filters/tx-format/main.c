@@ -82,6 +82,8 @@ main(int argc, char **argv)
 		{0, "depth=n", units_positive, &wanted.depth,
 	         "most levels of a tree, a flame graph or a timeline's nested slices"},
 		{0, "min=percent", parse_share, &wanted.least, "leave smaller calls out of a tree"},
+		{0, "merge", cli_flag, &wanted.merge,
+	         "in stacks, take Step#1 and Step#2 for one frame"},
 		{0, "title=text", cli_text, &wanted.title, "heading of a picture or a page"},
 		{0, "caption=text", cli_text, &wanted.caption,
 	         "a command to show under an HTML table"},

@@ -9,7 +9,7 @@
 #define DEFAULT_WIDTH 1200
 #define LEAST_WIDTH 600
 #define MOST_WIDTH 10000
-#define SHORTEST_LABEL 4
+#define SHORTEST_LABEL 5
 #define HEADING 22
 
 /*
@@ -88,7 +88,7 @@ svg_legend(int width, unsigned hues)
 	for (int hue = HUE_COUNT - 1; hue >= 0; hue--) {
 		if (!(hues & 1U << hue))
 			continue;
-		x -= 24 + (int)(SVG_CHARACTER * (double)strlen(palette[hue].class));
+		x -= 26 + 7 * (int)strlen(palette[hue].class) + (hue == HUE_COMM ? 8 : 0);
 		/* A narrow picture has no room beside the summary. */
 		int y = width < 1000 ? 60 : 46;
 
@@ -120,7 +120,7 @@ put_rect(struct box box)
 {
 	buf_printf(&out_buf, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\"/>",
 	           box.x, box.y, box.width - MIN(box.width / 5, 0.7), box.height,
-	           palette[box.hue].colour);
+	           box.tint ? box.tint : palette[box.hue].colour);
 }
 
 void
@@ -133,14 +133,18 @@ svg_plain_box(struct box box)
 static void
 put_label(struct box box, struct str name, size_t room)
 {
-	struct buf brief = {0};
+	struct buf brief = {0}, text = {0};
 
 	kernel_name_put_brief(&brief, name);
 	buf_printf(&out_buf, "<text x=\"%.0f\" y=\"%d\" fill=\"%s\">", box.x + 3,
 	           box.y + box.height / 2 + 4, palette[box.hue].dark ? "#fff" : "#111");
-	markup_field(buf_str(&brief), room);
+	cell_put_text(&text, buf_str(&brief));
+	brief.len = 0;
+	cell_put_start(&brief, buf_str(&text), room);
+	markup_text(buf_str(&brief));
 	out_str(STR("</text>"));
 	buf_free(&brief);
+	buf_free(&text);
 }
 
 size_t

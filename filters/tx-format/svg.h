@@ -29,6 +29,7 @@ struct box {
 	double x, width;
 	int y, height;
 	enum hue hue;
+	const char *tint; /* NULL, or a light colour in place of the hue's */
 };
 
 enum hue svg_hue(struct str class);

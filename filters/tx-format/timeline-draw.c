@@ -12,8 +12,8 @@
 #define INSTANTS_HEIGHT 7
 #define STRIP_GAP 3
 #define LOW_PLOT 36
-#define HIGH_PLOT 180
-#define PLOT_HEADING 32
+#define HIGH_PLOT 200
+#define PLOT_HEADING 30
 #define LABEL_WIDTH 27
 /* Tooltips stop here, so that long names cannot make the file large. */
 #define DETAIL_BYTES_A_PIXEL 500
@@ -73,10 +73,12 @@ put_group(struct timeline *timeline, const struct group *group, int y)
 	out_str(STR("</text>\n"));
 }
 
+/* Leaves the text open. */
 static void
-put_label(const struct strip *strip, int x, int y, size_t width)
+open_label(const struct strip *strip, int y, size_t width)
 {
-	buf_printf(&out_buf, "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\"><title>", x, y);
+	buf_printf(&out_buf, "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\"><title>",
+	           SVG_MARGIN + 6, y + 15);
 	markup_field(strip->name, SVG_TOOLTIP_WIDTH);
 	if (strip->track->tid.len) {
 		out_str(STR(", tid "));
@@ -85,25 +87,26 @@ put_label(const struct strip *strip, int x, int y, size_t width)
 	buf_printf(&out_buf, "&#10;%" PRId64 " record%s</title>", strip->count,
 	           strip->count == 1 ? "" : "s");
 	markup_field(strip->name, width);
-	out_str(STR("</text>\n"));
 }
 
 static void
 put_plot(const struct timeline *timeline, const struct strip *strip, int y, int height)
 {
 	bool chart = is_chart(timeline);
-	int top = y + (chart ? PLOT_HEADING / 2 : 4), inner = y + height - top - (chart ? 10 : 3);
+	int top = y + (chart ? PLOT_HEADING : 4), inner = y + height - top - (chart ? 10 : 3);
 	struct scale scale = axis_scale(strip, chart ? inner / 25 : 1);
 
-	put_label(strip, SVG_MARGIN + 6, chart ? top + 4 : y + 15, LABEL_WIDTH - (chart ? 8 : 0));
-	buf_printf(&out_buf, "<text class=\"m\" fill=\"#59636e\" x=\"%d\" y=\"%d\">",
-	           SVG_MARGIN + 6, chart ? top + 18 : y + 29);
+	open_label(strip, y, chart ? (size_t)timeline->width / 10 : LABEL_WIDTH);
+	buf_printf(&out_buf,
+	           chart ? "<tspan class=\"m\" fill=\"#59636e\" dx=\"%d\">"
+	                 : "<tspan class=\"m\" fill=\"#59636e\" x=\"%d\" dy=\"14\">",
+	           chart ? 10 : SVG_MARGIN + 6);
 	axis_put_value(strip->low, strip->style);
 	if (strip->low < strip->high) {
 		out_str(STR(" to "));
 		axis_put_value(strip->high, strip->style);
 	}
-	out_str(STR("</text>\n"));
+	out_str(STR("</tspan></text>\n"));
 	if (chart)
 		axis_put_values(timeline, strip, scale, top, inner);
 	paths_put_plot(timeline, strip, top, inner, scale.low, scale.high);
@@ -112,7 +115,8 @@ put_plot(const struct timeline *timeline, const struct strip *strip, int y, int 
 static void
 put_slices(const struct timeline *timeline, const struct strip *strip, int y)
 {
-	put_label(strip, SVG_MARGIN + 6, y + 15, LABEL_WIDTH);
+	open_label(strip, y, LABEL_WIDTH);
+	out_str(STR("</text>\n"));
 	for (int band = 0; band < BANDS; band++)
 		for (const struct row *row = strip->rows[band]; row; row = row->next)
 			paths_put_row(timeline, row,
@@ -153,7 +157,8 @@ put_detail(struct timeline *timeline, const struct detail *detail, bool with_nam
 {
 	double left = timeline_x(timeline, detail->start);
 	struct box box = {TIMELINE_LEFT + left, timeline_x(timeline, detail->mark.end) - left,
-	                  detail->row->y, ROW_HEIGHT - 1, detail->mark.hue};
+	                  detail->row->y,       ROW_HEIGHT - 1,
+	                  detail->mark.hue,     NULL};
 	struct buf *figures = &timeline->key;
 
 	if (!with_name) {

@@ -25,7 +25,7 @@ ink_at(const struct row *row, int x)
 static void
 put_runs(const uint8_t *inks, int count, int ink, int y, int height)
 {
-	static const char *const opacities[SHADES] = {".35", ".65", "1"};
+	static const char *const opacities[SHADES] = {".45", ".7", "1"};
 	int pen = 0;
 
 	buf_printf(&out_buf,
@@ -94,7 +94,7 @@ paths_put_plot(const struct timeline *timeline, const struct strip *strip, int y
 {
 	struct pen pen = {.height = height, .low = low, .high = high};
 
-	while (!strip->pixels[pen.x].set)
+	while (strip->holds && !strip->pixels[pen.x].set)
 		pen.x++;
 	pen.level = level_of(&pen, 0);
 	buf_printf(&out_buf,

@@ -23,6 +23,7 @@ tracks_start(struct rec *in)
 		.tid_col = rec_find(in, "tid"),
 		.device_col = rec_find(in, "device"),
 		.track_col = rec_find(in, "track"),
+		.class_col = rec_find(in, "class"),
 	};
 }
 
@@ -62,7 +63,10 @@ order_of(struct tracks *tracks, const struct group *group, const struct rec *in)
 	int64_t *host = table_get(&tracks->hosts, columns_key(&tracks->host_cols, in), NULL);
 
 	*host = *host ? *host : ++*hosts_of_rank;
-	return (int32_t)(place_of(group->rank, 0x7fff) << 16 | MIN(*host, 0x1ff) << 7 |
+	/* A profiler's own tracks, such as "Spans", belong to no real process. */
+	bool aside = !place_of(group->pid, 1) && !group->device.len &&
+	             !rec_get(in, tracks->class_col).len;
+	return (int32_t)(place_of(group->rank, 0x7fff) << 16 | aside << 15 | MIN(*host, 0xff) << 7 |
 	                 place_of(group->device, 0x7f));
 }
 

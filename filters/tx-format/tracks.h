@@ -25,7 +25,7 @@ struct tracks {
 	struct table tracks, groups; /* their `values`, in order of arrival */
 	struct table hosts, ranks, sources;
 	struct columns track_cols, group_cols, host_cols;
-	int source_col, rank_col, pid_col, process_col, tid_col, device_col, track_col;
+	int source_col, rank_col, pid_col, process_col, tid_col, device_col, track_col, class_col;
 	size_t shared_folder; /* the length of the folder that starts every source */
 	struct arena arena;
 };

@@ -10,6 +10,7 @@ struct format_options {
 	int64_t rows;               /* -1 unless the user chose it; INT64_MAX for all */
 	int64_t depth;              /* 0 unless the user chose it */
 	int64_t least;              /* in millionths of the whole */
+	bool merge;
 	const char *title, *caption, *value, *bar, *part; /* or NULL */
 };
 

@@ -1,0 +1,123 @@
+#include "own-table.h"
+
+#include "mem.h"
+#include "msg.h"
+#include "text.h"
+
+#define LONGEST_MARKER 128
+
+bool
+own_table_knows(struct str column)
+{
+	return str_is(column, "ts") || str_is(column, "dur") || str_is(column, "count");
+}
+
+struct own_table
+own_table_start(struct input *in, struct sink *out)
+{
+	return (struct own_table){
+		.in = in, .out = out, .ts_col = -1, .args_col = -1, .columns = TABLE_OF(int)};
+}
+
+void
+own_table_add_column(struct own_table *table, struct str name)
+{
+	bool fresh;
+
+	*(int *)table_get(&table->columns, name, &fresh) = table->width;
+	if (!fresh && name.len)
+		input_fail(table->in, "column '%.*s' is named twice", STR_SHOWN(name));
+	if (table->width == REC_MAX_COLUMNS)
+		input_fail(table->in, "more than %d columns", REC_MAX_COLUMNS);
+	if (str_is(name, "ts"))
+		table->ts_col = table->width;
+	if (str_is(name, "args"))
+		table->args_col = table->width;
+	if (table->width++)
+		buf_add_char(&table->line, '\t');
+	text_put_field(&table->line, name);
+}
+
+void
+own_table_end_header(struct own_table *table)
+{
+	if (!*table->in->error)
+		sink_set_header(table->out, buf_str(&table->line));
+}
+
+/* Other programs write JSON with spaces and short escapes, which `args` does not have. */
+static void
+add_args(struct own_table *table, struct str text)
+{
+	table->padded.len = 0;
+	buf_add(&table->padded, text);
+	const char *at = json_skip_space(buf_cstr(&table->padded));
+
+	table->scan.end = table->padded.ptr + table->padded.len;
+	at = *at == '{' ? json_copy_value(&table->scan, at, &table->line) : NULL;
+	if (!at || json_skip_space(at) != table->scan.end)
+		input_fail(table->in, "args is not a JSON object");
+	json_report_repairs(&table->scan, table->out);
+}
+
+void
+own_table_add_cell(struct own_table *table, int col, struct str text)
+{
+	if (col) {
+		buf_add_char(&table->line, '\t');
+	} else {
+		table->line.len = 0;
+		table->ts = INT64_MAX;
+	}
+	if (!text.len || (col == table->args_col && sink_drops_args(table->out)))
+		return;
+	if (col == table->ts_col && !num_int(text, &table->ts))
+		input_fail(table->in, "ts is '%.*s', not a whole number that fits 64 bits",
+		           STR_SHOWN(text));
+	if (col == table->args_col)
+		add_args(table, text);
+	else if (!text_put_field(&table->line, text))
+		sink_repair(table->out, NOT_UTF8);
+}
+
+void
+own_table_end_row(struct own_table *table)
+{
+	if (!*table->in->error)
+		sink_put_line(table->out, table->ts, buf_str(&table->line));
+}
+
+bool
+own_table_take_marker(struct own_table *table)
+{
+	struct input *in = table->in;
+	struct str rest = input_peek(in, LONGEST_MARKER), line;
+
+	if (!str_starts(rest, "\\!"))
+		return false;
+	rest.len = MIN(rest.len, LONGEST_MARKER);
+	str_split(&rest, '\n', &line);
+	struct str marker = text_trim(line);
+
+	if (str_ends(marker, ": failed")) {
+		/* On a pipe the cause has been told; a file may be from long ago. */
+		if (in->regular)
+			msg_note("%s: the run that wrote this failed", in->name);
+		out_abort(marker);
+	}
+	if (!str_ends(marker, ": check failed"))
+		return false;
+	out_check_failed(marker);
+	in->pos += line.len + (rest.ptr != NULL);
+	return true;
+}
+
+int
+own_table_finish(struct own_table *table)
+{
+	table_free(&table->columns);
+	buf_free(&table->line);
+	buf_free(&table->padded);
+	json_scan_free(&table->scan);
+	return *table->in->error ? -1 : 0;
+}

@@ -1,0 +1,31 @@
+/* What the readers of tx-format's CSV and JSON share: making records of their rows. */
+#ifndef OWN_TABLE_H
+#define OWN_TABLE_H
+
+#include "json-scan.h"
+
+struct own_table {
+	struct input *in;
+	struct sink *out;
+	int width, ts_col, args_col;
+	int64_t ts;
+	struct table columns; /* by name, to their numbers */
+	struct buf line, padded;
+	struct json_scan scan;
+};
+
+/* True for a column that records of times or a summary have, and a vendor's table has not. */
+bool own_table_knows(struct str column);
+struct own_table own_table_start(struct input *in, struct sink *out);
+/* Each of these notes any error on the input. */
+void own_table_add_column(struct own_table *table, struct str name);
+void own_table_end_header(struct own_table *table);
+/* Give every column its text, in order, and then end the row. */
+void own_table_add_cell(struct own_table *table, int col, struct str text);
+void own_table_end_row(struct own_table *table);
+/* Takes the last line of a stage that failed, or whose check did, if that is what comes next. */
+bool own_table_take_marker(struct own_table *table);
+/* Returns what a reader does. */
+int own_table_finish(struct own_table *table);
+
+#endif
