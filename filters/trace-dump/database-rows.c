@@ -168,6 +168,27 @@ rows_next(struct rows *rows)
 	return true;
 }
 
+static void
+seek_in_index(struct cursor *cursor, int64_t key)
+{
+	if (!cursor->index)
+		cursor->index =
+			row_index_new(cursor->db, cursor->table->name, cursor->wanted[0].name);
+	row_index_seek(cursor->index, key);
+}
+
+bool
+rows_contain(struct rows *rows, int64_t key)
+{
+	struct cursor *cursor = cursor_of(rows);
+	int64_t id;
+
+	if (!cursor->index)
+		return rows_find(rows, key);
+	seek_in_index(cursor, key);
+	return row_index_next(cursor->index, &id);
+}
+
 bool
 rows_find(struct rows *rows, int64_t key)
 {
@@ -178,9 +199,7 @@ rows_find(struct rows *rows, int64_t key)
 		return false;
 	if (column->stored == cursor->table->rowid_column)
 		return key != NO_NUMBER && take_row(cursor, tree_seek(&cursor->tree, key));
-	if (!cursor->index)
-		cursor->index = row_index_new(cursor->db, cursor->table->name, column->name);
-	row_index_seek(cursor->index, key);
+	seek_in_index(cursor, key);
 	return rows_find_next(rows);
 }
 

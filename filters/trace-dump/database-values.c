@@ -28,8 +28,10 @@ rows_convert(struct rows *rows, int column, bool needed)
 		if (needed)
 			rows_fail(rows, "%s has no value", name);
 	} else if (cell->type == CELL_TEXT) {
-		if (!num_int(cell->text, &value))
-			rows_fail(rows, "%s is text, not a whole number", name);
+		if (num_int_padded(cell->text, &value))
+			return value;
+		rows_fail(rows, "%s is text, not a whole number", name);
+		return NO_NUMBER;
 	} else if (fabs(cell->real) < EXACT_REALS && cell->real == floor(cell->real)) {
 		value = (int64_t)cell->real;
 	} else {
@@ -73,21 +75,34 @@ rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out)
 }
 
 void
+rows_add_key(struct rows *rows, int column, struct buf *args)
+{
+	struct wanted *wanted = &cursor_of(rows)->wanted[column];
+
+	if (!wanted->key.len)
+		json_key(&wanted->key, str_from(wanted->name));
+	char *at = buf_room(args, wanted->key.len);
+
+	/* Both buffers have slack, and a copy of fixed size needs no call. */
+	if (wanted->key.len <= 32)
+		memcpy(at, wanted->key.ptr, 32);
+	else
+		memcpy(at, wanted->key.ptr, wanted->key.len);
+	*at = args->len ? ',' : '{';
+	args->len += wanted->key.len;
+}
+
+void
 rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key)
 {
 	const struct cell *cell = &rows->cells[column];
-	struct wanted *wanted = &cursor_of(rows)->wanted[column];
 
 	if (cell->type == CELL_NULL || (cell->type == CELL_REAL && !isfinite(cell->real)))
 		return;
-	if (key) {
+	if (key)
 		json_key(args, str_from(key));
-	} else {
-		if (!wanted->key.len)
-			json_key(&wanted->key, str_from(wanted->name));
-		wanted->key.ptr[0] = args->len ? ',' : '{';
-		buf_add(args, buf_str(&wanted->key));
-	}
+	else
+		rows_add_key(rows, column, args);
 	if (cell->type == CELL_INT)
 		buf_add_int(args, cell->whole);
 	else if (cell->type == CELL_REAL)

@@ -157,8 +157,10 @@ default_value(struct database *db, struct str literal)
 		return cell;
 	if (literal.len < 2 || literal.ptr[0] != '\'')
 		return (struct cell){.type = CELL_NULL};
-	literal = (struct str){literal.ptr + 1, literal.len - 2};
-	return (struct cell){.type = CELL_TEXT, .text = arena_keep(&db->arena, literal)};
+	char *text = arena_alloc(&db->arena, literal.len + PAGE_SLACK);
+
+	memcpy(text, literal.ptr + 1, literal.len - 2);
+	return (struct cell){.type = CELL_TEXT, .text = {text, literal.len - 2}};
 }
 
 /* NULL on failure, which sqlite3_step takes as no rows. */

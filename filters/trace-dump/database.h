@@ -68,6 +68,8 @@ bool rows_next(struct rows *rows);
  */
 bool rows_find(struct rows *rows, int64_t key);
 bool rows_find_next(struct rows *rows);
+/* As rows_find, but quicker, for when the row itself is not needed. */
+bool rows_contain(struct rows *rows, int64_t key);
 
 /* False for an optional column that the table lacks. */
 bool rows_has(const struct rows *rows, int column);
@@ -101,6 +103,8 @@ struct str rows_text(struct rows *rows, int column);
 void rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out);
 /* Adds the value, unless it is NULL, to args that are being built. A NULL key is the column's. */
 void rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key);
+/* Adds only the column's name as a key; the caller adds the value. */
+void rows_add_key(struct rows *rows, int column, struct buf *args);
 /* Sets `ts` and `dur`; a NULL end makes the slice unended. False if the row is bad. */
 bool rows_span(struct rows *rows, int start, int end, struct event *event);
 

@@ -1,0 +1,24 @@
+/* What the forms of an Ascend profile have in common. */
+#ifndef ASCEND_H
+#define ASCEND_H
+
+#include "reader.h"
+
+extern const struct reader ascend_db_reader, ascend_csv_reader, msproftx_reader;
+
+/* CLASS_COMPUTE, unless --comm names the kernel. */
+enum class ascend_kernel_class(struct sink *out, struct str name);
+/* The class of a task that is no kernel, by its type. */
+enum class ascend_task_class(struct str type);
+/* Adds `collective`, and `bytes` unless the type is unknown or `count` is NO_NUMBER. */
+void ascend_add_collective(struct buf *args, struct str name, struct str data_type, int64_t count);
+/* The name of one of HCCL's numbered data types; empty if it is unknown. */
+struct str ascend_data_type(int64_t number);
+/* The same for the kinds of mstx event. */
+struct str ascend_mstx_type(int64_t number);
+/* Sets the source's rank, if a profiler_info file beside `path`, or one folder up, has it. */
+void ascend_find_rank(const char *path, struct sink *out);
+/* Reads a file of settings into `to`; false, with errno set, if it cannot be read or is huge. */
+bool ascend_read_settings(const char *path, struct buf *to);
+
+#endif
