@@ -26,7 +26,7 @@ struct chrome {
 	struct buf text;
 };
 
-static void
+static inline void
 put_microseconds(struct str key, int64_t ns)
 {
 	uint64_t size = ns < 0 ? -(uint64_t)ns : (uint64_t)ns, fraction = size % 1000;
@@ -38,6 +38,20 @@ put_microseconds(struct str key, int64_t ns)
 		out_str(STR("-"));
 	buf_add_int(&out_buf, (int64_t)(size / 1000));
 	buf_add_bytes(&out_buf, decimals, sizeof decimals);
+}
+
+/* Most names need no escape, as a field or in JSON. */
+static inline void
+put_text(struct chrome *chrome, struct str key, struct str field)
+{
+	out_str(key);
+	if (text_plain_prefix(field, '"') < field.len) {
+		text_put_json(&out_buf, text_of_field(field, &chrome->text));
+		return;
+	}
+	out_str(STR("\""));
+	out_str(field);
+	out_str(STR("\""));
 }
 
 static void
@@ -65,13 +79,9 @@ begin_record(struct chrome *chrome, char phase, int32_t pid, uint64_t tid)
 	put_microseconds(STR(",\"ts\":"), exporter->span.start);
 	if (phase == 'X')
 		put_microseconds(STR(",\"dur\":"), exporter->span.end - exporter->span.start);
-	if (category.len) {
-		out_str(STR(",\"cat\":"));
-		text_put_json(&out_buf, text_of_field(category, &chrome->text));
-	}
-	out_str(STR(",\"name\":"));
-	text_put_json(&out_buf,
-	              text_of_field(rec_get(exporter->in, exporter->name_col), &chrome->text));
+	if (category.len)
+		put_text(chrome, STR(",\"cat\":"), category);
+	put_text(chrome, STR(",\"name\":"), rec_get(exporter->in, exporter->name_col));
 }
 
 /* A driver call has the id of the runtime call around it, and Perfetto refuses a second start. */

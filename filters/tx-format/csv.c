@@ -1,10 +1,22 @@
 /* CSV as RFC 4180 has it, but with plain newlines. */
 #include <csv.h>
 
+#include "bytes16.h"
 #include "cell.h"
 #include "number.h"
 #include "text.h"
 #include "writer.h"
+
+struct scratch {
+	struct buf text, valid;
+};
+
+static inline bool
+is_risky(char first)
+{
+	return first == '=' || first == '+' || first == '-' || first == '@' || first == '\'' ||
+	       first == '\t' || first == '\r';
+}
 
 /* A spreadsheet runs such a cell as a formula, or drops its apostrophe. */
 static bool
@@ -12,60 +24,65 @@ needs_guard(struct str text)
 {
 	struct number number;
 
-	if (!text.len || !text.ptr[0] || !strchr("=+-@\t\r'", text.ptr[0]))
+	if (!text.len || !is_risky(text.ptr[0]))
 		return false;
 	return text.ptr[0] != '-' || str_is(text, "-inf") || !number_parse(text, &number);
 }
 
-/* Quotes also keep a lone empty cell from being a blank line, and `\!` from being a marker. */
-static bool
-needs_quotes(struct str text, bool alone)
+/* Writes a field that is its own cell, else returns false. Both buffers have slack. */
+static inline bool
+put_if_plain(struct str field)
 {
-	return text_plain_prefix(text, '"') < text.len || memchr(text.ptr, ',', text.len) ||
-	       (alone && !text.len);
+	char *to = buf_room(&out_buf, field.len);
+
+	for (size_t done = 0; done < field.len; done += 16) {
+		bytes16 bytes = bytes16_load(field.ptr + done);
+		unsigned plain =
+			bytes16_first((bytes16)((bytes < ' ') | (bytes == '"') | (bytes == ',') |
+		                                (bytes == '\\') | (bytes == 0x7f)));
+
+		if (plain < 16 && done + plain < field.len)
+			return false;
+		memcpy(to + done, &bytes, sizeof bytes);
+	}
+	if (field.len && is_risky(field.ptr[0]) && needs_guard(field))
+		return false;
+	out_buf.len += field.len;
+	return true;
 }
 
 /* The text that a field stands for, in valid UTF-8. A terminal gets the field itself. */
 static struct str
-text_of(struct str field, bool is_args, struct buf *text, struct buf *valid)
+text_of(struct str field, bool is_args, struct scratch *scratch)
 {
-	size_t plain = text_plain_prefix(field, '\\');
-
-	if (plain == field.len)
+	if (text_plain_prefix(field, '\\') == field.len)
 		return field;
-	valid->len = 0;
+	scratch->valid.len = 0;
 	if (is_args || out_is_terminal()) {
-		cell_put_safe(valid, field);
-		return buf_str(valid);
+		cell_put_safe(&scratch->valid, field);
+		return buf_str(&scratch->valid);
 	}
-	text_put_field(valid, text_of_field(field, text));
-	return text_of_field(buf_str(valid), text);
+	text_put_field(&scratch->valid, text_of_field(field, &scratch->text));
+	return text_of_field(buf_str(&scratch->valid), &scratch->text);
 }
 
 static void
-put_cell(struct str text, struct buf *clean, bool alone)
+put_quoted(struct str text)
 {
 	bool guarded = needs_guard(text);
-
-	if (!guarded && !needs_quotes(text, alone)) {
-		out_str(text);
-		return;
-	}
-	clean->len = 0;
-	if (guarded)
-		buf_add_char(clean, '\'');
-	buf_add(clean, text);
-	size_t room = 2 * clean->len + 2;
+	size_t room = 2 * text.len + 3;
 	char *at = buf_room(&out_buf, room);
 
-	out_buf.len += csv_write(at, room, buf_cstr(clean), clean->len);
+	out_buf.len += guarded + csv_write(at + guarded, room - guarded, text.ptr, text.len);
+	if (guarded)
+		memcpy(at, "\"'", 2);
 }
 
 static void
 write_csv(struct rec *in, const struct format_options *options)
 {
 	int args_col = rec_find(in, "args");
-	struct buf text = {0}, clean = {0}, valid = {0};
+	struct scratch scratch = {0};
 
 	(void)options;
 	for (bool header = true; header || rec_next(in); header = false) {
@@ -74,14 +91,14 @@ write_csv(struct rec *in, const struct format_options *options)
 
 			if (col)
 				buf_add_char(&out_buf, ',');
-			put_cell(text_of(field, col == args_col, &text, &valid), &clean,
-			         in->width == 1);
+			/* A lone empty cell would be a blank line. */
+			if ((in->width == 1 && !field.len) || !put_if_plain(field))
+				put_quoted(text_of(field, col == args_col, &scratch));
 		}
 		out_line();
 	}
-	buf_free(&text);
-	buf_free(&clean);
-	buf_free(&valid);
+	buf_free(&scratch.text);
+	buf_free(&scratch.valid);
 }
 
 const struct writer csv_writer = {"csv", write_csv};
