@@ -162,12 +162,12 @@ bool
 columns_is_time(struct str name)
 {
 	for (;;) {
-		if (is_listed(name,
-		              "self wait delay span busy compute comm memory overlap exposed idle"))
+		if (is_listed(name, "span busy compute comm memory overlap exposed idle"))
 			return true;
 		struct str word = take_last_word(&name);
 
-		if (is_listed(word, "ts dur ns") || (!name.len && is_figure(word)))
+		if (is_listed(word, "ts dur ns self wait delay overrun transfer") ||
+		    (!name.len && is_figure(word)))
 			return true;
 		if (!name.len || !(is_figure(word) || is_listed(word, "base delta")))
 			return false;

@@ -5,9 +5,10 @@
 #define ANONYMOUS "(anonymous namespace)::"
 
 static struct str
-without_suffix(struct str name, const char *suffix)
+without_loader_suffix(struct str name)
 {
-	name.len -= str_ends(name, suffix) ? strlen(suffix) : 0;
+	name.len -= str_ends(name, " [clone .kd]") ? strlen(" [clone .kd]") : 0;
+	name.len -= str_ends(name, ".kd") ? strlen(".kd") : 0;
 	return name;
 }
 
@@ -80,7 +81,7 @@ kernel_name_put_short(struct buf *to, struct str name)
 {
 	size_t start = to->len;
 
-	name = without_suffix(without_suffix(name, " [clone .kd]"), ".kd");
+	name = without_loader_suffix(name);
 	if (put_function(to, name))
 		return;
 	to->len = start;
@@ -91,8 +92,9 @@ void
 kernel_name_put_brief(struct buf *to, struct str name)
 {
 	size_t start = to->len, word = start;
-	bool is_signature =
-		put_function(to, without_suffix(without_suffix(name, " [clone .kd]"), ".kd"));
+
+	name = without_loader_suffix(name);
+	bool is_signature = put_function(to, name);
 
 	to->len = start;
 	if (!is_signature) {

@@ -1,0 +1,111 @@
+# shellcheck shell=sh disable=SC2016,SC2154
+# Runs a script's `reduce FILE` on each of many files, where it lies, and joins the results.
+
+jobs='' logins='' login_file='' retries='' joblog='' resume='' reducing=''
+
+# Call it as `fan_option "$@"`; it sets $taken as dump_option does.
+fan_option() {
+	taken=2
+	case $1 in
+	-j | --jobs) need_value "$@" && need_count "$1" "$2" && jobs=$2 ;;
+	--retries) need_value "$@" && need_count "$1" "$2" && retries=$2 ;;
+	--sshlogin) need_value "$@" && logins=${logins:+$logins,}$2 ;;
+	--sshloginfile) need_value "$@" && login_file=$(absolute "$2") ;;
+	--joblog) need_value "$@" && joblog=$(absolute "$2") ;;
+	--resume) resume=yes taken=1 ;;
+	--reduce) reducing=yes taken=1 ;;
+	*) dump_option "$@" ;;
+	esac
+}
+
+absolute() {
+	case $1 in /*) printf '%s' "$1" ;; *) printf '%s/%s' "$PWD" "$1" ;; esac
+}
+
+# What a worker does. Its last line shows that the result came whole, also over a network.
+reduce_if_worker() {
+	[ -n "$reducing" ] || return 0
+	make_tmp
+	reduce "$1" >"$tmp/result"
+	echo end >>"$tmp/result"
+	cat "$tmp/result"
+	exit 0
+}
+
+# Names the results, by their file's place in the list, that are whole (1) or not (0).
+list_results() {
+	awk -v whole="$1" -v count="$file_count" 'BEGIN {
+		for (n = 1; n <= count; n++) {
+			for (last = ""; (getline line <(n ".out")) > 0;) last = line
+			close(n ".out")
+			if ((last == "end") == whole) print n
+		}
+	}'
+}
+
+# For each file without a result: its number, and what a worker on any machine needs to know.
+list_jobs() {
+	(cd "$state" && list_results 0) >"$tmp/missing"
+	number=0
+	{
+		read -r wanted || wanted=0
+		for file; do
+			number=$((number + 1))
+			[ "$number" -eq "$wanted" ] || continue
+			printf '%s\0' "$number" "$PWD" "$here" "--comm=$comm" "$file"
+			read -r wanted || break
+		done
+	} <"$tmp/missing"
+}
+
+# Names reach a worker as arguments, which parallel and xargs quote, and never as script text.
+run_workers() (
+	worker="cd \"\$2\" && PATH=\$3:\$PATH && exec $tool --reduce ${salvage:+--salvage} \"\$4\" -- \"\$5\""
+	cd "$state"
+	if parallel --version 2>/dev/null | grep -q '^GNU parallel'; then
+		[ -z "$logins$login_file" ] || retries=${retries:-3}
+		parallel -0 -N 5 --results '{1}.out' ${jobs:+--jobs "$jobs"} ${retries:+--retries "$retries"} \
+			${logins:+--sshlogin "$logins"} ${login_file:+--sshloginfile "$login_file"} \
+			${joblog:+--joblog "${resume:++}$joblog"} -q sh -c "$worker" sh '{1}' '{2}' '{3}' '{4}' '{5}' >/dev/null
+	elif [ -n "$logins$login_file" ]; then
+		die "other machines need GNU parallel, which is not installed"
+	else
+		xargs -0 -n 5 -P "${jobs:-$(getconf _NPROCESSORS_ONLN)}" sh -c "exec >\"\$1.out\"; $worker" sh
+	fi
+) <"$tmp/jobs"
+
+# With a job log the results stay beside it, for --resume.
+choose_state() {
+	state=$tmp/results
+	[ -z "$joblog" ] || state=$joblog.results
+	printf '%s\0' "$tool" "$PWD" "$comm" "$salvage" "$@" >"$tmp/files"
+	if [ -n "$resume" ] && [ -z "$joblog" ]; then
+		die "--resume needs the --joblog of the run to go on with"
+	elif [ -z "$resume" ] || [ ! -e "$state/files" ]; then
+		[ ! -e "$state/files" ] || rm -r "$state"
+		mkdir "$state" || exit 2
+		cp "$tmp/files" "$state/files"
+	elif ! cmp -s "$tmp/files" "$state/files"; then
+		die "$joblog: is the log of a run with other files or options"
+	fi
+}
+
+# fan_out FILE...: joins the results in $tmp/reduced, and sets $failed if any file has none.
+fan_out() {
+	[ $# -gt 0 ] || die "no trace given; try --help"
+	for file; do [ "$file" != - ] || die "each rank is a file or folder, not standard input"; done
+	file_count=$# failed=''
+	choose_state "$@"
+	list_jobs "$@" >"$tmp/jobs"
+	[ ! -s "$tmp/jobs" ] || run_workers || :
+	list_jobs "$@" >"$tmp/jobs"
+	if [ -s "$tmp/jobs" ]; then
+		failed=yes
+		xargs -0 -n 5 sh -c 'printf "%s: no result for %s" "$0" "$5" | tr "\000-\037\177" "?"; echo' "$tool" <"$tmp/jobs" >&2
+	fi
+	(cd "$state" && list_results 1 | awk '{
+		for (row = 0; (getline line <($0 ".out")) > 0; row++) if (line != "end" && (row || NR == 1)) print line
+		close($0 ".out")
+	}') >"$tmp/reduced"
+	[ -s "$tmp/reduced" ] || exit 2
+}
