@@ -1,0 +1,127 @@
+# The words of validate-perfetto-proto. $WHAT says which records come in; status 1 is a failed check.
+
+BEGIN {
+	FS = "\t"
+	what = ENVIRON["WHAT"]
+	split(ENVIRON["SUBJECT"], subject, FS)
+	labels = split(ENVIRON["LABELS"], label, "\n") - 1
+}
+
+NR == 1 {
+	for (i = 1; i <= NF; i++)
+		column[$i] = i
+	if (what == "rows")
+		print "Printing Perfetto Data " python_list(ENVIRON["SUBJECT"])
+	if (what == "key" && printing)
+		print plain(subject[1]) " (expected: " expected() "):"
+	next
+}
+
+what == "rows" { put_row() }
+what == "mismatch" && NR == 2 { put_mismatch() }
+what == "key" && printing { put_slice() }
+what == "counter" { total = get("value_total") }
+
+function get(name) {
+	return $column[name]
+}
+
+# Control characters stay escaped, so that a name cannot drive the terminal.
+function plain(field,    done, at) {
+	for (; at = index(field, "\\\\"); field = substr(field, at + 2))
+		done = done substr(field, 1, at)
+	return done field
+}
+
+function name() {
+	return get("name") == "" ? "None" : plain(get("name"))
+}
+
+function python_list(lines,    items, count, i, mark, text) {
+	count = split(lines, items, "\n") - 1
+	for (i = 1; i <= count; i++) {
+		mark = items[i] ~ /'/ && items[i] !~ /"/ ? "\"" : "'"
+		gsub(mark, "\\\\&", items[i])
+		text = text (i > 1 ? ", " : "") mark items[i] mark
+	}
+	return "[" text "]"
+}
+
+function python_float(text,    digits) {
+	if (text !~ /^-?[0-9]+$/)
+		return text
+	if (text + 0 < 1e16 && text + 0 > -1e16)
+		return text ".0"
+	while (sprintf("%." (digits + 0) "e", text) + 0 != text + 0)
+		digits++
+	return sprintf("%." (digits + 0) "e", text)
+}
+
+function whole(text) {
+	return sprintf("%.0f", text)
+}
+
+function expected() {
+	return subject[2] == "" ? "at least 1" : whole(subject[2])
+}
+
+# Python pads by characters, not by bytes.
+function put_row(    text, copy, level, width) {
+	for (level = 1; level < get("depth") + 0; level++)
+		text = text "  "
+	copy = text = text (get("depth") > 0 ? "|_" : "") name()
+	width = 40 + gsub(/[\200-\277]/, "", copy)
+	printf "| %-" width "s | %6s | %6s |\n", text, get("count"), get("depth")
+}
+
+function put_mismatch() {
+	if (get("differs") != "name")
+		print "Fail: Mismatched " get("differs") ": " get(get("differs")) " vs. " get("wanted")
+	else
+		print "Fail: Mismatched prefix: " name() (loose ? " does not contain " : " vs. ") \
+		      plain(label[get("record")])
+}
+
+function put_slice(    names, count, i) {
+	count = split("ts dur category name depth", names, " ")
+	for (i = 1; i <= count; i++)
+		printf "  - %-20s :: %s\n", names[i], get(names[i]) == "" ? "None" : plain(get(names[i]))
+	printf "  - %-20s :: debug.%s\n", "key", plain(subject[1])
+	printf "  - %-20s :: %s\n", "display_value", plain(get("display_value"))
+}
+
+# With every field quoted, no label can be mistaken for a spreadsheet's doing.
+function put_golden(    count, depth, i, field) {
+	split(ENVIRON["COUNTS"], count, "\n")
+	split(ENVIRON["DEPTHS"], depth, "\n")
+	print "\"name\"\tcount\tdepth"
+	for (i = 1; i <= labels; i++) {
+		field = label[i]
+		gsub(/"/, "\"\"", field)
+		print "\"" field "\"\t" whole(count[i]) "\t" whole(depth[i])
+	}
+}
+
+function check_key(found) {
+	print "Number of entries with " plain(subject[1]) " = " found " (expected: " expected() ")"
+	return subject[2] == "" ? found > 0 : found == subject[2] + 0
+}
+
+function check_counter() {
+	if (printing)
+		print "Total value of " plain(subject[1]) " is " (total == "" ? -1 : python_float(total))
+	if (total + 0 <= 0)
+		print "Fail: Counter " plain(subject[1]) " is not found in the traces"
+	return total + 0 > 0
+}
+
+END {
+	if (what == "golden")
+		put_golden()
+	else if (what == "missing")
+		print "Fail: " (NR == 1 ? "Data is empty but labels are not" : "Missing row: " plain(label[NR]))
+	else if (what == "key")
+		exit !check_key(NR - 1)
+	else if (what == "counter")
+		exit !check_counter()
+}
