@@ -1,4 +1,6 @@
 /* The values in a csv_table's cells. */
+#include <math.h>
+
 #include "csv-table.h"
 #include "number.h"
 #include "text.h"
@@ -82,4 +84,29 @@ csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t 
 		input_fail(table->in, "%.*s '%.*s' %s", STR_SHOWN(table->names[col]),
 		           STR_SHOWN(text), fault);
 	return !fault;
+}
+
+bool
+csv_table_real(const struct csv_table *table, int col, double *value)
+{
+	struct str text = csv_table_text(table, col);
+	char copy[400]; /* holds any double without an exponent */
+	struct number number = number_real(NAN);
+	bool valid = str_is(text, "nan") || str_is(text, "-nan");
+
+	if (!text.len)
+		return false;
+	if (!valid && text.len <= sizeof copy) {
+		char *comma = memchr(memcpy(copy, text.ptr, text.len), ',', text.len);
+
+		if (comma && table->row.separator != ',')
+			*comma = '.';
+		valid = number_parse((struct str){copy, text.len}, &number);
+	}
+	if (valid)
+		*value = number_double(number);
+	else
+		input_fail(table->in, "%.*s '%.*s' is not a number", STR_SHOWN(table->names[col]),
+		           STR_SHOWN(text));
+	return valid;
 }

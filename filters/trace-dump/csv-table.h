@@ -65,7 +65,10 @@ struct str csv_table_text(const struct csv_table *table, int col);
  */
 bool csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t *value);
 
-/* The same for a whole number. */
+/* The same for a measurement, which may have an exponent, or be nan or inf. */
+bool csv_table_real(const struct csv_table *table, int col, double *value);
+
+/* As csv_table_decimal, for a whole number. */
 static inline bool
 csv_table_int(const struct csv_table *table, int col, int64_t *value)
 {

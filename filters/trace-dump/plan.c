@@ -65,6 +65,21 @@ is_new(struct plan *plan, const struct stat *status)
 	return fresh;
 }
 
+/* SQLite reads these with their database. */
+static bool
+is_journal(const struct listing *listing, size_t place)
+{
+	struct str name = str_from(listing->paths[place]);
+
+	if (!str_ends(name, "-wal") && !str_ends(name, "-shm"))
+		return false;
+	name.len -= strlen("-wal");
+	while (place--)
+		if (str_is(name, listing->paths[place]))
+			return true;
+	return false;
+}
+
 static void add_path(struct plan *plan, const char *path, bool optional);
 
 static void
@@ -76,7 +91,8 @@ add_folder(struct plan *plan, const char *path)
 	struct listing listing = plan_list(path, &plan->arena);
 
 	for (size_t i = 0; i < listing.count; i++)
-		add_path(plan, listing.paths[i], true);
+		if (!is_journal(&listing, i))
+			add_path(plan, listing.paths[i], true);
 }
 
 static void
@@ -99,6 +115,8 @@ add_path(struct plan *plan, const char *path, bool optional)
 			msg_fail("%s: the folder holds no trace", path);
 	} else if (S_ISREG(status.st_mode) || !optional) {
 		add_item(plan, (struct plan_item){.path = path, .optional = optional});
+	} else {
+		msg_note("%s: not a regular file; skipped", path);
 	}
 }
 
@@ -111,18 +129,43 @@ plan_make(char **operands)
 		add_path(&plan, "-", false);
 	for (; *operands; operands++)
 		add_path(&plan, *operands, false);
+	plan_group_runs(&plan);
 	return plan;
+}
+
+struct str
+plan_uncompressed_name(const char *path)
+{
+	struct str name = str_from(path);
+
+	name.len -= str_ends(name, ".gz") ? 3 : str_ends(name, ".zst") ? 4 : 0;
+	return name;
+}
+
+static bool
+ends_in_any(struct str name, const char *const *endings)
+{
+	while (*endings && !str_ends(name, *endings))
+		endings++;
+	return *endings;
 }
 
 bool
 plan_looks_like_trace(const char *path)
 {
 	static const char *const endings[] = {
-		".json",  ".gz", ".zst", ".pftrace", ".perfetto-trace",
-		".proto", ".pb", ".db",  ".rpd",     ".sqlite"};
+		".json", ".gz",  ".zst",    ".pftrace", ".perfetto-trace", ".proto", ".pb",
+		".db",   ".rpd", ".sqlite", NULL};
 
-	for (size_t i = 0; i < LENGTH(endings); i++)
-		if (str_ends(str_from(path), endings[i]))
-			return true;
-	return false;
+	return ends_in_any(str_from(path), endings);
+}
+
+bool
+plan_must_be_trace(const struct plan_item *item)
+{
+	static const char *const endings[] = {".trace.json", ".pftrace",    ".perfetto-trace",
+	                                      ".rpd",        "_results.db", NULL};
+
+	return ends_in_any(plan_uncompressed_name(item->path), endings) ||
+	       (item->run_reader && item->member.role == RUN_PART);
 }

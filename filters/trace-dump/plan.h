@@ -9,6 +9,11 @@ struct plan_item {
 	const struct reader *reader; /* NULL if its content will tell */
 	bool is_folder;              /* the reader gets an empty input with the folder's name */
 	bool optional;               /* found in a folder, and skipped if it is no trace */
+
+	/* Files of one run are adjacent, by format and then by part. */
+	size_t run;                      /* the same number for all of them */
+	const struct reader *run_reader; /* NULL unless the name is that of a run's file */
+	struct run_member member;
 };
 
 struct plan {
@@ -22,8 +27,15 @@ struct plan plan_make(char **operands);
 /* For claim_folder: a file or folder that must be read, with `reader` unless that is NULL. */
 void plan_add(struct plan *plan, const char *path, const struct reader *reader);
 
+/* Brings the files of each run together, where the first of them stood. */
+void plan_group_runs(struct plan *plan);
+
+/* The path without an ending that says how it is compressed. */
+struct str plan_uncompressed_name(const char *path);
 /* True if the name has an ending that profilers give their traces. */
 bool plan_looks_like_trace(const char *path);
+/* True if only a trace has such a name, so that other content is damage. */
+bool plan_must_be_trace(const struct plan_item *item);
 
 struct listing {
 	char **paths; /* "folder/name", sorted, without hidden files */
