@@ -3,8 +3,8 @@ load helpers
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-	tsv 'kind|ts|dur|tid|depth|category|name|value|args' \
 	# shellcheck disable=SC2016 # a name that looks like shell
+	tsv 'kind|ts|dur|tid|depth|category|name|value|args' \
 		'slice|0|100|1|0|host|main||{"debug.note":"","debug.n":1}' \
 		'slice|10|10|1|1|a,b|"q, é" \\ $(x)||{"debug.n":2,"debug.s":"debug.note"}' \
 		'slice|12|2|1|2|a|-1||' 'instant|30|0|1|1|b|main||' \
