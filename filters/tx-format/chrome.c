@@ -9,6 +9,7 @@
 #include "writer.h"
 
 #define RECENT_ORIGINS 4096
+#define EXACT_IN_DOUBLE ((int64_t)1 << 53)
 
 /* A counter that needs a process of its own. */
 struct namesake {
@@ -18,7 +19,7 @@ struct namesake {
 
 struct chrome {
 	struct exporter exporter;
-	bool started, has_negative_times;
+	bool started, has_negative_times, has_long_times;
 	struct table counter_names;
 	struct namesake *namesakes;
 	size_t namesake_count, namesake_cap;
@@ -243,7 +244,10 @@ write_chrome(struct rec *in, const struct format_options *options)
 	(void)options;
 	out_str(STR("{\"displayTimeUnit\":\"ns\",\"traceEvents\":["));
 	while (export_next(&chrome.exporter)) {
-		chrome.has_negative_times |= chrome.exporter.span.start < 0;
+		int64_t ts = chrome.exporter.span.start;
+
+		chrome.has_negative_times |= ts < 0;
+		chrome.has_long_times |= ts > EXACT_IN_DOUBLE && ts % 1000;
 		(chrome.exporter.span.kind == KIND_COUNTER ? put_counter : put_slice)(&chrome);
 	}
 	put_names(&chrome);
@@ -251,6 +255,9 @@ write_chrome(struct rec *in, const struct format_options *options)
 	if (chrome.has_negative_times)
 		msg_note("warning: viewers drop events with a negative ts; trace-window -z shifts "
 		         "them");
+	if (chrome.has_long_times)
+		msg_note("warning: viewers round times this large in JSON; use -t perfetto, or "
+		         "trace-window -z");
 	export_free(&chrome.exporter);
 	table_free(&chrome.counter_names);
 	mem_free(chrome.namesakes);

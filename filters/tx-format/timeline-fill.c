@@ -169,7 +169,7 @@ fill_sample(struct timeline *timeline, struct strip *strip, int64_t start, struc
 	if (!strip->pixels)
 		strip->pixels = arena_alloc(&timeline->tracks.arena,
 		                            (size_t)timeline->pixels * sizeof *strip->pixels);
-	for (int x = first; x == first || x < end; x++) {
+	for (int x = first; x == first || x < MIN(end, timeline->pixels); x++) {
 		struct plot_pixel *pixel = &strip->pixels[x];
 
 		*pixel = (struct plot_pixel){pixel->set ? MIN(pixel->low, mark.value) : mark.value,

@@ -106,8 +106,8 @@ timeline_between(int64_t start, int64_t end)
 static inline double
 timeline_x(const struct timeline *timeline, int64_t ts)
 {
-	return timeline_between(timeline->start, ts) /
-	       timeline_between(timeline->start, timeline->end) * timeline->pixels;
+	return timeline_between(timeline->start, ts) * timeline->pixels /
+	       timeline_between(timeline->start, timeline->end);
 }
 
 #endif

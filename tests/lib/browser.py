@@ -1,0 +1,120 @@
+"""browser.py PAGE COLUMN: opens a page in headless Chromium, as a reader would.
+
+It must load with no message on the console and no request for anything else; a click on the
+first heading named COLUMN must sort its table, both ways; and tables and pictures must show in
+the dark theme and without JavaScript. Prints the sorted column after each click.
+"""
+import json
+import os
+import pathlib
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe"]
+HEADING = "[...document.querySelectorAll('th')].find(th => th.textContent == %s)"
+SHOWN = """[...document.querySelectorAll('table, svg')].filter(e => e.getBoundingClientRect().height)
+           .length"""
+COLOURS = """[document.body, ...document.querySelectorAll('svg .b')].map(e => getComputedStyle(e))
+             .map((style, i) => i ? style.fill : style.backgroundColor)"""
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+
+
+class Browser:
+    """Speaks the DevTools protocol, which Chromium takes on descriptor 3 and answers on 4."""
+
+    def __init__(self, profile):
+        flags = FLAGS + [f"--user-data-dir={profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)
+        self.child = subprocess.Popen(
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", find_chromium(), *flags],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0)
+        self.unread, self.events, self.calls, self.session = b"", [], 0, {}
+        target = self.call("Target.createTarget", url="about:blank")
+        self.session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in "Page", "Runtime", "Log", "Network":
+            self.call(domain + ".enable")
+
+    def receive(self):
+        while b"\0" not in self.unread:
+            more = self.child.stdout.read(65536)
+            assert more, "Chromium has ended"
+            self.unread += more
+        message, self.unread = self.unread.split(b"\0", 1)
+        self.events.append(json.loads(message))
+        return self.events[-1]
+
+    def call(self, method, **params):
+        self.calls += 1
+        message = {"id": self.calls, "method": method, "params": params, **self.session}
+        self.child.stdin.write(json.dumps(message).encode() + b"\0")
+        while self.receive().get("id") != self.calls:
+            pass
+        assert "result" in self.events[-1], self.events[-1]
+        return self.events[-1]["result"]
+
+    def seen(self, *methods):
+        return [event["params"] for event in self.events if event.get("method") in methods]
+
+    def open(self, url):
+        loads = len(self.seen("Page.loadEventFired"))
+        self.call("Page.navigate", url=url)
+        while len(self.seen("Page.loadEventFired")) == loads:
+            self.receive()
+
+    def value(self, expression):
+        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        assert "exceptionDetails" not in result, result
+        return result["result"].get("value")
+
+    def click(self, element):
+        x, y = self.value(f"{element}.scrollIntoView(); (r => [r.x + r.width / 2, r.y + r.height / 2])"
+                          f"({element}.getBoundingClientRect())")
+        for action in "mousePressed", "mouseReleased":
+            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left", clickCount=1)
+
+    def close(self):
+        self.child.stdin.close()
+        try:
+            self.child.wait(10)
+        except subprocess.TimeoutExpired:
+            self.child.kill()
+
+
+def check(browser, path, column):
+    url, heading = path.as_uri(), HEADING % json.dumps(column)
+    browser.open(url)
+    for _ in range(2):
+        browser.click(heading)
+        print(*browser.value(f"(th => [...th.closest('table').tBodies[0].rows].map(row => "
+                             f"row.cells[th.cellIndex].textContent))({heading})"), sep="|")
+    for theme, colour in ("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 28)"):
+        browser.call("Emulation.setEmulatedMedia",
+                     features=[{"name": "prefers-color-scheme", "value": theme}])
+        assert set(browser.value(COLOURS)) == {colour}, f"the {theme} theme is not followed"
+    browser.call("Emulation.setScriptExecutionDisabled", value=True)
+    browser.open(url)
+    assert browser.value("document.querySelector('button')") is None, "scripts still run"
+    text = path.read_text(encoding="utf-8")
+    assert browser.value(SHOWN) == text.count("<table") + text.count("<svg"), "something is hidden"
+    messages = browser.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded",
+                            "Page.javascriptDialogOpening")
+    assert not messages, messages
+    requests = {event["request"]["url"] for event in browser.seen("Network.requestWillBeSent")}
+    assert requests - {"data:,"} == {url}, requests
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGALRM, lambda *_: sys.exit("Chromium does not answer"))
+    signal.alarm(120)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        chromium = Browser(folder)
+        try:
+            check(chromium, pathlib.Path(sys.argv[1]).resolve(), sys.argv[2])
+        finally:
+            chromium.close()
