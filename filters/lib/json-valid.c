@@ -1,26 +1,32 @@
-/* Checks JSON strictly, before it is passed on as JSON. */
+/* Checks JSON strictly, before it is passed on as JSON. Each step returns its end, or NULL. */
 #include <ctype.h>
 
+#include "bytes16.h"
 #include "json.h"
 #include "text.h"
 
 #define MAX_NESTING 512
 
-static bool
-take(struct str *text, char c)
+/* After `c` and any spaces before it. */
+static inline const char *
+after(const char *at, const char *end, char c)
 {
-	while (text->len && text->ptr[0] == ' ')
-		*text = str_after(*text, 1);
-	bool found = text->len && text->ptr[0] == c;
-
-	*text = str_after(*text, found);
-	return found;
+	while (at < end && *at != c && *at == ' ')
+		at++;
+	return at < end && *at == c ? at + 1 : NULL;
 }
 
-/* The length of the escape that starts `text`; 0 if it is none. */
+/* The length of the escape or the character that starts `text`; 0 if a string cannot hold it. */
 static size_t
-escape_length(struct str text)
+special_length(struct str text)
 {
+	uint32_t code;
+
+	if (text.ptr[0] != '\\') {
+		size_t len = text_decode(text, &code);
+
+		return code < 0xa0 ? 0 : len;
+	}
 	if (!str_starts(text, "\\u"))
 		return text.len >= 2 && text.ptr[1] && strchr("\"\\/bfnrt", text.ptr[1]) ? 2 : 0;
 	for (size_t i = 2; i < 6; i++)
@@ -29,60 +35,78 @@ escape_length(struct str text)
 	return 6;
 }
 
-/* After the opening quote. */
-static bool
-take_string(struct str *text)
+/* From after the opening quote. */
+static inline const char *
+after_string(const char *at, const char *end)
 {
 	for (;;) {
-		uint32_t code = 0;
+		size_t len = end - at >= 16 ? bytes16_first_special(bytes16_load(at), '"') : 16;
 
-		*text = str_after(*text, text_plain_prefix(*text, '"'));
-		if (!text->len || text->ptr[0] == '"')
-			return take(text, '"');
-		size_t len =
-			text->ptr[0] == '\\' ? escape_length(*text) : text_decode(*text, &code);
-
-		if (!len || (text->ptr[0] != '\\' && code < 0xa0))
-			return false;
-		*text = str_after(*text, len);
+		at += len < 16 ? len : text_plain_prefix(str_between(at, end), '"');
+		if (at < end && *at == '"')
+			return at + 1;
+		if (at == end || !(len = special_length(str_between(at, end))))
+			return NULL;
+		at += len;
 	}
 }
 
-static bool
-take_word(struct str *text)
+static inline const char *
+after_word(const char *start, const char *end)
 {
-	struct str word = {text->ptr, 0};
+	const char *at = start, *digits_end;
 
-	while (word.len < text->len && word.ptr[word.len] != ',' && word.ptr[word.len] != ' ' &&
-	       (word.ptr[word.len] | 0x20) != '}')
-		word.len++;
-	*text = str_after(*text, word.len);
-	return json_is_number(word) || str_is(word, "true") || str_is(word, "false") ||
-	       str_is(word, "null");
+	while (at < end && (unsigned)(*at - '0') < 10)
+		at++;
+	for (digits_end = at; at < end && *at != ',' && *at != ' ' && (*at | 0x20) != '}';)
+		at++;
+	struct str word = str_between(start, at);
+
+	if (at == digits_end && word.len && *start != '0')
+		return at;
+	bool valid = json_is_number(word) || str_is(word, "true") || str_is(word, "false") ||
+	             str_is(word, "null");
+
+	return valid ? at : NULL;
 }
 
-static bool
-take_value(struct str *text, int depth)
+static inline const char *
+after_key(const char *at, const char *end)
 {
-	if (take(text, '"'))
-		return take_string(text);
-	char closing = take(text, '{') ? '}' : take(text, '[') ? ']' : '\0';
+	at = after(at, end, '"');
+	at = at ? after_string(at, end) : NULL;
+	return at ? after(at, end, ':') : NULL;
+}
 
-	if (!closing)
-		return take_word(text);
-	if (take(text, closing))
-		return true;
-	do {
-		if (closing == '}' && !(take(text, '"') && take_string(text) && take(text, ':')))
-			return false;
-		if (depth == MAX_NESTING || !take_value(text, depth + 1))
-			return false;
-	} while (take(text, ','));
-	return take(text, closing);
+/* An object or an array, from its opening bracket. */
+static const char *
+after_list(const char *at, const char *end, int depth)
+{
+	char closing = *at++ == '{' ? '}' : ']';
+	const char *next = after(at, end, closing);
+
+	if (next || depth == MAX_NESTING)
+		return next;
+	for (;; at = next) {
+		if (closing == '}' && !(at = after_key(at, end)))
+			return NULL;
+		while (at < end && *at == ' ')
+			at++;
+		if (at == end)
+			return NULL;
+		if (*at == '"')
+			at = after_string(at + 1, end);
+		else
+			at = (*at | 0x20) == '{' ? after_list(at, end, depth + 1)
+			                         : after_word(at, end);
+		if (!at || !(next = after(at, end, ',')))
+			return at ? after(at, end, closing) : NULL;
+	}
 }
 
 bool
 json_is_object(struct str text)
 {
-	return str_starts(text, "{") && take_value(&text, 0) && !text.len;
+	return str_starts(text, "{") &&
+	       after_list(text.ptr, text.ptr + text.len, 0) == text.ptr + text.len;
 }
