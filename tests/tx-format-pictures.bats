@@ -152,6 +152,16 @@ need_browser() {
 	[ "$output" = $'1.00 ms|2.00 us|900 ns|\n900 ns|2.00 us|1.00 ms|' ]
 }
 
+@test "in a browser, the report sorts its tables and has both pictures" {
+	need_browser
+	trace-report --html "$SAMPLE" >report.html
+	[ "$(grep -c '<svg' report.html)" -eq 2 ]
+	run -0 python3 "$TESTS/lib/browser.py" report.html count
+	tr '|' '\n' <<<"${lines[0]}" | sort -cnr
+	tr '|' '\n' <<<"${lines[1]}" | sort -cn
+	[ "${lines[0]}" != "${lines[1]}" ]
+}
+
 @test "the README's picture is the one that make draws" {
 	make -s -C "$TESTS/.." -o all -o "$SAMPLE" picture BUILD="$BUILD" PICTURE="$PWD/new.svg"
 	cmp new.svg "$TESTS/../man/timeline.svg"

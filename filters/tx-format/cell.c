@@ -175,13 +175,3 @@ cell_put_fitted(struct buf *to, struct str text, size_t width)
 	buf_add(to, text);
 	buf_free(&brief);
 }
-
-void
-cell_put_start(struct buf *to, struct str text, size_t width)
-{
-	bool fits = cell_width(text) <= width;
-
-	width -= !fits && width;
-	buf_add(to, fitting_start(text, &width));
-	buf_add(to, fits ? STR("") : STR(ELLIPSIS));
-}

@@ -19,7 +19,5 @@ void cell_put_text(struct buf *to, struct str field);
 size_t cell_width(struct str text);
 /* Appends `text`, shortened to `width` columns if it takes more. */
 void cell_put_fitted(struct buf *to, struct str text, size_t width);
-/* The same, keeping only its start. */
-void cell_put_start(struct buf *to, struct str text, size_t width);
 
 #endif

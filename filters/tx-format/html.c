@@ -138,6 +138,15 @@ put_heading(const struct format_options *options, const char *usual, const char 
 	out_str(str_from(after));
 }
 
+static void
+put_caption(struct str caption)
+{
+	out_str(STR("<details><summary>Command</summary><pre>"));
+	for (struct str line; str_split(&caption, '\n', &line); out_line())
+		markup_text(line);
+	out_str(STR("</pre></details>\n"));
+}
+
 /* Nothing is written until the input has ended well. */
 static void
 write_html(struct rec *in, const struct format_options *options)
@@ -181,13 +190,8 @@ write_html(struct rec *in, const struct format_options *options)
 		put_heading(options, "Records", "");
 		put_table(&sheet, in);
 	}
-	if (options->caption && *options->caption) {
-		out_str(STR("<pre>"));
-		for (struct str rest = str_from(options->caption), line;
-		     str_split(&rest, '\n', &line); out_line())
-			markup_text(line);
-		out_str(STR("</pre>\n"));
-	}
+	if (options->caption && *options->caption)
+		put_caption(str_from(options->caption));
 	if (parts & PART_END)
 		html_end();
 	sheet_free(&sheet);

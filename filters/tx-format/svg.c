@@ -9,7 +9,7 @@
 #define DEFAULT_WIDTH 1200
 #define LEAST_WIDTH 600
 #define MOST_WIDTH 10000
-#define SHORTEST_LABEL 5
+#define SHORTEST_LABEL 36
 #define HEADING 22
 
 /*
@@ -19,7 +19,8 @@
 #define STYLE                                                                                      \
 	"<style>@media(prefers-color-scheme:dark){.tp .b{fill:#14171c}.tp .t{fill:#e6e8eb}"        \
 	".tp .m{fill:#9aa4b1}.tp .g{stroke:#2f353e}.tp .z{fill:#1f242c}"                           \
-	".tp .c{stroke:#56b4e9;fill:#56b4e9}}</style>\n"
+	".tp path[stroke=\"#0072b2\"]{stroke:#2f9be0}"                                             \
+	".tp path.c{stroke:#56b4e9;fill:#56b4e9}}</style>\n"
 
 /* Mostly Okabe and Ito's set, whose colours differ with every common colour blindness. */
 static const struct {
@@ -130,27 +131,69 @@ svg_plain_box(struct box box)
 	out_line();
 }
 
-static void
-put_label(struct box box, struct str name, size_t room)
+/* About the width of a byte of text in the widest of the usual fonts, DejaVu Sans. */
+static double
+advance(char c)
 {
-	struct buf brief = {0}, text = {0};
+	if (c & 0x80)
+		return (c & 0xf0) == 0xc0 ? 7.5 : c & 0x40 ? 11 : 0;
+	if (strchr("fijlrtIJ.,:;'|()[]/\\- ", c))
+		return 3.9;
+	return strchr("mwMW@%<>=+#~", c) ? 10 : c >= 'A' && c <= 'Z' ? 7.7 : 6.8;
+}
 
-	kernel_name_put_brief(&brief, name);
+/* How many bytes at the start of `text` fit `room`. */
+static size_t
+fitting_length(struct str text, double room)
+{
+	size_t len = 0;
+
+	while (len < text.len && (room -= advance(text.ptr[len])) >= 0)
+		len++;
+	return len;
+}
+
+bool
+svg_fits(struct str field, double room)
+{
+	return fitting_length(field, room) == field.len;
+}
+
+void
+svg_text(struct str field, double room)
+{
+	struct buf text = {0};
+
+	cell_put_text(&text, field);
+	if (!svg_fits(buf_str(&text), room)) {
+		text.len = fitting_length(buf_str(&text), room - 10);
+		buf_add(&text, STR("\u2026"));
+	}
+	markup_text(buf_str(&text));
+	buf_free(&text);
+}
+
+static void
+put_label(struct box box, struct str name, double room)
+{
+	bool is_kernel = box.hue == HUE_COMPUTE || box.hue == HUE_COMM || str_starts(name, "void ");
+	struct buf brief = {0};
+
+	if (is_kernel && !svg_fits(name, room)) {
+		kernel_name_put_brief(&brief, name);
+		name = buf_str(&brief);
+	}
 	buf_printf(&out_buf, "<text x=\"%.0f\" y=\"%d\" fill=\"%s\">", box.x + 3,
 	           box.y + box.height / 2 + 4, palette[box.hue].dark ? "#fff" : "#111");
-	cell_put_text(&text, buf_str(&brief));
-	brief.len = 0;
-	cell_put_start(&brief, buf_str(&text), room);
-	markup_text(buf_str(&brief));
+	svg_text(name, room);
 	out_str(STR("</text>"));
 	buf_free(&brief);
-	buf_free(&text);
 }
 
 size_t
 svg_box(struct box box, struct str name, struct str figures)
 {
-	double room = (box.width - 5) / SVG_CHARACTER;
+	double room = box.width - 5;
 	size_t start = out_buf.len;
 
 	out_str(STR("<g><title>"));
@@ -159,8 +202,8 @@ svg_box(struct box box, struct str name, struct str figures)
 	markup_text(figures);
 	out_str(STR("</title>"));
 	put_rect(box);
-	if (room >= SHORTEST_LABEL || room >= (double)name.len)
-		put_label(box, name, (size_t)room);
+	if (room >= SHORTEST_LABEL || svg_fits(name, room))
+		put_label(box, name, room);
 	out_str(STR("</g>"));
 	size_t len = out_buf.len - start;
 

@@ -7,8 +7,6 @@
 #define SVG_MARGIN 16
 /* Where a picture's own content starts, under its heading and legend. */
 #define SVG_TOP 62
-/* Of the widest common sans-serif font at 11 pixels, on average. */
-#define SVG_CHARACTER 6.4
 #define SVG_TOOLTIP_WIDTH 240
 
 /* A record's class, in the order of a track's rows. */
@@ -43,6 +41,9 @@ void svg_legend(int width, unsigned hues);
 void svg_end(void);
 /* A whole picture that says that it is empty. */
 void svg_empty(int width, const char *title, const char *message);
+bool svg_fits(struct str field, double room);
+/* Writes a field as text, cut to `room`. */
+void svg_text(struct str field, double room);
 /* A box with what fits of the field `name`; its tooltip adds `figures`. Returns the bytes. */
 size_t svg_box(struct box box, struct str name, struct str figures);
 /* A box alone. */

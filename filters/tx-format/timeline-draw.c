@@ -3,6 +3,7 @@
 
 #include "markup.h"
 #include "mem.h"
+#include "text.h"
 #include "timeline-axis.h"
 #include "timeline-paths.h"
 
@@ -14,7 +15,7 @@
 #define LOW_PLOT 36
 #define HIGH_PLOT 200
 #define PLOT_HEADING 30
-#define LABEL_WIDTH 27
+#define LABEL_WIDTH (TIMELINE_LEFT - SVG_MARGIN - 10)
 /* Tooltips stop here, so that long names cannot make the file large. */
 #define DETAIL_BYTES_A_PIXEL 500
 
@@ -69,24 +70,24 @@ put_group(struct timeline *timeline, const struct group *group, int y)
 	           "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\" font-weight=\"600\">",
 	           SVG_MARGIN, y + 2, timeline->width - 2 * SVG_MARGIN, GROUP_HEIGHT - 3,
 	           SVG_MARGIN + 6, y + 15);
-	markup_field(buf_str(name), (size_t)timeline->width / 8);
+	svg_text(buf_str(name), timeline->width * 0.8);
 	out_str(STR("</text>\n"));
 }
 
 /* Leaves the text open. */
 static void
-open_label(const struct strip *strip, int y, size_t width)
+open_label(const struct strip *strip, int y, double room)
 {
 	buf_printf(&out_buf, "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\"><title>",
 	           SVG_MARGIN + 6, y + 15);
 	markup_field(strip->name, SVG_TOOLTIP_WIDTH);
 	if (strip->track->tid.len) {
 		out_str(STR(", tid "));
-		markup_field(strip->track->tid, LABEL_WIDTH);
+		svg_text(strip->track->tid, LABEL_WIDTH);
 	}
 	buf_printf(&out_buf, "&#10;%" PRId64 " record%s</title>", strip->count,
 	           strip->count == 1 ? "" : "s");
-	markup_field(strip->name, width);
+	svg_text(strip->name, room);
 }
 
 static void
@@ -96,7 +97,7 @@ put_plot(const struct timeline *timeline, const struct strip *strip, int y, int 
 	int top = y + (chart ? PLOT_HEADING : 4), inner = y + height - top - (chart ? 10 : 3);
 	struct scale scale = axis_scale(strip, chart ? inner / 25 : 1);
 
-	open_label(strip, y, chart ? (size_t)timeline->width / 10 : LABEL_WIDTH);
+	open_label(strip, y, chart ? timeline->width - 200 : LABEL_WIDTH);
 	buf_printf(&out_buf,
 	           chart ? "<tspan class=\"m\" fill=\"#59636e\" dx=\"%d\">"
 	                 : "<tspan class=\"m\" fill=\"#59636e\" x=\"%d\" dy=\"14\">",
@@ -115,7 +116,16 @@ put_plot(const struct timeline *timeline, const struct strip *strip, int y, int 
 static void
 put_slices(const struct timeline *timeline, const struct strip *strip, int y)
 {
+	struct str tid = strip->track->tid;
+
 	open_label(strip, y, LABEL_WIDTH);
+	/* Threads often share a name. */
+	if (tid.len && !text_find(strip->name, tid) &&
+	    svg_fits(strip->name, LABEL_WIDTH - 6 - 7 * (double)tid.len)) {
+		out_str(STR("<tspan class=\"m\" fill=\"#59636e\" dx=\"6\">"));
+		svg_text(tid, LABEL_WIDTH);
+		out_str(STR("</tspan>"));
+	}
 	out_str(STR("</text>\n"));
 	for (int band = 0; band < BANDS; band++)
 		for (const struct row *row = strip->rows[band]; row; row = row->next)

@@ -38,6 +38,8 @@ by_interest(const void *left, const void *right)
 
 	if (interest(a) != interest(b))
 		return interest(b) - interest(a);
+	if (a->changes != b->changes)
+		return a->changes < b->changes ? 1 : -1;
 	return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
 	                            : by_place(left, right);
 }
@@ -54,16 +56,22 @@ rows_of(const struct strip *strip)
 	return count;
 }
 
+/* Profilers sample hundreds of counters, so beside slices those get a tenth of the rows. */
 static void
 keep_what_fits(struct timeline *timeline)
 {
-	int64_t rows = 0;
+	int64_t rows = 0, plots = 0,
+		most_plots =
+			timeline->has_slices ? timeline->most_rows / 10 / ROWS_A_PLOT : INT64_MAX;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < timeline->shown_count; i++) {
-		rows += rows_of(timeline->shown[i]);
-		timeline->shown[i]->shown = !i || rows <= timeline->most_rows;
-		kept += timeline->shown[i]->shown;
+		struct strip *strip = timeline->shown[i];
+
+		rows += rows_of(strip);
+		plots += strip->is_plot;
+		strip->shown = !i || (rows <= timeline->most_rows && plots <= most_plots);
+		kept += strip->shown;
 	}
 	timeline->shown_count = kept;
 }

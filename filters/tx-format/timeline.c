@@ -197,9 +197,11 @@ add_sample(struct timeline *timeline, const struct rec *in, const struct track *
 	if (!strip->count++) {
 		strip->style = cell_style(col == timeline->value_col ? strip->name
 		                                                     : in->columns[col].name);
-		strip->low = strip->high = value;
+		strip->low = strip->high = strip->last = value;
 		strip->holds = !timeline->binned;
 	}
+	strip->changes += value != strip->last;
+	strip->last = value;
 	strip->low = MIN(strip->low, value);
 	strip->high = MAX(strip->high, value);
 	span.end = span.unended ? span.start : span.end;

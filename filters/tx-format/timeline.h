@@ -40,7 +40,8 @@ struct strip {
 	struct row *rows[BANDS];
 
 	enum cell_style style;
-	double low, high;
+	double low, high, last;
+	int64_t changes;
 	bool holds; /* a value lasts until the next, not for a stated time */
 	struct plot_pixel *pixels;
 };
