@@ -70,6 +70,7 @@ str_cmp(struct str a, struct str b)
 static inline bool
 str_split(struct str *rest, char separator, struct str *item)
 {
+	*item = STR("");
 	if (!rest->ptr)
 		return false;
 	const char *end = memchr(rest->ptr, separator, rest->len);

@@ -2,10 +2,12 @@
 .PHONY: check check-data check-sanitized lint format bench
 
 TESTS ?= $(wildcard tests/*.bats)
-BATS = TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
+# The tests start Python often, and a version manager's wrapper can take ten times as long.
+PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.executable))')
+BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(wildcard common/*.[ch] filters/*.c filters/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES = $(wildcard $(addprefix scripts/,$(SCRIPTS)) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh)
+SHELL_FILES = $(wildcard $(addprefix scripts/,$(filter-out %.awk,$(SCRIPTS))) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh)
 
 check: all $(SAMPLE)
 	$(BATS) $(TESTS)

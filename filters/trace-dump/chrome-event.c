@@ -198,6 +198,9 @@ chrome_event_parse(struct chrome_event *event, const char *at)
 
 	if (end && (may_follow_event(scan, end) || event->fields[KEY_TS].ptr))
 		return end;
+	/* An event that only ran off the end of the text has no fault to mend. */
+	if (!end && scan->fault_at >= scan->end)
+		return NULL;
 	const char *fault = end ? "expected a comma or a closing bracket" : scan->fault;
 	const char *fault_at = end ? end : scan->fault_at;
 
