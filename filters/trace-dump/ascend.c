@@ -10,6 +10,7 @@
 #include "mem.h"
 #include "pattern.h"
 #include "store.h"
+#include "text.h"
 
 #define MOST_SETTINGS ((size_t)16 << 20)
 
@@ -59,6 +60,16 @@ ascend_add_collective(struct buf *args, struct str name, struct str data_type, i
 		if (str_is(data_type, data_types[i].name) &&
 		    !__builtin_mul_overflow(count, data_types[i].size, &bytes))
 			json_add_int(args, "bytes", bytes);
+}
+
+void
+ascend_add_group_of_name(struct buf *args, struct str name)
+{
+	const char *at = text_find(name, STR("__"));
+	struct str rest = at ? str_between(at + 2, name.ptr + name.len) : (struct str){0}, group;
+
+	if (str_split(&rest, '_', &group) && rest.ptr && group.len)
+		comm_add_group(args, group);
 }
 
 bool

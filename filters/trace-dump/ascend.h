@@ -4,7 +4,7 @@
 
 #include "reader.h"
 
-extern const struct reader ascend_db_reader, ascend_csv_reader, msproftx_reader;
+extern const struct reader msproftx_reader;
 
 /* CLASS_COMPUTE, unless --comm names the kernel. */
 enum class ascend_kernel_class(struct sink *out, struct str name);
@@ -12,6 +12,8 @@ enum class ascend_kernel_class(struct sink *out, struct str name);
 enum class ascend_task_class(struct str type);
 /* Adds `collective`, and `bytes` unless the type is unknown or `count` is NO_NUMBER. */
 void ascend_add_collective(struct buf *args, struct str name, struct str data_type, int64_t count);
+/* Adds `group` where only a collective's name tells it, as hcom_allReduce__586_0_1 does. */
+void ascend_add_group_of_name(struct buf *args, struct str name);
 /* The name of one of HCCL's numbered data types; empty if it is unknown. */
 struct str ascend_data_type(int64_t number);
 /* The same for the kinds of mstx event. */

@@ -11,7 +11,8 @@
 struct chrome
 chrome_start(struct input *in, struct sink *out)
 {
-	return (struct chrome){.in = in, .out = out, .names = TABLE_OF(struct str)};
+	return (struct chrome){
+		.in = in, .out = out, .names = TABLE_OF(struct str), .npu_pids = TABLE_OF(char)};
 }
 
 static struct str
@@ -129,22 +130,25 @@ static void
 take_flow(struct chrome *chrome, char phase)
 {
 	const struct str *fields = chrome->event.fields;
+	struct str id = fields[KEY_ID];
+	enum lane lane = LANE_THREAD;
 	enum link_type type;
 	int64_t ts;
 
 	if (!kineto_flow_type(fields[KEY_CAT], fields[KEY_NAME], &type) ||
+	    (chrome->ascend && !ascend_json_flow(chrome, &type, &lane, &id)) ||
 	    !take_time(chrome, KEY_TS, &ts))
 		return;
 	struct flow flow = flow_with_id(chrome, type,
 	                                phase == 's'   ? FLOW_START
 	                                : phase == 't' ? FLOW_STEP
 	                                               : FLOW_TARGET,
-	                                fields[KEY_ID]);
+	                                id);
 	const struct str scope[] = {fields[KEY_CAT], fields[KEY_NAME],
 	                            chrome->event.local_id ? pid_of(chrome) : STR("")};
 
 	flow.scope = table_hash(make_key(chrome, 'f', scope, 3));
-	sink_flow(chrome->out, chrome_track(chrome, LANE_THREAD), ts, &flow,
+	sink_flow(chrome->out, chrome_track(chrome, lane), ts, &flow,
 	          phase == 'f' && !str_is(fields[KEY_BP], "e"));
 }
 
@@ -154,6 +158,7 @@ take_metadata(struct chrome *chrome)
 	struct str what = chrome->event.fields[KEY_NAME], name = chrome_arg(&chrome->event, "name");
 	const struct str parts[] = {pid_of(chrome), tid_of(chrome)};
 
+	ascend_json_notice(chrome);
 	if (!name.len || (!str_is(what, "process_name") && !str_is(what, "thread_name")))
 		return;
 	struct str *known = table_get(
@@ -172,9 +177,8 @@ is_not_finite(struct str text)
 	       str_is(text, "Infinity");
 }
 
-/* Puts a member's value in chrome->value; false if it is no number. */
-static bool
-take_counter_value(struct chrome *chrome, struct str json)
+bool
+chrome_counter_value(struct chrome *chrome, struct str json)
 {
 	struct str text = json_text(json, &chrome->text);
 	struct number number;
@@ -197,10 +201,12 @@ take_counters(struct chrome *chrome, struct event *event)
 	struct buf *name = &chrome->link;
 
 	event->kind = KIND_COUNTER;
+	if (chrome->ascend && ascend_json_counter(chrome, event))
+		return;
 	for (size_t i = 0; i < source->arg_count; i++) {
 		const struct json_member *member = &source->scan.members[i];
 
-		if (!take_counter_value(chrome, json_member_value(&source->args, member)))
+		if (!chrome_counter_value(chrome, json_member_value(&source->args, member)))
 			continue;
 		name->len = 0;
 		buf_add(name, source->fields[KEY_NAME]);
@@ -275,7 +281,10 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		event->flows = &flow;
 		event->flow_count = 1;
 	}
-	kineto_classify(chrome, event);
+	if (!chrome->has_slices)
+		ascend_json_notice(chrome);
+	chrome->has_slices = true;
+	(chrome->ascend ? ascend_json_classify : kineto_classify)(chrome, event);
 	if (phase == 'B') {
 		sink_begin(chrome->out, event);
 	} else if (phase == 'E') {
@@ -340,21 +349,29 @@ chrome_take_event(struct chrome *chrome)
 	}
 }
 
-/* A stated name; else the id itself, if that is a word. */
-static struct str
-name_of(struct chrome *chrome, const struct track *track, size_t part_count)
+struct str
+chrome_stated_name(struct chrome *chrome, struct str pid, struct str tid)
 {
-	const struct str parts[] = {track->pid, track->tid};
+	const struct str parts[] = {pid, tid};
 	const struct str *name =
-		table_find(&chrome->names, make_key(chrome, 'n', parts, part_count));
+		table_find(&chrome->names, make_key(chrome, 'n', parts, tid.ptr ? 2 : 1));
 
-	if (name && name->len)
-		return *name;
-	return json_is_number(parts[part_count - 1]) ? STR("") : parts[part_count - 1];
+	return name ? *name : STR("");
 }
 
-void
-chrome_finish(struct chrome *chrome)
+/* A stated name; else the id itself, if that is a word. */
+static struct str
+name_of(struct chrome *chrome, const struct track *track, bool of_thread)
+{
+	struct str name =
+		chrome_stated_name(chrome, track->pid, of_thread ? track->tid : (struct str){0});
+	struct str id = of_thread ? track->tid : track->pid;
+
+	return name.len || json_is_number(id) ? name : id;
+}
+
+static void
+name_tracks(struct chrome *chrome)
 {
 	const struct table *tracks = sink_tracks(chrome->out);
 
@@ -363,16 +380,23 @@ chrome_finish(struct chrome *chrome)
 		enum lane lane = chrome_lane(chrome, track);
 
 		if (lane != LANE_NAMED)
-			track->name =
-				lane == LANE_PROCESS ? STR("process") : name_of(chrome, track, 2);
+			track->name = lane == LANE_PROCESS ? STR("process")
+			                                   : name_of(chrome, track, true);
 		if (lane == LANE_THREAD && !track->name.len && track->tid.len)
 			track->name = sink_keepf(chrome->out, "thread %s", track->tid.ptr);
 		if (lane >= LANE_STREAM && lane <= LANE_STREAM_SYNC)
 			kineto_finish_stream(chrome, track);
-		track->process = name_of(chrome, track, 1);
+		track->process = name_of(chrome, track, false);
 	}
+}
+
+void
+chrome_finish(struct chrome *chrome)
+{
+	(chrome->ascend ? ascend_json_finish : name_tracks)(chrome);
 	chrome_event_free(&chrome->event);
 	table_free(&chrome->names);
+	table_free(&chrome->npu_pids);
 	buf_free(&chrome->key);
 	buf_free(&chrome->text);
 	buf_free(&chrome->value);

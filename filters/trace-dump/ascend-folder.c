@@ -1,0 +1,175 @@
+/* An Ascend run is saved in several forms, which describe the same work: the fullest is read. */
+#include <dirent.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "ascend.h"
+#include "mem.h"
+#include "plan.h"
+
+#define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
+#define MSPROF_OUTPUT "mindstudio_profiler_output"
+#define DATABASE "ascend_pytorch_profiler*.db"
+#define STAMP_DIGITS 14
+
+/* Each list has the fullest form first. */
+static const char *const pytorch_forms[] = {DATABASE, "trace_view.json", "kernel_details.csv",
+                                            NULL};
+static const char *const msprof_databases[] = {"msprof_[0-9]*.db", NULL};
+static const char *const msprof_forms[] = {"msprof_[0-9]*.json", "op_summary_*.csv", NULL};
+
+static const char *
+base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static bool
+is_form(const char *path, const char *pattern)
+{
+	struct buf name = {0};
+
+	buf_add(&name, plan_uncompressed_name(base_name(path)));
+	bool matches = fnmatch(pattern, buf_cstr(&name), 0) == 0;
+
+	buf_free(&name);
+	return matches;
+}
+
+/* Each export by msprof adds files with its date and time in their names. Empty without those. */
+static struct str
+stamp_of(const char *path)
+{
+	for (const char *at = base_name(path); *at; at++)
+		if (strspn(at, "0123456789") >= STAMP_DIGITS)
+			return (struct str){at, STAMP_DIGITS};
+	return STR("");
+}
+
+static bool
+add_form(struct plan *plan, struct listing listing, const char *pattern)
+{
+	struct str latest = STR(""), previous = STR("");
+
+	for (size_t i = 0; i < listing.count; i++)
+		if (is_form(listing.paths[i], pattern) &&
+		    str_cmp(stamp_of(listing.paths[i]), latest) > 0)
+			latest = stamp_of(listing.paths[i]);
+	for (size_t i = 0; i < listing.count; i++) {
+		const char *path = listing.paths[i];
+
+		if (!is_form(path, pattern) || !str_eq(stamp_of(path), latest) ||
+		    str_eq(plan_uncompressed_name(path), previous))
+			continue;
+		plan_add(plan, path, NULL);
+		previous = plan_uncompressed_name(path);
+	}
+	return previous.len;
+}
+
+/* The path of `child`, if that is a folder in `parent`. */
+static const char *
+find_child(struct plan *plan, const char *parent, const char *child)
+{
+	struct buf path = {0};
+	struct stat status;
+
+	buf_printf(&path, "%s%s%s", parent, str_ends(str_from(parent), "/") ? "" : "/", child);
+	const char *found = stat(buf_cstr(&path), &status) == 0 && S_ISDIR(status.st_mode)
+	                            ? arena_keep(&plan->arena, buf_str(&path)).ptr
+	                            : NULL;
+
+	buf_free(&path);
+	return found;
+}
+
+/* The folder called `name`: `path` itself or its child. */
+static const char *
+find_output(struct plan *plan, const char *path, const char *name)
+{
+	struct str trimmed = str_from(path);
+
+	while (str_ends(trimmed, "/"))
+		trimmed.len--;
+	return str_ends(trimmed, name) ? path : find_child(plan, path, name);
+}
+
+static bool
+add_fullest(struct plan *plan, const char *folder, const char *const *forms)
+{
+	struct listing listing = folder ? plan_list(folder, &plan->arena) : (struct listing){0};
+
+	while (*forms && !add_form(plan, listing, *forms))
+		forms++;
+	return *forms;
+}
+
+static bool
+claim(const char *path, struct plan *plan)
+{
+	return add_fullest(plan, find_output(plan, path, PYTORCH_OUTPUT), pytorch_forms) ||
+	       (find_child(plan, path, "host") && add_fullest(plan, path, msprof_databases)) ||
+	       add_fullest(plan, find_output(plan, path, MSPROF_OUTPUT), msprof_forms);
+}
+
+/* People gather the databases of many ranks in one folder, and those are many runs. */
+static bool
+has_other_database(const char *path)
+{
+	struct buf name = {0};
+	bool found = false;
+
+	buf_printf(&name, "%.*s.", (int)(base_name(path) - path), path);
+	DIR *folder = opendir(buf_cstr(&name));
+
+	for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
+		found = is_form(entry->d_name, DATABASE) &&
+		        !str_eq(plan_uncompressed_name(entry->d_name),
+		                plan_uncompressed_name(base_name(path)));
+	if (folder)
+		closedir(folder);
+	buf_free(&name);
+	return found;
+}
+
+static bool
+replaces_copies(const struct reader *reader)
+{
+	(void)reader;
+	return true;
+}
+
+/* For files that were copied out of their folder, or named one by one. */
+static bool
+in_run(const char *path, struct run_member *member)
+{
+	static const char *const totals[] = {"op_statistic.csv", "api_statistic.csv",
+	                                     "step_trace_time.csv", "analysis.db"};
+	int format = 0;
+
+	while (pytorch_forms[format] && !is_form(path, pytorch_forms[format]))
+		format++;
+	bool known = pytorch_forms[format];
+
+	for (size_t i = 0; i < LENGTH(totals) && !known; i++)
+		known = is_form(path, totals[i]);
+	if (!known || (format == 0 && has_other_database(path)))
+		return false;
+	*member = (struct run_member){.run = STR("/ascend"),
+	                              .role = RUN_WHOLE,
+	                              .format = format,
+	                              .replaces_copies = replaces_copies};
+	return true;
+}
+
+static int
+refuse_file(struct input *in, struct sink *out)
+{
+	(void)out;
+	return input_refuse(in, "is not a folder");
+}
+
+const struct reader ascend_folder_reader = {
+	.name = "ascend-folder", .read = refuse_file, .claim_folder = claim, .in_run = in_run};
