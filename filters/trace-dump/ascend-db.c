@@ -208,4 +208,5 @@ read_database(struct input *in, struct sink *out)
 	return database_status(file.db);
 }
 
-const struct reader ascend_db_reader = {.name = "ascend-db", .probe = probe, .read = read_database};
+const struct reader ascend_db_reader = {
+	.name = "ascend-db", .probe = probe, .read = read_database, .in_run = ascend_in_run};

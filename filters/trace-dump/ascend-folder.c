@@ -141,9 +141,8 @@ replaces_copies(const struct reader *reader)
 	return true;
 }
 
-/* For files that were copied out of their folder, or named one by one. */
-static bool
-in_run(const char *path, struct run_member *member)
+bool
+ascend_in_run(const char *path, struct run_member *member)
 {
 	static const char *const totals[] = {"op_statistic.csv", "api_statistic.csv",
 	                                     "step_trace_time.csv", "analysis.db"};
@@ -172,4 +171,4 @@ refuse_file(struct input *in, struct sink *out)
 }
 
 const struct reader ascend_folder_reader = {
-	.name = "ascend-folder", .read = refuse_file, .claim_folder = claim, .in_run = in_run};
+	.name = "ascend-folder", .read = refuse_file, .claim_folder = claim};

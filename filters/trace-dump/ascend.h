@@ -18,6 +18,8 @@ void ascend_add_group_of_name(struct buf *args, struct str name);
 struct str ascend_data_type(int64_t number);
 /* The same for the kinds of mstx event. */
 struct str ascend_mstx_type(int64_t number);
+/* Groups the forms of a run that were copied out of their folder, or named one by one. */
+bool ascend_in_run(const char *path, struct run_member *member);
 /* Sets the source's rank, if a profiler_info file beside `path`, or one folder up, has it. */
 void ascend_find_rank(const char *path, struct sink *out);
 /* Reads a file of settings into `to`; false, with errno set, if it cannot be read or is huge. */
