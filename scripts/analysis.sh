@@ -74,8 +74,7 @@ start_output() {
 
 # A table under a title, with a blank line before any but the first.
 table() {
-	printf '%s%s\n' "${tables_shown:+
-}" "$1"
+	say ${tables_shown:+""} "$1"
 	tables_shown=yes
 	shift
 	tx-format "$@"

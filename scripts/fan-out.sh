@@ -58,17 +58,20 @@ list_jobs() {
 	} <"$tmp/missing"
 }
 
+has_gnu_parallel() {
+	parallel --version 2>/dev/null | grep -q '^GNU parallel'
+}
+
 # Names reach a worker as arguments, which parallel and xargs quote, and never as script text.
 run_workers() (
 	worker="cd \"\$2\" && PATH=\$3:\$PATH && exec $tool --reduce ${salvage:+--salvage} \"\$4\" -- \"\$5\""
 	cd "$state"
-	if parallel --version 2>/dev/null | grep -q '^GNU parallel'; then
+	if has_gnu_parallel; then
 		[ -z "$logins$login_file" ] || retries=${retries:-3}
 		parallel -0 -N 5 --results '{1}.out' ${jobs:+--jobs "$jobs"} ${retries:+--retries "$retries"} \
 			${logins:+--sshlogin "$logins"} ${login_file:+--sshloginfile "$login_file"} \
-			${joblog:+--joblog "${resume:++}$joblog"} -q sh -c "$worker" sh '{1}' '{2}' '{3}' '{4}' '{5}' >/dev/null
-	elif [ -n "$logins$login_file" ]; then
-		die "other machines need GNU parallel, which is not installed"
+			${joblog:+--joblog "${resume:++}$joblog"} -q sh -c "$worker" sh '{1}' '{2}' '{3}' '{4}' '{5}' >/dev/null || :
+		sed 's/$/.out.err/' "$tmp/missing" | xargs cat >&2
 	else
 		xargs -0 -n 5 -P "${jobs:-$(getconf _NPROCESSORS_ONLN)}" sh -c "exec >\"\$1.out\"; $worker" sh
 	fi
@@ -94,6 +97,7 @@ choose_state() {
 fan_out() {
 	[ $# -gt 0 ] || die "no trace given; try --help"
 	for file; do [ "$file" != - ] || die "each rank is a file or folder, not standard input"; done
+	[ -z "$logins$login_file" ] || has_gnu_parallel || die "other machines need GNU parallel, which is not installed"
 	file_count=$# failed=''
 	choose_state "$@"
 	list_jobs "$@" >"$tmp/jobs"

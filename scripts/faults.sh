@@ -35,11 +35,11 @@ sound_times() {
 		end = last[n]
 		for (i = lowest; i <= n; i++) if (apart(ends[i], end) > 0) end = ends[i]
 		low = lowest; high = n
-		# A trace may well start at 0, but then the rest follows soon.
-		if (low == 2 && (first[2] + 0 < 1e9 || first[2] + 0 < apart(end, first[2]))) low = 1
 		for (i = lowest; i < fullest; i++) if (is_far(i, beyond += count[i])) low = i + 1
 		beyond = 0
 		for (i = n - 1; i >= fullest && i >= lowest; i--) if (is_far(i, beyond += count[i + 1])) high = i
+		# A trace may well start at 0, but then the rest follows soon.
+		if (lowest == 2 && low == 2 && (first[2] + 0 < 1e9 || first[2] + 0 < apart(last[high], first[2]))) low = 1
 		if (low > 1 || high < n) print source, first[low], last[high]
 	}
 	field("source") != source || !n {

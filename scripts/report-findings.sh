@@ -10,7 +10,7 @@ fault_lines() {
 }
 
 cost_lines() {
-	trace-cut class,count,total 'name=short(name)' "$tmp/kernels" >"$tmp/named"
+	trace-stat "$tmp/work" 2>/dev/null | trace-cut class,count,total 'name=short(name)' >"$tmp/named"
 	awk "$awk_library"'
 	{ table = FILENAME; sub(/.*\//, "", table); is_top = FNR == 2 }
 	table == "time" {
@@ -20,7 +20,6 @@ cost_lines() {
 	table == "causes" && is_top { cause = field("cause"); cause_share = share(field("wait_total"), cost["idle"]) }
 	table == "waits" && is_top { waiter = field("op") != "" ? field("op") : field("api"); place = field("range"); waited = field("wait_total") }
 	table == "named" && !(field("class") in top) { top[field("class")] = field("name"); top_total[field("class")] = field("total"); top_count[field("class")] = field("count") }
-	table == "copies" && is_top { top["memory"] = field("name"); top_total["memory"] = field("total"); top_count["memory"] = field("count") }
 	table == "steps" && field("unusual") == "slow" && field("dur") - field("median_dur") > worst {
 		worst = field("dur") - field("median_dur"); slow_step = field("step"); slow = field("dur"); usual = field("median_dur")
 	}
@@ -66,7 +65,7 @@ cost_lines() {
 		if (recorded > 2 * span && call_total > span)
 			printf "The recording is much longer, %s, and the host spends %s of it in %s.\n", human(recorded), human(call_total), call
 		if (worst) printf "Step %s is unusually slow: %s, against a median of %s.\n", slow_step, human(slow), human(usual)
-	}' "$tmp/time" "$tmp/causes" "$tmp/waits" "$tmp/named" "$tmp/copies" "$tmp/steps" \
+	}' "$tmp/time" "$tmp/causes" "$tmp/waits" "$tmp/named" "$tmp/steps" \
 		"$tmp/sources" "$tmp/api" "$tmp/host"
 }
 

@@ -24,6 +24,11 @@ die() {
 	exit 2
 }
 
+# Lines for standard output. The shell's own printf would complain of a closed pipe.
+say() {
+	printf '%s\n' "$@" | cat || exit $(($? == 141 ? 141 : 2))
+}
+
 # For an option that the script's own `case` does not take.
 other_option() {
 	case $1 in

@@ -1,0 +1,75 @@
+"""Perfetto's trace processor as a peer, inputs of ten times the size, and awkward shapes."""
+import os
+import shutil
+
+from inputs import pytorch_json, records
+
+PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
+             or shutil.which("trace_processor"))
+HOLDING = ["trace-dump", "trace-sort -k dur", "trace-link", "trace-depth --self"]
+STREAMING = ["trace-window -s 0", "trace-where 'dur > 5us'", "trace-stat -g class", "trace-overlap"]
+
+# For record i of a million: ts, dur, tid and name, as awk expressions. The last number is what the
+# tables of timelines or names may add to the bounds, in MiB.
+SHAPES = [("100,000 timelines", "i, 5, i % 100000, 0", 100),
+          ("a million names", "i, 5, 0, i", 0),
+          ("nesting 10,000 deep", "int(i / 1e4) * 3e4 + i % 1e4, 2e4 - i % 1e4 * 2, 0, 0", 0),
+          ("one slice open throughout", "i, i ? 1 : 2e6, 0, 0", 0),
+          ("reverse order", "1e6 - i, 1, 0, 0", 0)]
+
+
+def beside_processor(bench, title):
+    json = bench.input("slices.json", 'python3 "$GEN/pytorch.py" --steps 1170 --layers 28 >"$OUT"')
+    proto = bench.input("slices.pftrace", f'trace-dump {json} | tx-format -t perfetto >"$OUT"')
+    for kind, path in (("JSON", json), ("Perfetto", proto)):
+        ours = f"trace-dump {path}"
+        if not PROCESSOR:
+            print("no trace processor in $TRACE_PROCESSOR or on PATH, so there is no ratio")
+            bench.alone(title + kind, ours, mib=64)
+            continue
+        count = f"{PROCESSOR} query {path} 'select count(*) from slice' 2>/dev/null"
+        bench.compare(title + kind, ours, "Perfetto's trace processor", count, 4, mib=64,
+                      answers=(f"{ours} | sed 1d | wc -l", f"{count} | grep -x '[0-9][0-9]*'"))
+
+
+def tenfold(bench, title):
+    json = pytorch_json(bench)
+    large = bench.input("pytorch-10x.json",
+                        'python3 "$GEN/pytorch.py" --steps 1700 --layers 28 >"$OUT"')
+    compare_sizes(bench, title + "trace-dump", "trace-dump", json, large, 64)
+    small = records(bench)
+    large = bench.input("records-10x.tsv", f"""for copy in 0 1 2 3 4 5 6 7 8 9; do
+        trace-cut -a "ts=ts + $copy * 1000s" "source=\\"-$copy\\"" {small}
+        done | trace-where 'ts > 0' >"$OUT" """)
+    for command in HOLDING[1:] + STREAMING:
+        compare_sizes(bench, title + command, command, small, large, 64 if command in HOLDING else 8)
+
+
+def compare_sizes(bench, title, command, small, large, mib):
+    costs = [bench.measure(f"{command} {path}") for path in (small, large)]
+    growth = costs[1].cpu / costs[0].cpu / 10
+    bench.show(title, costs[1], ", ".join([
+        bench.judge(title, growth <= 1.2, "%.2fx the time an event (at most 1.2x)" % growth),
+        bench.judge(title, costs[1].mib < mib, f"under {mib} MiB")]))
+
+
+def shapes(bench, title):
+    for number, (shape, fields, tables) in enumerate(SHAPES):
+        json = bench.input(f"shape{number}.json", r"""awk 'BEGIN { print "["
+            for (i = 0; i < 1e6; i++) printf "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"ts\":%d,\"dur\":%d," \
+                "\"tid\":%d,\"name\":\"operator %d\"},\n", """ + fields + """ }' >"$OUT" """)
+        tsv = bench.input(f"shape{number}.tsv", f'trace-dump {json} >"$OUT"')
+        for command in HOLDING + ["trace-window -s 0", "trace-union"]:
+            bench.alone(f"{title}{shape}: {command.split()[0]}",
+                        f"{command} {json if command == 'trace-dump' else tsv}",
+                        mib=(64 if command in HOLDING else 8) + tables)
+    folder = bench.input("2000-files", """mkdir "$OUT"; python3 "$GEN/pytorch.py" --steps 2 >"$OUT/0"
+        for n in $(seq 1999); do cp "$OUT/0" "$OUT/$n"; done""")
+    bench.alone(f"{title}2,000 files: trace-dump", f"ulimit -n 256; trace-dump {folder}", mib=64)
+
+
+def run(bench):
+    for title, job in [("trace-dump, 1.5M slices: ", beside_processor), ("tenfold: ", tenfold),
+                       ("shape: ", shapes)]:
+        if bench.wants(title):
+            job(bench, title)
