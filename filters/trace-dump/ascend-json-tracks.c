@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ascend-json.h"
+#include "ascend.h"
 #include "mem.h"
 
 #define MOST_PLANES 256
@@ -191,8 +192,8 @@ finish_track(struct chrome *chrome, struct table *groups, struct track *track)
 		track->device = pid & DEVICE_BITS;
 }
 
-void
-ascend_json_finish(struct chrome *chrome)
+static void
+finish_tracks(struct chrome *chrome)
 {
 	const struct table *tracks = sink_tracks(chrome->out);
 	struct table groups = TABLE_OF(int64_t);
@@ -201,7 +202,19 @@ ascend_json_finish(struct chrome *chrome)
 	for (size_t i = 0; i < tracks->count; i++)
 		finish_track(chrome, &groups, tracks->values[i]);
 	table_free(&groups);
+	sink_set_epoch(chrome->out, 0);
+	ascend_find_rank(chrome->in->name, chrome->out);
+}
+
+bool
+ascend_json_finish(struct chrome *chrome)
+{
+	bool certain = chrome->ascend->certain;
+
+	if (certain)
+		finish_tracks(chrome);
 	table_free(&chrome->ascend->collectives);
 	buf_free(&chrome->ascend->text);
 	mem_free(chrome->ascend);
+	return certain;
 }

@@ -23,17 +23,13 @@ is_pytorch(struct str category)
 
 /* Python's events come first, long before any name. Unlike Kineto's, their times are strings. */
 static bool
-shows_ascend(struct chrome *chrome)
+suggests_ascend(const struct chrome *chrome)
 {
 	const struct str *fields = chrome->event.fields;
-	const char *ts = fields[KEY_TS].ptr;
+	uintptr_t ts = (uintptr_t)fields[KEY_TS].ptr;
 
-	if (str_is(fields[KEY_NAME], "process_name"))
-		return is_one_of(chrome_arg(&chrome->event, "name"),
-		                 (const char *[]){"\"Ascend Hardware\"", "\"CANN\"",
-		                                  "\"Overlap Analysis\"", NULL});
-	if ((uintptr_t)ts <= (uintptr_t)chrome->in->pos ||
-	    (uintptr_t)ts >= (uintptr_t)chrome->in->end || ts[-1] != '"')
+	if (ts <= (uintptr_t)chrome->in->pos || ts >= (uintptr_t)chrome->in->end ||
+	    fields[KEY_TS].ptr[-1] != '"')
 		return false;
 	return is_pytorch(fields[KEY_CAT]) || str_is(fields[KEY_CAT], "python_function") ||
 	       chrome_arg(&chrome->event, "connection_id").len;
@@ -42,18 +38,22 @@ shows_ascend(struct chrome *chrome)
 void
 ascend_json_notice(struct chrome *chrome)
 {
+	static const char *const processes[] = {"\"Ascend Hardware\"", "\"CANN\"",
+	                                        "\"Overlap Analysis\"", NULL};
 	const struct str *fields = chrome->event.fields;
+	bool certain = str_is(fields[KEY_NAME], "process_name") &&
+	               is_one_of(chrome_arg(&chrome->event, "name"), processes);
 
-	if (str_is(fields[KEY_NAME], "process_labels") &&
+	if (str_is(fields[KEY_NAME], "process_labels") && fields[KEY_PID].len &&
 	    str_starts(chrome_arg(&chrome->event, "labels"), "\"NPU"))
 		table_get(&chrome->npu_pids, fields[KEY_PID], NULL);
-	if (chrome->ascend || !shows_ascend(chrome))
-		return;
-	chrome->ascend = mem_alloc(sizeof *chrome->ascend);
-	chrome->ascend->facts = sink_alloc(chrome->out, sizeof *chrome->ascend->facts);
-	chrome->ascend->collectives = TABLE_OF(struct ascend_ids);
-	sink_set_epoch(chrome->out, 0);
-	ascend_find_rank(chrome->in->name, chrome->out);
+	if (!chrome->ascend && (certain || suggests_ascend(chrome))) {
+		chrome->ascend = mem_alloc(sizeof *chrome->ascend);
+		chrome->ascend->facts = sink_alloc(chrome->out, sizeof *chrome->ascend->facts);
+		chrome->ascend->collectives = TABLE_OF(struct ascend_ids);
+	}
+	if (certain)
+		chrome->ascend->certain = true;
 }
 
 struct ascend_note *
@@ -98,6 +98,7 @@ add_launch(struct chrome *chrome, struct event *event, bool origin)
 	if (!num_int(chrome_arg(&chrome->event, "connection_id"), &connection) || connection < 0 ||
 	    connection == UINT32_MAX)
 		return NO_NUMBER;
+	chrome->ascend->certain = true;
 	chrome->link.len = 0;
 	link_add_number(&chrome->link, LINK_LAUNCH, origin, (uint64_t)connection);
 	event->link = buf_str(&chrome->link);
@@ -160,7 +161,7 @@ ascend_json_classify(struct chrome *chrome, struct event *event)
 				str_starts(event->name, "ProfilerStep#") ? CLASS_STEP : CLASS_OP;
 	} else if (str_is(event->category, "python_function")) {
 		event->track = track_beside(chrome, ROLE_PYTHON, "Python stack", STR(""));
-	} else if ((detail = chrome_arg(source, "level")).len) {
+	} else if (!event->category.len && (detail = chrome_arg(source, "level")).len) {
 		event->category = json_text(detail, &chrome->ascend->text);
 		event->class = CLASS_API;
 		event->track = track_beside(chrome, ROLE_CANN, "CANN ", event->category);
@@ -174,6 +175,8 @@ ascend_json_classify(struct chrome *chrome, struct event *event)
 		classify_collective(chrome, event);
 	} else if (chrome_arg(source, "event_type").len) {
 		event->class = CLASS_RANGE;
+	} else {
+		kineto_classify(chrome, event);
 	}
 	event->args = buf_str(&source->args);
 }

@@ -41,6 +41,7 @@ struct ascend_note {
 struct ascend_json {
 	struct ascend_facts *facts;
 	struct table collectives; /* of ascend_ids, by block */
+	bool certain;             /* a name or a connection id has borne out the first slice */
 	struct buf text;
 };
 

@@ -393,7 +393,8 @@ name_tracks(struct chrome *chrome)
 void
 chrome_finish(struct chrome *chrome)
 {
-	(chrome->ascend ? ascend_json_finish : name_tracks)(chrome);
+	if (!chrome->ascend || !ascend_json_finish(chrome))
+		name_tracks(chrome);
 	chrome_event_free(&chrome->event);
 	table_free(&chrome->names);
 	table_free(&chrome->npu_pids);

@@ -22,7 +22,7 @@ struct chrome {
 	struct table names; /* from metadata: of processes by "pid", and of threads by "pid\0tid" */
 	struct str host_pid; /* that of the first operator or runtime call */
 	struct track *last_track;
-	struct ascend_json *ascend; /* once the trace has shown itself to be Ascend's */
+	struct ascend_json *ascend; /* once the trace looks like Ascend's */
 	struct table npu_pids;      /* those that a label puts on an NPU */
 	bool has_slices;
 	struct buf key, text, value, link;
@@ -57,7 +57,7 @@ void ascend_json_classify(struct chrome *chrome, struct event *event);
 bool ascend_json_flow(struct chrome *chrome, enum link_type *type, enum lane *lane, struct str *id);
 /* False for a counter that has several values. */
 bool ascend_json_counter(struct chrome *chrome, struct event *event);
-/* Names the tracks, and frees chrome->ascend. */
-void ascend_json_finish(struct chrome *chrome);
+/* Frees chrome->ascend. Names the tracks, or returns false if the trace was not Ascend's. */
+bool ascend_json_finish(struct chrome *chrome);
 
 #endif

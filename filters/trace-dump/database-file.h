@@ -70,7 +70,7 @@ struct tree {
 	uint32_t root;
 	int depth; /* the leaf's; -1 before the first row */
 	struct level {
-		uint32_t number, cells, next;
+		uint32_t number, size, cells, next;
 		bool is_leaf;
 		unsigned char *page;
 		const unsigned char *pointers;

@@ -47,9 +47,7 @@ load(struct tree *tree, struct level *level, uint32_t number)
 	level->pointers = page + (level->is_leaf ? 8 : 12);
 	if (12 + 2 * level->cells > size || (!level->cells && number != tree->root))
 		return fail(tree, CORRUPT "a page has an impossible number of rows");
-	for (size_t i = 0; i < level->cells; i++)
-		if (big16(level->pointers + 2 * i) >= size)
-			return fail(tree, CORRUPT "a row lies outside its page");
+	level->size = size;
 	level->number = number;
 	return true;
 }
@@ -65,10 +63,11 @@ descend(struct tree *tree, uint32_t number)
 	return (number && level->number == number) || load(tree, level, number);
 }
 
+/* A pointer past the page gives its end, where take_row and the slack of zeros lead to a fault. */
 static inline const unsigned char *
 cell_at(const struct level *level, size_t index)
 {
-	return level->page + big16(level->pointers + 2 * index);
+	return level->page + MIN(big16(level->pointers + 2 * index), level->size);
 }
 
 static uint32_t

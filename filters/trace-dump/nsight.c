@@ -54,31 +54,38 @@ process_of(const struct table *processes, int64_t id)
 	return table_find(processes, KEY_OF(key));
 }
 
+static void
+learn_from_thread(struct process *process, int64_t id, struct str name)
+{
+	if (process && (id & ID_BITS) == (nsight_process(id) & ID_BITS) && !process->name.len)
+		process->name = name;
+	if (process && str_starts(name, "MPI Rank "))
+		num_int(str_after(name, strlen("MPI Rank ")), &process->rank);
+}
+
 /* The tables of names list the whole machine, so only the processes with events are looked at. */
 static void
 read_thread_names(struct nsight *file, const struct table *processes)
 {
 	struct rows *rows =
 		rows_open(file->db, "ThreadNames", (const char *[]){"globalTid", "nameId", NULL});
+	int64_t id;
 
 	while (rows_next(rows)) {
-		int64_t id = rows_int(rows, 0);
+		id = rows_int(rows, 0);
+		if (!process_of(processes, id))
+			continue;
+		struct str name = sink_keep(file->out, rows_string(rows, 1, file->strings)->text);
+		struct str *known = table_get(&file->threads, KEY_OF(id), NULL);
 
-		if (process_of(processes, id) && !table_find(&file->threads, KEY_OF(id)))
-			*(struct str *)table_get(&file->threads, KEY_OF(id), NULL) =
-				sink_keep(file->out, rows_string(rows, 1, file->strings)->text);
+		*known = known->len ? *known : name;
+		learn_from_thread(process_of(processes, id), id, name);
 	}
 	for (size_t i = 0; i < file->threads.count; i++) {
 		const struct str *name = file->threads.values[i];
-		int64_t id;
 
 		memcpy(&id, table_key(&file->threads, name).ptr, sizeof id);
-		struct process *process = process_of(processes, id);
-
-		if (process && (id & ID_BITS) == (nsight_process(id) & ID_BITS))
-			process->name = *name;
-		if (process && str_starts(*name, "MPI Rank "))
-			num_int(str_after(*name, strlen("MPI Rank ")), &process->rank);
+		learn_from_thread(process_of(processes, id), id, *name);
 	}
 }
 
