@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # -t chrome and -t perfetto.
+# shellcheck disable=SC2094 # cmp only reads its file
 load helpers
 
 # back WRITER COLUMNS: records on standard input, exported and dumped again.
@@ -85,6 +86,13 @@ back() {
 	trace-dump "$SAMPLE" >in
 	tx-format -t perfetto in | protoc --decode_raw >out
 	[ "$(grep -c '^    9: [13]$' out)" -eq $(($(wc -l <in) - 1)) ]
+}
+
+@test "after a failure, Perfetto output is corrupt, since viewers open one that is just cut off" {
+	{ trace-dump "$SAMPLE" && echo '\!trace-dump: failed'; } >in
+	is_trouble "the run that wrote this failed" tx-format -t perfetto in
+	mv trouble.out out
+	is_trouble "corrupt" trace-dump out
 }
 
 @test "a header alone gives a valid, empty trace" {

@@ -59,6 +59,7 @@ is_text() {
 	run -1 env LC_ALL=C grep -c $'\033\\|\302\233' out
 }
 
+# shellcheck disable=SC2016 # the backquotes are text
 @test "Markdown keeps names as text" {
 	tsv 'name|dur' 'a_b <i>*c*</i> _d_|1500' '[x](http://y) @me|' >in
 	printf 'a|`b`\\n\\\\\t7\n' >>in
@@ -94,6 +95,7 @@ is_text() {
 	printf '%s\r\n' '{"ts": 9, "name": "b\n", "args": {"k": "\""}}' '' '{"name":"a","ts":5}' >saved.jsonl
 	trace-dump saved.jsonl | is_tsv 'ts|name|args' '5|a|' '9|b\n|{"k":"\u0022"}'
 	trace-dump --no-args saved.jsonl | is_tsv 'ts|name|args' '5|a|' '9|b\n|'
+	printf 'name;count;total;pct\n1,5;2,0; 7;12,5\n' | trace-dump | is_tsv 'name|count|total|pct' '1,5|2|7|12.5'
 	printf 'a,b\n1,2\n' | trace-dump --from csv | is_tsv 'a|b' '1|2'
 }
 
@@ -104,6 +106,7 @@ is_text() {
 
 @test "a faulty CSV or JSON table is trouble, with its line" {
 	printf 'ts,name\n1,a\n1.7E+18,b\n' >in && is_trouble "in:3: " trace-dump in
+	printf 'count,total\n1,"1,500"\n' >in && is_trouble "in:2: " trace-dump in
 	printf 'ts,args\n1,{a\n' >in && is_trouble "in:2: args is not a JSON object" trace-dump in
 	printf 'ts,a,a\n' >in && is_trouble "column 'a' is named twice" trace-dump in
 	printf '{"ts":1}\n{"ts":2,"x":3}\n' >in && is_trouble "in:2: the first object has no key 'x'" trace-dump in
@@ -118,7 +121,7 @@ is_text() {
 	{ trace-dump "$SAMPLE" | trace-depth --stack && echo '\!trace-dump: failed'; } >in
 	for writer in table tree markdown csv json jsonl chrome perfetto folded flame timeline html; do
 		is_trouble "the run that wrote this failed" tx-format -t $writer in
-		[ "$(tail -n 1 trouble.out)" = '\!trace-dump: failed' ]
+		[[ $(tail -n 1 trouble.out) == '\!'*': failed' ]]
 		run -1 grep -c '</svg>\|</html>\|^]' trouble.out
 		mv trouble.out "out.$writer"
 		run -2 trace-dump "out.$writer"

@@ -1,5 +1,9 @@
 /* What tx-format -t csv wrote, perhaps saved again by a spreadsheet: `kind,ts,dur,...`. */
+#include "columns.h"
 #include "csv-table.h"
+#include "json.h"
+#include "mem.h"
+#include "number.h"
 #include "own-table.h"
 #include "reader.h"
 
@@ -32,16 +36,47 @@ unguarded(struct str cell)
 	return str_after(cell, str_starts(cell, "'"));
 }
 
+enum column_type { ANY_TEXT, WHOLE_NUMBER, ANY_NUMBER };
+
+static enum column_type
+type_of(struct str column)
+{
+	if (columns_is_time(column) || str_is(column, "count"))
+		return WHOLE_NUMBER;
+	return columns_is_text(column) || str_is(column, "args") ? ANY_TEXT : ANY_NUMBER;
+}
+
+/* Where semicolons part the cells, a comma is the decimal point. */
+static struct str
+with_point(struct str cell, struct buf *scratch)
+{
+	struct number number;
+
+	buf_add(scratch, cell);
+	char *comma = strchr(buf_cstr(scratch), ',');
+
+	if (comma)
+		*comma = '.';
+	return number_parse(buf_str(scratch), &number) ? buf_str(scratch) : cell;
+}
+
 /* A spreadsheet rounds a long time and writes it as 1.7E+18, which csv_table_int refuses. */
 static struct str
-cell_of(const struct csv_table *csv, int col, bool is_whole, struct buf *scratch)
+cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf *scratch)
 {
 	struct str cell = unguarded(csv_table_cell(csv, col));
+	bool has_points = csv->row.separator != ';';
 	int64_t whole;
 
-	if (!is_whole || !cell.len || num_int_padded(cell, &whole))
-		return cell;
 	scratch->len = 0;
+	if (type == ANY_TEXT || !cell.len || num_int_padded(cell, &whole))
+		return cell;
+	if (type == ANY_NUMBER)
+		return has_points ? cell : with_point(cell, scratch);
+	/* A computed time may have a fraction, and a total may be past int64. */
+	if (has_points && json_is_number(cell) && !memchr(cell.ptr, 'E', cell.len) &&
+	    !str_ends(cell, ".0"))
+		return cell;
 	if (csv_table_int(csv, col, &whole))
 		buf_add_int(scratch, whole);
 	return buf_str(scratch);
@@ -50,9 +85,11 @@ cell_of(const struct csv_table *csv, int col, bool is_whole, struct buf *scratch
 static void
 read_rows(struct own_table *table, struct csv_table *csv)
 {
-	const int *dur_col = table_find(&table->columns, STR("dur"));
+	enum column_type *types = mem_resize(NULL, (size_t)csv->width, sizeof *types);
 	struct buf scratch = {0};
 
+	for (int col = 0; col < csv->width; col++)
+		types[col] = type_of(csv->names[col]);
 	for (;;) {
 		while (own_table_take_marker(table))
 			;
@@ -62,13 +99,10 @@ read_rows(struct own_table *table, struct csv_table *csv)
 			input_fail(table->in,
 			           "last line is not ended: the stage before this one was cut off");
 		for (int col = 0; col < csv->width; col++)
-			own_table_add_cell(
-				table, col,
-				cell_of(csv, col,
-			                col == table->ts_col || (dur_col && col == *dur_col),
-			                &scratch));
+			own_table_add_cell(table, col, cell_of(csv, col, types[col], &scratch));
 		own_table_end_row(table);
 	}
+	mem_free(types);
 	buf_free(&scratch);
 }
 

@@ -135,7 +135,11 @@ put_slice(struct chrome *chrome)
 
 	if (!lane->id)
 		lane->id = (uint64_t)export_claim_id(exporter, exporter->track->tid, pid);
-	begin_record(chrome, instant ? 'i' : exporter->span.unended ? 'B' : 'X', pid, lane->id);
+	begin_record(chrome,
+	             (char)(instant                  ? 'i'
+	                    : exporter->span.unended ? 'B'
+	                                             : 'X'),
+	             pid, lane->id);
 	if (args.len) {
 		out_str(STR(",\"args\":"));
 		out_str(args);

@@ -11,7 +11,7 @@ write_folded(struct rec *in, const struct format_options *options)
 	for (const struct call *call = calls.root->first_child; call;
 	     call = calls_next(call, true)) {
 		for (; depth >= call->depth; depth--)
-			while (path.ptr[--path.len] != ';')
+			while (path.len && path.ptr[--path.len] != ';')
 				;
 		buf_add_char(&path, ';');
 		cell_put_safe(&path, call->name);

@@ -1,10 +1,16 @@
 /* Perfetto's protobuf: track events on one sequence. Readers sort them, so ends may come late. */
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "export.h"
+#include "mem.h"
 #include "msg.h"
 #include "perfetto-text.h"
 #include "text.h"
 #include "wire.h"
 #include "writer.h"
+
+#define SPOILED_BYTES 256
 
 /* Field numbers, by message. */
 enum { TRACE_PACKET = 1 };
@@ -35,6 +41,29 @@ struct packet {
 	size_t start, payload;
 };
 
+/* 0 once the trace is whole. */
+static size_t longest_packet;
+
+/*
+ * Perfetto opens a file that ends inside a packet without a word, and the marker of a failure
+ * reads as the start of one. So that packet is filled up, and followed by bytes that no trace has.
+ */
+static void
+spoil_unfinished(void)
+{
+	if (!longest_packet)
+		return;
+	size_t len = longest_packet + SPOILED_BYTES;
+
+	out_buf.len = 0;
+	memset(buf_room(&out_buf, len), 0xff, len);
+	out_buf.len = len;
+	buf_printf(&out_buf, "\n\\!%s: failed\n", msg_tool);
+	ssize_t ignored = write(1, out_buf.ptr, out_buf.len);
+
+	(void)ignored;
+}
+
 static struct packet
 open_packet(uint32_t payload)
 {
@@ -50,6 +79,7 @@ static void
 end_packet(struct packet packet)
 {
 	wire_close(&out_buf, packet.start);
+	longest_packet = MAX(longest_packet, out_buf.len - packet.start);
 	if (out_buf.len < OUT_BLOCK)
 		return;
 	char last = out_buf.ptr[--out_buf.len];
@@ -242,6 +272,7 @@ write_perfetto(struct rec *in, const struct format_options *options)
 	(void)options;
 	if (out_is_terminal())
 		msg_fail("-t perfetto is binary; send it to a file, as in > trace.pftrace");
+	atexit(spoil_unfinished);
 	put_first_packet();
 	while (export_next(exporter)) {
 		if (exporter->span.start < 0)
@@ -257,6 +288,7 @@ write_perfetto(struct rec *in, const struct format_options *options)
 		put_process(&perfetto, exporter->tracks.groups.values[i]);
 	export_free(exporter);
 	perfetto_text_free(&perfetto.text);
+	longest_packet = 0;
 }
 
 const struct writer perfetto_writer = {"perfetto", write_perfetto};

@@ -25,7 +25,8 @@ def timeline(bench, title):
     if b">10000000 records over" not in picture:
         raise SystemExit(f"bench: {title}: the picture is not of all the records")
     bench.alone(title, command, mib=64)
-    print("  its size:", bench.judge(title, len(picture) < 2e6, f"{len(picture)} bytes, under 2 MB"))
+    size = len(picture)
+    print("  its size:", bench.judge(title, size < 2e6, f"{size} bytes, under 2 MB"))
 
 
 def run(bench):

@@ -16,8 +16,10 @@ import tempfile
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe"]
 HEADING = "[...document.querySelectorAll('th')].find(th => th.textContent == %s)"
-SHOWN = """[...document.querySelectorAll('table, svg')].filter(e => e.getBoundingClientRect().height)
-           .length"""
+SHOWN = """[...document.querySelectorAll('table, svg')]
+           .filter(e => e.getBoundingClientRect().height).length"""
+CENTRE = "(r => [r.x + r.width / 2, r.y + r.height / 2])(%s.getBoundingClientRect())"
+REDIRECT = 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null'
 COLOURS = """[document.body, ...document.querySelectorAll('svg .b')].map(e => getComputedStyle(e))
              .map((style, i) => i ? style.fill : style.backgroundColor)"""
 
@@ -32,7 +34,7 @@ class Browser:
     def __init__(self, profile):
         flags = FLAGS + [f"--user-data-dir={profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)
         self.child = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", find_chromium(), *flags],
+            ["sh", "-c", REDIRECT, "sh", find_chromium(), *flags],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0)
         self.unread, self.events, self.calls, self.session = b"", [], 0, {}
         target = self.call("Target.createTarget", url="about:blank")
@@ -73,10 +75,10 @@ class Browser:
         return result["result"].get("value")
 
     def click(self, element):
-        x, y = self.value(f"{element}.scrollIntoView(); (r => [r.x + r.width / 2, r.y + r.height / 2])"
-                          f"({element}.getBoundingClientRect())")
+        x, y = self.value(f"{element}.scrollIntoView(); {CENTRE % element}")
         for action in "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left", clickCount=1)
+            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left",
+                      clickCount=1)
 
     def close(self):
         self.child.stdin.close()

@@ -1,4 +1,4 @@
-"""on-terminal.py COMMAND...: runs it with a terminal as standard output, and prints what it wrote."""
+"""on-terminal.py COMMAND...: runs it with its output on a terminal, and prints that output."""
 import os
 import subprocess
 import sys

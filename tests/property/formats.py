@@ -55,7 +55,8 @@ def check_lanes(events):
     for event in events:
         if event["ph"] not in "XBi":
             continue
-        assert event["tid"] in named and owners.setdefault(event["tid"], event["pid"]) == event["pid"]
+        assert event["tid"] in named
+        assert owners.setdefault(event["tid"], event["pid"]) == event["pid"]
         stack = stacks[event["tid"]]
         end = Decimal("inf") if event["ph"] == "B" else event["ts"] + event.get("dur", 0)
         while stack and stack[-1] <= event["ts"]:
@@ -101,7 +102,8 @@ def pictures(rng):
     rows = make_records(rng)
     table = output_of("trace-depth --stack --self", to_text(COLUMNS, rows))
     for writer in "flame", "timeline":
-        tags = {part.tag for part in ElementTree.XML(output_of(f"tx-format -t {writer}", table)).iter()}
+        picture = ElementTree.XML(output_of(f"tx-format -t {writer}", table))
+        tags = {part.tag for part in picture.iter()}
         assert tags <= {SVG + tag for tag in "svg style rect g title text tspan path".split()}, tags
     page = output_of("tx-format -t html", table)
     tags = Page(page).tags
@@ -115,7 +117,8 @@ def pictures(rng):
 def pixels(rng):
     """A pixel has ink exactly if a slice touches it. There are 984, here of 1000 ns each."""
     starts = sorted(rng.sample(range(1, 9839), rng.choice([5, 500, 5000])) + [0, 9839])
-    rows = [dict(ts=start * 100, dur=100 if start == 9839 else rng.randint(1, 100)) for start in starts]
+    rows = [dict(ts=start * 100, dur=100 if start == 9839 else rng.randint(1, 100))
+            for start in starts]
     inked = set()
     picture = ElementTree.XML(output_of("tx-format -t timeline", to_text(["ts", "dur"], rows)))
     for path in picture.iter(SVG + "path"):
