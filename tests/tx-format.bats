@@ -107,6 +107,7 @@ is_text() {
 @test "a faulty CSV or JSON table is trouble, with its line" {
 	printf 'ts,name\n1,a\n1.7E+18,b\n' >in && is_trouble "in:3: " trace-dump in
 	printf 'count,total\n1,"1,500"\n' >in && is_trouble "in:2: " trace-dump in
+	printf 'kind,ts\nslice,1\nTotal,1\n' >in && is_trouble "in:3: kind is 'Total'" trace-dump in
 	printf 'ts,args\n1,{a\n' >in && is_trouble "in:2: args is not a JSON object" trace-dump in
 	printf 'ts,a,a\n' >in && is_trouble "column 'a' is named twice" trace-dump in
 	printf '{"ts":1}\n{"ts":2,"x":3}\n' >in && is_trouble "in:2: the first object has no key 'x'" trace-dump in

@@ -15,8 +15,12 @@ own_table_knows(struct str column)
 struct own_table
 own_table_start(struct input *in, struct sink *out)
 {
-	return (struct own_table){
-		.in = in, .out = out, .ts_col = -1, .args_col = -1, .columns = TABLE_OF(int)};
+	return (struct own_table){.in = in,
+	                          .out = out,
+	                          .kind_col = -1,
+	                          .ts_col = -1,
+	                          .args_col = -1,
+	                          .columns = TABLE_OF(int)};
 }
 
 void
@@ -29,6 +33,8 @@ own_table_add_column(struct own_table *table, struct str name)
 		input_fail(table->in, "column '%.*s' is named twice", STR_SHOWN(name));
 	if (table->width == REC_MAX_COLUMNS)
 		input_fail(table->in, "more than %d columns", REC_MAX_COLUMNS);
+	if (str_is(name, "kind"))
+		table->kind_col = table->width;
 	if (str_is(name, "ts"))
 		table->ts_col = table->width;
 	if (str_is(name, "args"))
@@ -73,6 +79,11 @@ own_table_add_cell(struct own_table *table, int col, struct str text)
 		return;
 	if (col == table->ts_col && !num_int(text, &table->ts))
 		input_fail(table->in, "ts is '%.*s', not a whole number that fits 64 bits",
+		           STR_SHOWN(text));
+	/* A row of totals that someone added would pass for a slice. */
+	if (col == table->kind_col && table->ts_col >= 0 && span_kind(text) == KIND_SLICE &&
+	    !str_is(text, "slice"))
+		input_fail(table->in, "kind is '%.*s', not slice, instant or counter",
 		           STR_SHOWN(text));
 	if (col == table->args_col)
 		add_args(table, text);

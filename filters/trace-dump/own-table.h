@@ -7,7 +7,7 @@
 struct own_table {
 	struct input *in;
 	struct sink *out;
-	int width, ts_col, args_col;
+	int width, kind_col, ts_col, args_col;
 	int64_t ts;
 	struct table columns; /* by name, to their numbers */
 	struct buf line, padded;
