@@ -6,9 +6,11 @@ TEST_PACKAGES = bats python3 mandoc jq zstd sqlite3 protobuf-compiler time paral
 LINT_PACKAGES = clang clang-format clang-tidy libclang-rt-dev shellcheck flake8
 # The suite skips the tests that need these, and `make bench` the ratios.
 OPTIONAL_PACKAGES = chromium openssh-server openssh-client mawk miller datamash
+# For `make deb`.
+RELEASE_PACKAGES = dpkg-dev
 
 deps:
 	@sh scripts/make/deps.sh $(BUILD_PACKAGES) $(TEST_PACKAGES)
 
 deps-dev: deps
-	@sh scripts/make/deps.sh $(LINT_PACKAGES) $(OPTIONAL_PACKAGES)
+	@sh scripts/make/deps.sh $(LINT_PACKAGES) $(OPTIONAL_PACKAGES) $(RELEASE_PACKAGES)
