@@ -29,7 +29,7 @@ struct parts {
 static bool
 is_summary(const struct file *file)
 {
-	struct str rest = input_peek(file->in, HEADER_BYTES), header, name;
+	struct str rest = input_peek(file->in, HEADER_BYTES), header = {0}, name;
 
 	if (strcmp(file->reader->name, "records") != 0 || str_starts(rest, "\\!"))
 		return false;
