@@ -4,7 +4,8 @@ SET = "_0000c0de_0000_7000_8000_000000004100"
 # The records of trace-dump, but for their source, from the tables and not the vendor's views.
 ROCPD_QUERY = """
 WITH arguments AS (
-    SELECT event_id, json_group_object(name, value + 0) AS args FROM rocpd_arg@ GROUP BY event_id)
+    SELECT CAST(event_id AS INTEGER) AS event_id, json_group_object(name, value + 0) AS args
+    FROM rocpd_arg@ GROUP BY 1)
 SELECT 'slice', r.start AS ts, r.end - r.start AS dur, p.pid, t.tid, '', '',
     iif(c.string LIKE 'MARKER%', 'range', 'api'), c.string,
     coalesce(e.extdata ->> 'message', n.string),
