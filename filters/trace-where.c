@@ -6,13 +6,17 @@
 int
 main(int argc, char **argv)
 {
-	bool invert = false, ignore_case = false;
+	bool invert = false, ignore_case = false, kept = false;
+	const char *advice = NULL;
 	const struct cli_option options[] = {
 		{'v', "invert", cli_flag, &invert, "keep the records for which it does not hold"},
 		{'i', "ignore-case", cli_flag, &ignore_case, "compare and match text in any case"},
+		{0, "need=advice", cli_text, &advice,
+	         "keeping no record is trouble; say this then"},
 		{0},
 	};
-	char **operands = cli_parse(argc, argv, "[-iv] expression [file ...]", options);
+	char **operands =
+		cli_parse(argc, argv, "[-iv] [--need advice] expression [file ...]", options);
 
 	if (!*operands)
 		msg_fail("no expression given; try --help");
@@ -20,9 +24,15 @@ main(int argc, char **argv)
 	struct expr *expr = expr_condition(in, operands[0], ignore_case);
 
 	rec_pass_header(in);
-	while (rec_next(in))
-		if (expr_holds(expr) != invert)
-			rec_pass(in);
+	while (rec_next(in)) {
+		if (expr_holds(expr) == invert)
+			continue;
+		rec_pass(in);
+		kept = true;
+	}
+	if (advice && !kept)
+		msg_fail("%s: no record has %s%s; %s", in->name, invert ? "not " : "", operands[0],
+		         advice);
 	expr_free(expr);
 	return rec_close(in);
 }

@@ -60,3 +60,12 @@ link() {
 @test "links agree with a naive model, also on disk, and time by shape or stack adds up" {
 	property link
 }
+
+@test "a trace without shapes or stacks gets the profiler's option to turn on" {
+	options=(--stack --carry 'shape=args["Input Dims"]')
+	tsv "$HEADER" '1|2|1||t|op|mm||' | trace-link "${options[@]}" 2>said >/dev/null
+	grep -q 'record_shapes=True' said
+	grep -q 'with_stack=True' said
+	trace-dump "$SAMPLE" | trace-link "${options[@]}" 2>said >/dev/null
+	[ ! -s said ]
+}

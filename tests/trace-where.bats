@@ -77,3 +77,9 @@ keeps() {
 	tsv dur 5 soon >in
 	is_trouble "in:3: dur is 'soon'" trace-where 'dur > 1' in
 }
+
+@test "--need makes an empty selection trouble, with the advice given" {
+	records >in
+	is_trouble "in: no record has dur > 1s; run it longer" trace-where --need 'run it longer' 'dur > 1s' in
+	trace-where --need 'run it longer' 'dur > 1us' in | cut -f 1 | is_tsv name gemm
+}

@@ -374,4 +374,5 @@ link_annotate(struct linker *linker)
 	for (enum round round = 0; round < ROUNDS; round++)
 		play_round(&annotator, round);
 	write_records(&annotator);
+	host_finish(linker);
 }

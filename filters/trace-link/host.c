@@ -2,6 +2,7 @@
 #include "link-list.h"
 #include "link.h"
 #include "mem.h"
+#include "msg.h"
 #include "pattern.h"
 
 struct frame {
@@ -25,6 +26,7 @@ struct thread {
 	struct frames ops;   /* `extra` is what they carry */
 	struct frames calls; /* `extra` is the track */
 	struct frames ranges, dequeues, backwards, all;
+	bool has_source_frames; /* slices with no class or link, such as Python's functions */
 };
 
 static inline bool
@@ -109,8 +111,12 @@ push_op(struct linker *linker, struct thread *thread, struct span span, struct s
 {
 	struct frame *frame = push(&thread->ops, span, name);
 
+	linker->saw_op = true;
 	for (size_t i = 0; i < linker->carried.count; i++) {
+		size_t before = frame->extra.len;
+
 		item_put(&linker->carried.list[i], linker->in, &frame->extra);
+		linker->saw_carried[i] |= frame->extra.len > before;
 		buf_add_char(&frame->extra, '\t');
 	}
 }
@@ -143,8 +149,11 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 		buf_add(&push(&thread->calls, span, name)->extra,
 		        rec_get(linker->in, linker->track_col));
 	}
-	if (linker->want_stack)
-		push_stack_frame(thread, span, name);
+	if (!linker->want_stack)
+		return;
+	push_stack_frame(thread, span, name);
+	thread->has_source_frames |= !class.len && !rec_get(linker->in, linker->link_col).len;
+	linker->saw_source_frame |= thread->has_source_frames && thread->ops.cap;
 }
 
 /* Notes the links that end here; true if any starts here. */
@@ -216,6 +225,20 @@ host_start(struct linker *linker)
 	linker->thread_cols = columns_present(linker->in, "source,pid,tid");
 	linker->processes = TABLE_OF(struct process);
 	linker->threads = TABLE_OF(struct thread);
+	linker->saw_carried = mem_alloc(linker->carried.count * sizeof *linker->saw_carried);
+}
+
+void
+host_finish(const struct linker *linker)
+{
+	for (size_t i = 0; i < linker->carried.count; i++)
+		if (!linker->saw_carried[i])
+			msg_note("warning: no operator has a value for %s; for shapes, profile "
+			         "with record_shapes=True",
+			         linker->carried.list[i].name);
+	if (linker->want_stack && linker->saw_op && !linker->saw_source_frame)
+		msg_note("warning: the stacks have no modules or source lines; for those, profile "
+		         "with with_stack=True");
 }
 
 void

@@ -44,6 +44,7 @@ struct linker {
 	struct columns process_cols, thread_cols;
 	struct table processes, threads;
 	struct buf stack, text;
+	bool saw_op, saw_source_frame, *saw_carried;
 };
 
 /* The number of the current record's source. */
@@ -52,6 +53,8 @@ uint32_t linker_source(struct linker *linker);
 /* host.c: notes the current record, which is on the host, and finds what is open around it. */
 void host_start(struct linker *linker);
 void host_take_record(struct linker *linker, struct span span, struct context *context);
+/* Warns of what was asked for and not recorded. */
+void host_finish(const struct linker *linker);
 
 /* annotate.c and pairs.c: the filter's two jobs. */
 void link_annotate(struct linker *linker);

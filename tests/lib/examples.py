@@ -1,15 +1,19 @@
 """Runs each `$` line of a man page's literal blocks, or the README's, and compares what follows.
 
 A command goes on while its line ends in a pipe or a backslash, and a line `...` stands for any
-lines. The examples of one page share a folder, which starts with sample.json.gz in it.
+lines. The examples of one page share a folder, which starts with sample.json.gz in it,
+and for tracepipe(7) with what tests/gen/example-inputs-*.sh write.
 With --update, the page is rewritten with the output that the commands give now.
 """
+import glob
 import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+
+TESTS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..")
 
 
 def from_roff(line):
@@ -50,9 +54,13 @@ def check(path, update):
     changes = []
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(os.environ["SAMPLE"], folder)
+        if path.endswith("tracepipe.7"):
+            for script in sorted(glob.glob(f"{TESTS}/gen/example-inputs-*.sh")):
+                subprocess.run(["sh", script], cwd=folder, check=True)
         examples = list(find_examples(lines, is_roff))
         for command, start, end in examples:
             got = subprocess.run(["sh", "-c", command], cwd=folder, stdin=subprocess.DEVNULL,
+                                 env={**os.environ, "MAKEFLAGS": f"-I{TESTS}/../scripts"},
                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                                  encoding="utf-8", check=False).stdout
             wanted = "".join("(.*\n)*" if line == "..." else re.escape(line) + "\n"
