@@ -85,7 +85,7 @@ function put_mismatch() {
 function put_slice(    names, count, i) {
 	count = split("ts dur category name depth", names, " ")
 	for (i = 1; i <= count; i++)
-		printf "  - %-20s :: %s\n", names[i], get(names[i]) == "" ? "None" : plain(get(names[i]))
+		printf "  - %-20s :: %s\n", names[i], (get(names[i]) == "" ? "None" : plain(get(names[i])))
 	printf "  - %-20s :: debug.%s\n", "key", plain(subject[1])
 	printf "  - %-20s :: %s\n", "display_value", plain(get("display_value"))
 }

@@ -48,7 +48,7 @@ reads_clean() {
 	is_trouble "would pass any threshold" trace-diff base <(tsv 'name|count')
 	is_trouble "the baseline has no records" trace-diff <(tsv 'name|count') base
 	is_trouble "empty input" trace-diff /dev/null base
-	is_trouble "'total' is only in it" trace-diff <(tsv 'name|count|total' 'a|1|1') base
+	is_trouble "'total' is only in this header" trace-diff <(tsv 'name|count|total' 'a|1|1') base
 	is_trouble "'name' is only in the input" trace-diff <(tsv 'op|count' 'a|1') base
 	is_trouble "name the keys with -k" trace-diff <(tsv dur 1) <(tsv dur 1)
 	is_trouble "was cut off" trace-diff <(printf 'name\tcount\na\t1') base
@@ -76,6 +76,11 @@ reads_clean() {
 	for file in windows mac little big excel quoted semicolons commas unended; do
 		reads_clean "$file"
 	done
+}
+
+@test "a percentage may have a decimal comma" {
+	tsv 'name|count|pct' 'a,1|1|8.5' | trace-diff <(tsv 'name;count;pct' 'a,1;1;8,25') |
+		trace-cut status,pct_base,pct_delta | is_tsv 'status|pct_base|pct_delta' 'both|8.25|0.25'
 }
 
 @test "what a spreadsheet rounded or made ambiguous is refused" {

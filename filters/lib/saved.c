@@ -84,9 +84,9 @@ read_line(struct saved *saved)
 		add_unit(saved, unit);
 		if (saved->line_number > 1 || saved->raw.len != 2 || saved->encoding != UTF8)
 			continue;
-		saved->encoding = str_is(buf_str(&saved->raw), "\xff\xfe")   ? UTF16_LITTLE
-		                  : str_is(buf_str(&saved->raw), "\xfe\xff") ? UTF16_BIG
-		                                                             : UTF8;
+		saved->encoding = memcmp(saved->raw.ptr, "\xff\xfe", 2) == 0   ? UTF16_LITTLE
+		                  : memcmp(saved->raw.ptr, "\xfe\xff", 2) == 0 ? UTF16_BIG
+		                                                               : UTF8;
 		saved->raw.len = saved->encoding == UTF8 ? 2 : 0;
 	}
 	saved->after_return = unit == '\r';
@@ -232,6 +232,16 @@ damage(struct str column, struct str field)
 	return NULL;
 }
 
+/* A percentage has two decimals, so a comma before one or two digits is not of thousands. */
+static void
+mend_decimal_comma(struct rec *in, struct str field)
+{
+	const char *comma = memchr(field.ptr, ',', field.len);
+
+	if (comma && field.ptr + field.len - comma <= 3)
+		in->block.ptr[comma - in->block.ptr] = '.';
+}
+
 bool
 saved_next(struct saved *saved)
 {
@@ -242,10 +252,12 @@ saved_next(struct saved *saved)
 		return false;
 	for (int col = 0; col < in->width; col++) {
 		struct str name = in->columns[col].name, field = rec_get(in, col);
-		const char *cause =
-			number_parse(field, &number) && number.is_real && !columns_is_text(name)
-				? damage(name, field)
-				: NULL;
+
+		if (columns_is_percent(name))
+			mend_decimal_comma(in, field);
+		if (!number_parse(field, &number) || !number.is_real || columns_is_text(name))
+			continue;
+		const char *cause = damage(name, field);
 
 		if (cause)
 			rec_fail(in,

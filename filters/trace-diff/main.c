@@ -56,8 +56,8 @@ need_columns_of(struct job *job, const struct rec *one, struct rec *other)
 		const char *name = column_name(job, one, col, "");
 
 		if (rec_find(other, name) < 0 && strcmp(name, "source") != 0)
-			msg_fail("%s: the baseline has other columns: '%s' is only in %s",
-			         job->base->name, name, one == job->base ? "it" : "the input");
+			rec_fail(job->base, "the baseline has other columns: '%s' is only in %s",
+			         name, one == job->base ? "this header" : "the input");
 	}
 }
 
