@@ -1,0 +1,47 @@
+"""The filters that judge, and how often trace-gate errs."""
+import os
+import sys
+
+from inputs import records
+
+sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "lib"))
+from gate_trials import launches_vary, totals_vary, trials  # noqa: E402
+
+TRIALS = 300
+
+
+def check(bench, title):
+    path = records(bench)
+    cost = bench.alone(title, f"trace-check 'dur >= 0' {path}", mib=8)
+    bench.beside(title, cost, "trace-where", f"trace-where -v 'dur >= 0' {path}", 0.9)
+
+
+def diff(bench, title):
+    path = bench.input("many-names.tsv", """
+        { printf 'name\\tcount\\ttotal\\n'; seq -f 'kernel%.0f\t3\t1500' 1000000; } >"$OUT" """)
+    base = bench.input("few-names.tsv", f'head -n 1001 {path} >"$OUT"')
+    bench.alone(title, f"trace-diff {base} {path}", mib=8)
+
+
+def validate(bench, title):
+    path = bench.input("100k.pftrace", 'python3 "$GEN/annotated.py" >"$OUT"')
+    bench.alone(title, f"validate-perfetto-proto -i {path} -p -m api -l call0 call1 -c 86 86 -d 1 1"
+                " --key-names corr_id --key-counts 1720 --counter-names power", cpu=0.05)
+
+
+def errors(bench, title, write_run, runs, options=""):
+    alarms, caught = trials(TRIALS, write_run, runs, options)
+    print(title + ": " + bench.judge(title, alarms <= TRIALS / 100 and caught >= TRIALS * 0.99,
+                                     f"{alarms} false alarms and {caught} caught in {TRIALS}"))
+
+
+def run(bench):
+    for title, job, *more in [
+            ("trace-check, 3M records", check),
+            ("trace-diff, 1M new names", diff),
+            ("validate-perfetto-proto, 100 KB", validate),
+            ("trace-gate, noise on launches, 1 run", errors, launches_vary, 1),
+            ("trace-gate, noise on launches, --steps", errors, launches_vary, 1, "--steps"),
+            ("trace-gate, noise on totals, 7 runs", errors, totals_vary, 7)]:
+        if bench.wants(title):
+            job(bench, title, *more)
