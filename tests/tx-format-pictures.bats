@@ -96,6 +96,12 @@ need_browser() {
 	grep -q 'd="M200.5 276.5h500v-160v80h483v80"' out
 }
 
+@test "SPM samples plot by counter and engine, in ticks where they have no time" {
+	tsv 'tick|ts|se|c0|c1' '100||0|1|5' '100||1|2|6' '300||0|3|5' '300||1|4|8' | tx-format -t timeline |
+		svg_text | grep 'se \|ticks' | is_tsv '4 records over 400 ticks, from tick 100' \
+		'c0, se 0: 1 to 3' 'c1, se 0: 5' 'c0, se 1: 2 to 4' 'c1, se 1: 6 to 8'
+}
+
 @test "a summary by bin_ts plots each group, with empty bins at 0" {
 	tsv 'bin_ts|class|count|total' '3000|comm|1|1000' '0|comm|2|500' '1000|compute|1|7' >in
 	tx-format -t timeline in >out

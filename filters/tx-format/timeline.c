@@ -38,6 +38,23 @@ find_keys(struct rec *in, int time_col)
 	return keys;
 }
 
+/* spm-extract's counters, c0 and up; none in other records. */
+static struct columns
+find_spm_counters(struct rec *in)
+{
+	struct columns counters = columns_first(in, in->width);
+	int64_t number;
+
+	counters.count = 0;
+	for (int col = 0; col < in->width && rec_find(in, "se") >= 0; col++) {
+		struct str name = in->columns[col].name;
+
+		if (str_starts(name, "c") && num_int(str_after(name, 1), &number))
+			counters.cols[counters.count++] = col;
+	}
+	return counters;
+}
+
 struct timeline
 timeline_start(struct rec *in, const struct format_options *options)
 {
@@ -63,7 +80,7 @@ timeline_start(struct rec *in, const struct format_options *options)
 	                                     : span_columns(in, false);
 	if (timeline.binned && !*values && timeline.value_col < 0)
 		values = rec_find(in, "total") < 0 && rec_find(in, "busy") >= 0 ? "busy" : "total";
-	timeline.value_cols = columns_named(in, values);
+	timeline.value_cols = *values ? columns_named(in, values) : find_spm_counters(in);
 	timeline.key_cols = find_keys(in, timeline.span_cols.ts);
 	return timeline;
 }
