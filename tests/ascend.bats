@@ -49,6 +49,8 @@ setup() {
 	jq -c '{traceEvents: reverse}' a.json | trace-dump | trace-cut -x source,link | sort >reversed
 	trace-dump a.json | trace-cut -x source,link | sort | diff - reversed
 	trace-dump a.insight | trace-cut -x source | sort | diff - wanted
+	sed -E 's/("connection_id": )([0-9]+)/\1"\2"/g' a.json | trace-dump | trace-cut class,link |
+		diff - <(trace-dump a.json | trace-cut class,link)
 }
 
 @test "counters keep their device and unit" {
@@ -105,13 +107,13 @@ setup() {
 		cp a.csv $out/kernel_details.csv
 		[ $rank -eq 0 ] || gzip <a.json >$out/trace_view.json.gz
 	done
-	cp a.db $out/ascend_pytorch_profiler_5.db
+	cp a.db "$out"/ascend_pytorch_profiler_5.db
 	trace-dump job 2>notes | trace-where 'class == "compute"' | trace-stat -g source,rank | trace-cut source,rank,total | trace-sort -k source |
 		is_tsv 'source|rank|total' 'job/r0_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv|0|50006' \
 			'job/r1_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json.gz|1|50006' \
 			'job/r2_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_5.db|5|50006'
 	[ ! -s notes ]
-	trace-dump $out/* 2>/dev/null | trace-where 'class == "compute"' | trace-check --count 3
+	trace-dump "$out"/* 2>/dev/null | trace-where 'class == "compute"' | trace-check --count 3
 }
 
 @test "the databases of several ranks in one folder are all read, but only msprof's latest export" {

@@ -38,6 +38,12 @@ static const char *const keys[][2] = {
 	{"Step Id", "stepId"},
 };
 
+static bool
+is_word(struct str text, const char *word)
+{
+	return text.len == strlen(word) && strncasecmp(text.ptr, word, text.len) == 0;
+}
+
 static int
 either(const struct csv_table *table, const char *one, const char *other)
 {
@@ -49,8 +55,13 @@ either(const struct csv_table *table, const char *one, const char *other)
 static bool
 has_kernels(const struct csv_table *table)
 {
-	return either(table, "Name", "Op Name") >= 0 &&
-	       either(table, "Accelerator Core", "Task Type") >= 0;
+	bool has_name = either(table, "Name", "Op Name") >= 0;
+	bool has_core = either(table, "Accelerator Core", "Task Type") >= 0;
+
+	/* Any two, so that the message can name the column that is missing. */
+	return has_name + has_core +
+	               (either(table, "Start Time(us)", "Task Start Time(us)") >= 0) >=
+	       2;
 }
 
 /* op_statistic.csv, api_statistic.csv and step_trace_time.csv. */
@@ -87,8 +98,8 @@ find_columns(struct kernels *file)
 {
 	const struct csv_table *table = &file->table;
 
-	file->name = either(table, "Name", "Op Name");
-	file->core = either(table, "Accelerator Core", "Task Type");
+	file->name = need_either(table, "Name", "Op Name");
+	file->core = need_either(table, "Accelerator Core", "Task Type");
 	file->start = need_either(table, "Start Time(us)", "Task Start Time(us)");
 	file->dur = need_either(table, "Duration(us)", "Task Duration(us)");
 	file->stream = csv_table_column(table, "Stream ID");
@@ -101,8 +112,7 @@ find_columns(struct kernels *file)
 		    col == file->stream || col == file->device || !key.len)
 			continue;
 		for (size_t i = 0; i < LENGTH(keys); i++)
-			if (key.len == strlen(keys[i][0]) &&
-			    strncasecmp(key.ptr, keys[i][0], key.len) == 0)
+			if (is_word(key, keys[i][0]))
 				key = str_from(keys[i][1]);
 		json_key(&file->keys[col], key);
 	}
@@ -176,8 +186,8 @@ put_row(struct kernels *file)
 	const struct csv_table *table = &file->table;
 	struct event event = {.name = csv_table_text(table, file->name),
 	                      .category = csv_table_text(table, file->core)};
-	bool is_collective = str_is(event.category, "HCCL") ||
-	                     str_is(event.category, "COMMUNICATION") ||
+	bool is_collective = is_word(event.category, "HCCL") ||
+	                     is_word(event.category, "COMMUNICATION") ||
 	                     (!event.category.len && str_starts(event.name, "hcom_"));
 
 	if (!csv_table_decimal(table, file->start, 3, &event.ts) ||

@@ -202,6 +202,7 @@ read_database(struct input *in, struct sink *out)
 	sink_set_epoch(out, 0);
 	file.strings = strings_load(file.db, "STRING_IDS", "id", "value");
 	ascend_read_device(&file);
+	ascend_read_collectives(&file);
 	ascend_read_host(&file);
 	ascend_read_counters(&file);
 	finish(&file);

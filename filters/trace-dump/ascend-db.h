@@ -70,6 +70,7 @@ void ascend_add_numbers(struct ascend_db *file, struct rows *rows, int first, in
 void ascend_add_strings(struct ascend_db *file, struct rows *rows, int first, int last);
 
 void ascend_read_device(struct ascend_db *file);
+void ascend_read_collectives(struct ascend_db *file);
 void ascend_read_host(struct ascend_db *file);
 void ascend_read_counters(struct ascend_db *file);
 

@@ -5,6 +5,7 @@
 #include "json.h"
 #include "mem.h"
 #include "text.h"
+#include "units.h"
 
 static bool
 is_one_of(struct str text, const char *const *words)
@@ -89,13 +90,19 @@ track_beside(struct chrome *chrome, enum ascend_role role, const char *title, st
 	return track;
 }
 
+static bool
+number_arg(struct chrome *chrome, const char *key, int64_t *value)
+{
+	return units_decimal(json_text(chrome_arg(&chrome->event, key), &chrome->text), 0, value);
+}
+
 /* Links by `connection_id`, which is surer than the HostToDevice flows. NO_NUMBER without one. */
 static int64_t
 add_launch(struct chrome *chrome, struct event *event, bool origin)
 {
 	int64_t connection;
 
-	if (!num_int(chrome_arg(&chrome->event, "connection_id"), &connection) || connection < 0 ||
+	if (!number_arg(chrome, "connection_id", &connection) || connection < 0 ||
 	    connection == UINT32_MAX)
 		return NO_NUMBER;
 	chrome->ascend->certain = true;
@@ -138,7 +145,7 @@ classify_collective(struct chrome *chrome, struct event *event)
 	event->category = STR("HCCL");
 	if (chrome_arg(source, "collective").len)
 		return;
-	num_int(chrome_arg(source, "count"), &count);
+	number_arg(chrome, "count", &count);
 	data_type->len = 0;
 	buf_add(data_type, json_text(chrome_arg(source, "data_type"), &chrome->text));
 	json_reopen(&source->args);

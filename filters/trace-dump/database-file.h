@@ -15,7 +15,11 @@ struct pages {
 	struct table in_wal;  /* page number to its offset there */
 	const char *unusable; /* why no page can be read */
 	const char *unsound;  /* why the pages may not be the whole database */
-	uint32_t *cached;
+	struct cached_page {
+		uint32_t number;
+		uint64_t last_used;
+	} * cached;
+	uint64_t uses;
 	unsigned char *cache;
 };
 
@@ -60,7 +64,7 @@ struct database {
 int database_connect(struct database *db);
 void database_disconnect(struct database *db);
 /* NULL if there is no such table. */
-struct schema_table *database_describe(struct database *db, const char *table);
+struct schema_table *database_describe(struct database *db, const char *name);
 /* -1 if there is no such column. */
 int database_column_index(const struct schema_table *table, struct str name);
 

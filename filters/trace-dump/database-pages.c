@@ -14,6 +14,7 @@
 #define WAL_HEADER 32
 #define FRAME_HEADER 24
 #define CACHE_BYTES ((size_t)2 << 20)
+#define CACHE_WAYS 8
 #define CUT_OFF "the database is cut off"
 
 static bool
@@ -190,24 +191,41 @@ pages_close(struct pages *pages)
 	mem_free(pages->cache);
 }
 
+/* The slot that has the page, or else the one of its set that has rested longest. */
+static size_t
+find_slot(const struct pages *pages, uint32_t number)
+{
+	size_t first = (size_t)number * CACHE_WAYS & (CACHE_BYTES / pages->size - 1),
+	       oldest = first;
+
+	for (size_t slot = first; slot < first + CACHE_WAYS; slot++) {
+		if (pages->cached[slot].number == number)
+			return slot;
+		if (pages->cached[slot].last_used < pages->cached[oldest].last_used)
+			oldest = slot;
+	}
+	return oldest;
+}
+
 const unsigned char *
 pages_get(struct pages *pages, uint32_t number, const char **why)
 {
-	size_t slot = number & (CACHE_BYTES / pages->size - 1);
+	size_t slot = find_slot(pages, number);
 	unsigned char *page = pages->cache + slot * pages->size;
 
 	if (!number || number > pages->count) {
 		*why = "the database is corrupt: it refers to a page that it does not have";
 		return NULL;
 	}
-	if (pages->cached[slot] == number)
+	pages->cached[slot].last_used = ++pages->uses;
+	if (pages->cached[slot].number == number)
 		return page;
 	const uint64_t *logged = table_find(&pages->in_wal, KEY_OF(number));
 	bool whole = logged ? read_at(pages->wal_fd, page, pages->size, *logged)
 	                    : read_at(pages->fd, page, pages->size,
 	                              (uint64_t)(number - 1) * pages->size);
 
-	pages->cached[slot] = whole ? number : 0;
+	pages->cached[slot].number = whole ? number : 0;
 	if (!whole)
 		*why = errno ? strerror(errno) : CUT_OFF;
 	return whole ? page : NULL;

@@ -18,7 +18,7 @@ want(struct cursor *cursor, struct wanted *wanted, struct str names)
 	struct str rest = {names.ptr, names.len - optional}, name;
 
 	wanted->stored = -1;
-	while (wanted->stored < 0 && str_split(&rest, '|', &name))
+	while (cursor->table && wanted->stored < 0 && str_split(&rest, '|', &name))
 		wanted->stored = database_column_index(cursor->table, name);
 	if (wanted->stored < 0)
 		return optional;

@@ -65,7 +65,10 @@ struct string *
 rows_string(struct rows *rows, int column, struct strings *strings)
 {
 	int64_t id = rows_int(rows, column);
-	struct string *string = id == NO_NUMBER ? &strings->empty : strings_find(strings, id);
+
+	if (id == NO_NUMBER)
+		return &strings->empty;
+	struct string *string = strings_find(strings, id);
 
 	if (string)
 		return string;

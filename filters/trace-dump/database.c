@@ -234,9 +234,9 @@ database_has_column(struct database *db, const char *table, const char *column)
 }
 
 const char *
-database_column(struct database *db, const char *name, size_t index)
+database_column(struct database *db, const char *table, size_t index)
 {
-	const struct schema_table *table = database_describe(db, name);
+	const struct schema_table *schema = database_describe(db, table);
 
-	return table && index < table->column_count ? table->columns[index].name : NULL;
+	return schema && index < schema->column_count ? schema->columns[index].name : NULL;
 }

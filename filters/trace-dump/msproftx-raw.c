@@ -175,7 +175,7 @@ static void
 read_device_slices(struct msproftx *file, struct part *part, struct listing listing)
 {
 	struct slices slices = find_slices(file, listing, "ts_track.data.");
-	char at[DEVICE_RECORD];
+	char at[DEVICE_RECORD] = {0};
 	int64_t row = 0;
 
 	while (next_record(&slices, at, sizeof at)) {

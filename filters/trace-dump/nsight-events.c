@@ -10,9 +10,6 @@
 #define MOST_COLUMNS 128
 #define BACKTRACE_CLASS 67
 
-/* Each table is read with the first columns of one of these lists, and then with its own. */
-enum { START, END, OWNER, CORRELATION, DEVICE, CONTEXT, STREAM, DEVICE_OWN };
-enum { NAME = CORRELATION + 1, HOST_OWN };
 #define ON_DEVICE                                                                                  \
 	"start", "end", "globalPid", "correlationId?", "deviceId", "contextId?", "streamId"
 #define ON_HOST(name) "start", "end", "globalTid", "correlationId?", name
@@ -55,8 +52,8 @@ on_device(struct nsight *file, struct rows *rows, struct event *event, enum nsig
 	return true;
 }
 
-static bool
-on_host(struct nsight *file, struct rows *rows, struct event *event, enum nsight_lane lane)
+bool
+nsight_on_host(struct nsight *file, struct rows *rows, struct event *event, enum nsight_lane lane)
 {
 	event->track = nsight_track(
 		file, (struct nsight_place){lane, rows_need(rows, OWNER), NO_NUMBER, NO_NUMBER});
@@ -158,7 +155,7 @@ static bool
 describe_plain(struct nsight *file, struct rows *rows, struct event *event)
 {
 	event->name = rows_string(rows, NAME, file->strings)->text;
-	return on_host(file, rows, event, NSIGHT_THREAD);
+	return nsight_on_host(file, rows, event, NSIGHT_THREAD);
 }
 
 /* cudaMalloc_v3020 is cudaMalloc, but cuMemAlloc_v2 is a function's own name. */
@@ -195,52 +192,6 @@ describe_mpi(struct nsight *file, struct rows *rows, struct event *event)
 	return describe_plain(file, rows, event);
 }
 
-static bool
-describe_nvtx(struct nsight *file, struct rows *rows, struct event *event)
-{
-	enum { TEXT = HOST_OWN, TYPE, DOMAIN, JSON };
-	enum {
-		MARK = 34,
-		THREAD_NAME = 39,
-		NESTED = 59,
-		LOOSE = 60,
-		FILE_MARK = 65,
-		FILE_NESTED = 70,
-		FILE_LOOSE = 71,
-		DOMAIN_NAME = 75
-	};
-	int64_t type = rows_need(rows, TYPE), thread = rows_int(rows, OWNER);
-	const int64_t domain[] = {nsight_process(thread), rows_int(rows, DOMAIN)};
-	bool loose = type == LOOSE || type == FILE_LOOSE;
-
-	event->name = rows->cells[TEXT].type != CELL_NULL
-	                      ? rows_text(rows, TEXT)
-	                      : rows_string(rows, NAME, file->strings)->text;
-	if (type == THREAD_NAME)
-		*(struct str *)table_get(&file->threads, KEY_OF(thread), NULL) =
-			sink_keep(file->out, event->name);
-	else if (type == DOMAIN_NAME)
-		*(struct str *)table_get(&file->domains, KEY_OF(domain), NULL) =
-			sink_keep(file->out, event->name);
-	if (type == MARK || type == FILE_MARK)
-		event->kind = KIND_INSTANT;
-	else if (type != NESTED && type != FILE_NESTED && !loose)
-		return false;
-	const struct str *domain_name =
-		domain[1] ? table_find(&file->domains, KEY_OF(domain)) : NULL;
-
-	nsight_classify_range(event, &file->args);
-	if (domain_name)
-		json_add_text(&file->args, "domain", *domain_name);
-	else if (domain[1] > 0)
-		rows_add_arg(rows, DOMAIN, &file->args, NULL);
-	if (rows->cells[JSON].type != CELL_NULL)
-		json_add_text(&file->args, "json", rows_string(rows, JSON, file->strings)->text);
-	if (loose)
-		json_add_text(&file->args, "event_type", STR("start/end"));
-	return on_host(file, rows, event, loose ? NSIGHT_LOOSE_RANGES : NSIGHT_THREAD);
-}
-
 /* Work comes before syncs, which need its devices. */
 static const struct event_table {
 	const char *name;
@@ -257,7 +208,7 @@ static const struct event_table {
 	{CUPTI "SYNCHRONIZATION", describe_sync, {ON_DEVICE}},
 	{CUPTI "RUNTIME", describe_call, {ON_HOST("nameId"), "eventClass?"}},
 	{"NVTX_EVENTS",
-         describe_nvtx,
+         nsight_describe_nvtx,
          {ON_HOST("textId?"), "text", "eventType", "domainId?", "jsonTextId?"}},
 	{"MPI_P2P_EVENTS", describe_mpi, {ON_HOST("textId")}},
 	{"MPI_COLLECTIVES_EVENTS", describe_mpi, {ON_HOST("textId")}},

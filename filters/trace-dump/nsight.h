@@ -4,6 +4,10 @@
 
 #include "database.h"
 
+/* Each table is read with the first columns of one of these lists, and then with its own. */
+enum { START, END, OWNER, CORRELATION, DEVICE, CONTEXT, STREAM, DEVICE_OWN };
+enum { NAME = CORRELATION + 1, HOST_OWN };
+
 enum nsight_lane {
 	NSIGHT_THREAD,
 	NSIGHT_LOOSE_RANGES, /* start/end ranges, which need not nest */
@@ -39,7 +43,10 @@ nsight_process(int64_t id)
 
 struct track *nsight_track(struct nsight *file, struct nsight_place place);
 void nsight_read_events(struct nsight *file);
-/* Makes an operator of a range that PyTorch's emit_nvtx wrote, and a step of ProfilerStep#N. */
-void nsight_classify_range(struct event *event, struct buf *args);
+/* Puts the event on its row's thread. Always true. */
+bool nsight_on_host(struct nsight *file, struct rows *rows, struct event *event,
+                    enum nsight_lane lane);
+/* Fills in the event; false if the row gives no record. */
+bool nsight_describe_nvtx(struct nsight *file, struct rows *rows, struct event *event);
 
 #endif

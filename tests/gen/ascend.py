@@ -36,7 +36,8 @@ SCHEMA = {
     "HOST_INFO": "hostUid INTEGER, hostName TEXT",
 }
 INSIGHT_SCHEMA = {
-    "slice": "timestamp INTEGER, duration INTEGER, name TEXT, cat TEXT, track_id INTEGER, args TEXT",
+    "slice": "timestamp INTEGER, duration INTEGER, name TEXT, cat TEXT, track_id INTEGER, "
+             "args TEXT",
     "flow": "timestamp INTEGER, name TEXT, cat TEXT, track_id INTEGER, flow_id TEXT, type TEXT",
     "counter": "timestamp INTEGER, name TEXT, pid TEXT, args TEXT",
     "thread": "track_id INTEGER PRIMARY KEY, pid TEXT, tid TEXT, thread_name TEXT",
@@ -121,8 +122,9 @@ def timeline(options):
             yield event("X", cann, WORKER, launch.at + 5000, "Node@launch", dur=1000,
                         args={"level": "node", **connection})
         lane = (hardware, 2) if launch.core else (hccl, 0)
-        yield event("X", hardware, 2 if launch.core else 4, start, launch.name if launch.core else "wrapper",
-                    dur=launch.dur, args={"Task Type": launch.core or "AI_CORE", **connection})
+        yield event("X", hardware, 2 if launch.core else 4, start,
+                    launch.name if launch.core else "wrapper", dur=launch.dur,
+                    args={"Task Type": launch.core or "AI_CORE", **connection})
         if not launch.core:
             yield event("X", hccl, 1, start, "Memcpy", dur=launch.dur - 1)
             yield event("X", hccl, 0, start, launch.name, dur=launch.dur,
@@ -187,7 +189,8 @@ def write_csv(path, options):
                        "Start Time(us)", "Duration(us)", "Input Shapes", "aic_mac_ratio"])
         rows.writerows([options.device, 2 if launch.core else "N/A", launch.name, launch.type,
                         launch.core or "HCCL", microseconds(launch.at + 9000) + "\t",
-                        microseconds(launch.dur), *(('"4,4"', 0.25) if launch.core else ["N/A"] * 2)]
+                        microseconds(launch.dur),
+                        *(('"4,4"', 0.25) if launch.core else ["N/A"] * 2)]
                        for launch in launches(options))
 
 

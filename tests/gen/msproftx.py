@@ -38,8 +38,8 @@ def host_records(marks):
         text = message.encode()
         # The last segment comes first, as it can in a recording.
         for at in reversed(range(0, len(text) or 1, SEGMENT)):
-            yield struct.pack("<H22xHH8x4IiQ4Qi156s", 0x5a5a, mark_id is not None, at // SEGMENT, PID,
-                              PID + 1, 6, kind, 1, 99, start, end, mark_id or 0, 2**63 + 5, 0,
+            yield struct.pack("<H22xHH8x4IiQ4Qi156s", 0x5a5a, mark_id is not None, at // SEGMENT,
+                              PID, PID + 1, 6, kind, 1, 99, start, end, mark_id or 0, 2**63 + 5, 0,
                               text[at:at + SEGMENT])
 
 
@@ -66,7 +66,8 @@ def write(folder, marks=MARKS, device_marks=DEVICE_MARKS, version="9.1.0", host_
         {"MsprofTx": common + "category, payload_type, payload_value, message_type",
          "MsprofTxEx": common + "mark_id, domain"},
         {"MsprofTx": [(*row, 6, 1, 99, 0) for mark_id, row in rows if mark_id is None],
-         "MsprofTxEx": [(*row, mark_id, "model:a") for mark_id, row in rows if mark_id is not None]})
+         "MsprofTxEx": [(*row, mark_id, "model:a")
+                        for mark_id, row in rows if mark_id is not None]})
     sqlite_tables.write(f"{device}/sqlite/step_trace.db",
                         {"StepTrace": "index_id, timestamp, stream_id, task_id, tag_id"},
                         {"StepTrace": device_marks})

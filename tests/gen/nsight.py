@@ -46,9 +46,11 @@ def add_process(rows, ids, device, launches):
             at + 5000, at + 5000 + dur + number // 4 % 997, device, 1, 7, number, process,
             ids[kernel], ids[op], 32, 64, 2, 1, 256, 1, 1, 0, 1024, 0, number))
     call(launches + 1, end - 9000, "cudaMemcpyAsync_v3020")
-    rows[CUPTI + "MEMCPY"].append((end - 7000, end - 5000, device, 1, 7, launches + 1, process, 4096, 2))
+    rows[CUPTI + "MEMCPY"].append(
+        (end - 7000, end - 5000, device, 1, 7, launches + 1, process, 4096, 2))
     call(launches + 2, end - 5500, "cudaStreamSynchronize_v3020")
-    rows[CUPTI + "SYNCHRONIZATION"].append((end - 5400, end - 4900, 0, 1, 7, launches + 2, process, 3))
+    rows[CUPTI + "SYNCHRONIZATION"].append(
+        (end - 5400, end - 4900, 0, 1, 7, launches + 2, process, 3))
 
 
 def main():

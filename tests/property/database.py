@@ -34,7 +34,8 @@ def build(random, count):
         # Integers of every stored width, but not the two that mean "none".
         value = random.choice([-2, 2]) * random.getrandbits(random.randrange(1, 62))
         name = random.choice([*names, None])
-        database.execute("INSERT INTO TASK VALUES (?, ?, 0, 0, -2, ?, ?)", (start, start, task, value))
+        database.execute("INSERT INTO TASK VALUES (?, ?, 0, 0, -2, ?, ?)",
+                         (start, start, task, value))
         if name is not None:
             kernels.append((b"\0" * random.choice([0] * 30 + [700]), name, task))
         wanted.append((names.get(name, "task"), {"globalTaskId": task, "taskId": value}))

@@ -42,7 +42,8 @@ def check(random):
     wanted = [(time(start, 1000, host_mhz), time(end, 1000, host_mhz), text)
               for _, start, end, _, text in marks]
     wanted += [(time(start, 5000, device_mhz), end and time(end, 5000, device_mhz),
-                names.get(mark_id, "N/A")) for mark_id, start, end in device_spans(device_marks, version)]
+                names.get(mark_id, "N/A"))
+               for mark_id, start, end in device_spans(device_marks, version)]
     shutil.rmtree("P", ignore_errors=True)
     write("P", marks, device_marks, version, host_mhz, device_mhz)
     records = pipe("trace-dump P")

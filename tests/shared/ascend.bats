@@ -11,7 +11,7 @@ gives() {
 }
 
 @test "pipelines give the figures of Insight's analyses" {
-	gives overlap uncovered wait-time merged-spans self-time top-level-api links link-counts
+	gives overlap uncovered wait-time merged-spans self-time system-view p2p top-level-api links link-counts
 }
 
 @test "an op_summary row that lacks its duration is refused, and the rows before it are exact" {

@@ -118,6 +118,26 @@ def self_time():
               row, "calls", "wall_ns", "self_ns")
 
 
+def system_view():
+    layers = {"Ascend Hardware": 'track ~ "^Stream"', "Communication": 'track ~ "^Group"',
+              "CANN": 'track ~ "^CANN"', "Python": 'track == "PyTorch" || track == "Python stack"',
+              "Overlap Analysis": 'track ~ "^Overlap"'}
+    for row in expected("system-view"):
+        # Only this file has the vendor's overlap rows, and one device.
+        if row["file"] == "l1r0.db":
+            view = run(row["file"], f"trace-where '{layers[row['layer']]}' | trace-stat -g name")
+            got = one(view, name=row["name"])
+            agree((got["count"], got["total"], got["min"], got["max"]),
+                  row, "calls", "total_ns", "min_ns", "max_ns")
+
+
+def p2p():
+    got = run("constructed.db", """trace-where -i \\
+        'class == "comm" && name ~ "^hcom_(send|receive|batchsendrecv)"'""")
+    assert (sorted((r["device"], r["name"], r["ts"], r["dur"]) for r in got) == sorted(
+        (r["device"], r["name"], r["start_ns"], r["dur_ns"]) for r in expected("p2p")))
+
+
 def top_level_api():
     for row in expected("top-level-api"):
         got = one(run(row["file"], """trace-where 'name ~ "^(aten|npu)::"' | trace-depth --rows |

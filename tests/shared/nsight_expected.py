@@ -16,7 +16,8 @@ def expected(table):
 
 @functools.cache
 def run(file, pipeline="cat"):
-    return from_text(output_of(f"trace-dump --no-args {shlex.quote(f'{FOLDER}/{file}')} | {pipeline}"))
+    path = shlex.quote(f"{FOLDER}/{file}")
+    return from_text(output_of(f"trace-dump --no-args {path} | {pipeline}"))
 
 
 def check_counts():
@@ -25,25 +26,28 @@ def check_counts():
 
     def add(totals, key, count, total, first, last):
         before = totals.get(key, (0, 0, first, last))
-        totals[key] = (before[0] + count, before[1] + total, min(before[2], first), max(before[3], last))
+        totals[key] = (before[0] + count, before[1] + total,
+                       min(before[2], first), max(before[3], last))
 
     for row in expected("counts"):
         if row["rows"] not in ("eventType=39", "eventType=75"):
-            key = row["file"], row["table"].removeprefix("CUPTI_ACTIVITY_KIND_"), row["rows"] == "eventClass=67"
-            add(wanted, key, *(int(row[c]) for c in ("count", "dur_ns", "first_start_ns", "last_end_ns")))
+            category = row["table"].removeprefix("CUPTI_ACTIVITY_KIND_")
+            add(wanted, (row["file"], category, row["rows"] == "eventClass=67"),
+                *(int(row[c]) for c in ("count", "dur_ns", "first_start_ns", "last_end_ns")))
     for file in {key[0] for key in wanted}:
         for r in run(file):
             ts, dur = int(r["ts"]), int(r["dur"])
-            add(got, (file, r["category"], r["category"] == "RUNTIME" and not r["class"]), 1, dur, ts, ts + dur)
+            is_wrapper = r["category"] == "RUNTIME" and not r["class"]
+            add(got, (file, r["category"], is_wrapper), 1, dur, ts, ts + dur)
     assert wanted and got == wanted, got.items() ^ wanted.items()
 
 
 def check_top_kernels():
     for row in expected("top-kernels"):
-        got = run(row["file"], """trace-where 'category == "KERNEL"' | trace-stat -n 5""")[int(row["place"]) - 1]
-        figures = [value for column, value in row.items() if column not in ("file", "place", "name")]
-        assert [got[c] for c in ("count", "total", "min", "max")] == figures, (got, row)
-        assert got["name"] == row["name"], (got, row)
+        top = run(row["file"], """trace-where 'category == "KERNEL"' | trace-stat -n 5""")
+        got = top[int(row["place"]) - 1]
+        assert ([got[c] for c in ("name", "count", "total", "min", "max")]
+                == [row[c] for c in ("name", "count", "sum_ns", "min_ns", "max_ns")]), (got, row)
 
 
 def check_devices():
