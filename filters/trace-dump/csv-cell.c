@@ -4,6 +4,7 @@
 #include "csv-table.h"
 #include "number.h"
 #include "text.h"
+#include "units.h"
 
 struct str
 csv_table_text(const struct csv_table *table, int col)
@@ -41,10 +42,25 @@ append_digit(int128 sum, char digit)
 	return sum > INT64_MAX ? sum : sum * 10 + (digit - '0');
 }
 
+/* Scientific notation will do if it still has every digit down to the last place. */
+static const char *
+parse_scientific(struct str text, struct str exponent, size_t places, size_t decimals,
+                 int64_t *value)
+{
+	int64_t power;
+
+	if (num_int(exponent, &power) && power <= (int64_t)places - (int64_t)decimals &&
+	    units_decimal(text, (int)decimals, value))
+		return NULL;
+	return "was rounded to scientific notation, as spreadsheets do; "
+	       "use the file that the profiler wrote";
+}
+
 /* Returns NULL, or what is wrong with the text. */
 static const char *
 parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
 {
+	const struct str all = text;
 	bool negative = !take(&text, '+') && take(&text, '-');
 	struct str whole = take_digits(&text), fraction = STR("");
 	int128 sum = 0;
@@ -52,10 +68,11 @@ parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
 	if (take(&text, '.') || (comma && take(&text, ',')))
 		fraction = take_digits(&text);
 	if (whole.len && (take(&text, 'e') || take(&text, 'E')))
-		return "was rounded to scientific notation, as spreadsheets do; "
-		       "use the file that the profiler wrote";
+		return parse_scientific(all, text, fraction.len, decimals, value);
 	if (text.len || !(whole.len + fraction.len))
 		return "is not a number";
+	if (!decimals && fraction.len == 3 && whole.len <= 3 && !str_is(whole, "0"))
+		return "may have a thousands separator; save plain numbers";
 	for (size_t i = 0; i < whole.len; i++)
 		sum = append_digit(sum, whole.ptr[i]);
 	for (size_t i = 0; i < decimals; i++)

@@ -61,7 +61,7 @@ struct str csv_table_text(const struct csv_table *table, int col);
  * A decimal number times 10^decimals, exactly, so 3 makes nanoseconds of microseconds; further
  * decimals are rounded. Takes a decimal comma where commas do not separate cells. False if
  * csv_table_text is empty, and false with the input's error noted for any other text, for a
- * fraction if `decimals` is 0, and for scientific notation, which has lost digits.
+ * fraction if `decimals` is 0, and for scientific notation that has lost digits.
  */
 bool csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t *value);
 

@@ -68,7 +68,8 @@ def kernel_csv(bench, title):
 def spm(bench, title):
     dump = bench.input("spm-50M.bin", 'python3 "$GEN/spm.py" binary 156250 >"$OUT"')
     path = bench.input("spm-50M.tsv", f'spm-extract -b {dump} >"$OUT"')
-    ours, peer = f"spm-sum {path}", f"LC_ALL=C datamash -s --header-in -g 5 count 5 sum 6-21 <{path}"
+    ours = f"spm-sum {path}"
+    peer = f"LC_ALL=C datamash -s --header-in -g 5 count 5 sum 6-21 <{path}"
     bench.compare(title, ours, "datamash", peer, 10, mib=8,
                   answers=(f"{ours} | sed 1d", peer.replace("-s", "-s --format %.0f")))
     bench.alone("spm-extract -b, 50 MB", f"spm-extract -b {dump}", mib=8)

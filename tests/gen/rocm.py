@@ -40,8 +40,8 @@ def run(steps, seed=1, now=1766660000123456789):
             is_copy = name.startswith("MEMORY")
             start, now = now + rng.randint(200, 900), now + rng.randint(3000, 6000)
             size = 4096 << rng.randint(0, 8)
-            yield Event("call", "hipMemcpyAsync" if is_copy else "hipLaunchKernel", start, now, link,
-                        None, size if is_copy else None)
+            yield Event("call", "hipMemcpyAsync" if is_copy else "hipLaunchKernel", start, now,
+                        link, None, size if is_copy else None)
             start = max(busy, now) + rng.randint(500, 2000)
             busy = start + rng.randint(1000, 1000 + 20 * len(name) ** 2 // 10)
             yield Event("copy" if is_copy else "kernel", name, start, busy, link, gpu, size)
@@ -103,7 +103,8 @@ def rocpd_schema(shape):
         "info_process": "pid command environment extdata", "info_thread": "pid tid name",
         "info_agent": "type type_index", "info_queue": "name", "info_stream": "name",
         "info_pmc": "agent_id name",
-        "info_kernel_symbol": "kernel_name display_name sgpr_count arch_vgpr_count accum_vgpr_count",
+        "info_kernel_symbol": "kernel_name display_name sgpr_count arch_vgpr_count "
+                              "accum_vgpr_count",
         "track": "pid tid name_id" + " agent_id queue_id stream_id" * (shape != "3"),
         "event": "category_id stack_id parent_stack_id correlation_id call_stack line_info extdata",
         "arg": "event_id position type name value", "pmc_event": "event_id pmc_id value",
@@ -112,8 +113,7 @@ def rocpd_schema(shape):
         "kernel_dispatch": device + " kernel_id dispatch_id private_segment_size "
                            "group_segment_size workgroup_size_x workgroup_size_y workgroup_size_z "
                            "grid_size_x grid_size_y grid_size_z region_name_id event_id extdata",
-        "memory_copy": host + " stream_id" * (shape == "3")
-                       + " name_id dst_agent_id src_agent_id size event_id extdata",
+        "memory_copy": device + " name_id dst_agent_id src_agent_id size event_id extdata",
         "memory_allocate": device + " type level address size event_id"}
     if shape != "3":
         schema["info_category"] = "name"
@@ -227,8 +227,8 @@ def write_kernel_csv(path, events, pid=4100):
               "Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z "
               "Grid_Size_X Grid_Size_Y Grid_Size_Z",
               (["KERNEL_DISPATCH", f"Agent {CPUS + e.gpu}", 1, 0, pid + 1, e.link,
-                KERNELS.index(e.name) + 1, e.name, e.link, e.start, e.end, 512, 0, 64, 0, 32, 256, 1,
-                1, e.size, 2, 1] for e in events if e.what == "kernel"))
+                KERNELS.index(e.name) + 1, e.name, e.link, e.start, e.end, 512, 0, 64, 0, 32,
+                256, 1, 1, e.size, 2, 1] for e in events if e.what == "kernel"))
 
 
 def write_csvs(prefix, events, pid=4100, counters=False):
@@ -236,19 +236,20 @@ def write_csvs(prefix, events, pid=4100, counters=False):
     write_kernel_csv(prefix + "_kernel_trace.csv", events, pid)
     for what, kind in ("call", "hip"), ("range", "marker"):
         write_csv(f"{prefix}_{kind}_api_trace.csv",
-                  "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp End_Timestamp",
+                  "Domain Function Process_Id Thread_Id Correlation_Id Start_Timestamp "
+                  "End_Timestamp",
                   ([CATEGORIES[what], e.name, pid, pid + 1, e.link, e.start, e.end]
                    for e in events if e.what == what))
     write_csv(prefix + "_memory_copy_trace.csv", "Kind Direction Stream_Id Source_Agent_Id "
               "Destination_Agent_Id Correlation_Id Start_Timestamp End_Timestamp",
-              (["MEMORY_COPY", e.name, 0, "Agent 0", f"Agent {CPUS + e.gpu}", e.link, e.start, e.end]
-               for e in events if e.what == "copy"))
+              (["MEMORY_COPY", e.name, 0, "Agent 0", f"Agent {CPUS + e.gpu}", e.link, e.start,
+                e.end] for e in events if e.what == "copy"))
     write_csv(prefix + "_agent_info.csv", "Node_Id Logical_Node_Id Agent_Type",
               ([10 + agent, agent, "CPU" if agent < CPUS else "GPU"] for agent in range(CPUS + 2)))
     write_csv(prefix + "_kernel_stats.csv", "Name Calls TotalDurationNs", [[KERNELS[0], 1, 1]])
     if counters:
-        write_csv(prefix + "_counter_collection.csv", "Correlation_Id Dispatch_Id Agent_Id Queue_Id "
-                  "Process_Id Thread_Id Grid_Size Kernel_Name Counter_Name Counter_Value "
+        write_csv(prefix + "_counter_collection.csv", "Correlation_Id Dispatch_Id Agent_Id "
+                  "Queue_Id Process_Id Thread_Id Grid_Size Kernel_Name Counter_Name Counter_Value "
                   "Start_Timestamp End_Timestamp",
                   ([e.link, e.link, f"Agent {CPUS + e.gpu}", 1, pid, pid + 1, 2 * e.size, e.name,
                     "SQ_WAVES", float(waves(e)[instance]), e.start, e.end]

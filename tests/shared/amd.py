@@ -114,7 +114,8 @@ def runs():
         ofs = recorded.with_suffix(".ofs").read_text().splitlines() if number != "15" else None
         if number == "32":
             times = unpadded_times()
-            out[-2] = f"Info: Time stamp starts at {times[0]:016x} with delta {times[-1] - times[-2]}"
+            out[-2] = (f"Info: Time stamp starts at {times[0]:016x} "
+                       f"with delta {times[-1] - times[-2]}")
             for i, time in enumerate(times):
                 ofs[i] = (f"{i},{time:016x}[{160 * i:4}],{time - times[i - 1] if i else '  -'},"
                           + ofs[i].split(",", 3)[3])
