@@ -84,8 +84,13 @@ rocm_add_launch(struct rocm *rocm, const int64_t launch[LAUNCH_COUNT])
 void
 rocm_add_int(struct rocm *rocm, const char *key, int64_t value)
 {
-	if (rocm->wants_args && value != NO_NUMBER)
-		json_add_int(&rocm->args, key, value);
+	if (!rocm->wants_args || value == NO_NUMBER)
+		return;
+	/* Our own keys need no escapes. */
+	buf_add(&rocm->args, rocm->args.len ? STR(",\"") : STR("{\""));
+	buf_add(&rocm->args, str_from(key));
+	buf_add(&rocm->args, STR("\":"));
+	buf_add_int(&rocm->args, value);
 }
 
 void

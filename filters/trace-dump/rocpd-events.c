@@ -254,18 +254,51 @@ open_events(struct rocpd *rocpd, const struct table_of_events *table)
 	return rocpd_open(rocpd, table->name, columns);
 }
 
+/* A table that is being read, at its next row. */
+struct scan {
+	const struct table_of_events *table;
+	struct rows *rows;
+	int64_t event_id;
+	const char *unit; /* of the row's place in messages */
+};
+
+/* False, with the table closed, after its last row. */
+static inline bool
+advance(struct rocpd *rocpd, struct scan *scan)
+{
+	if (rocpd->unknown_shape || !rows_next(scan->rows)) {
+		rows_close(scan->rows);
+		return false;
+	}
+	scan->event_id = rows_int(scan->rows, COL_EVENT);
+	scan->unit = rocpd->in->unit;
+	return true;
+}
+
+/* Takes the tables' rows in turn by event, so that the tables they join are passed over once. */
 void
 rocpd_read_events(struct rocpd *rocpd)
 {
-	struct rows *opened[LENGTH(tables)];
+	struct scan scans[LENGTH(tables)];
+	struct rocpd_row row;
+	size_t count = 0;
 
 	for (size_t i = 0; i < LENGTH(tables); i++)
-		opened[i] = open_events(rocpd, &tables[i]);
-	for (size_t i = 0; i < LENGTH(tables); i++) {
-		struct rocpd_row row = {.rows = opened[i]};
+		scans[i] =
+			(struct scan){.table = &tables[i], .rows = open_events(rocpd, &tables[i])};
+	for (size_t i = 0; i < LENGTH(tables); i++)
+		if (advance(rocpd, &scans[i]))
+			scans[count++] = scans[i];
+	while (count) {
+		struct scan *first = scans;
 
-		while (!rocpd->unknown_shape && rocpd_next(rocpd, &row))
-			tables[i].put(rocpd, &row);
-		rows_close(opened[i]);
+		for (size_t i = 1; i < count; i++)
+			first = scans[i].event_id < first->event_id ? &scans[i] : first;
+		rocpd->in->unit = first->unit;
+		rocpd->in->place = (uint64_t)first->rows->id;
+		if (rocpd_start_row(rocpd, &row, first->rows))
+			first->table->put(rocpd, &row);
+		if (!advance(rocpd, first))
+			*first = scans[--count];
 	}
 }

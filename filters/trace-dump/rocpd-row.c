@@ -88,24 +88,18 @@ read_event(struct rocpd *rocpd, struct rocpd_row *row)
 }
 
 bool
-rocpd_next(struct rocpd *rocpd, struct rocpd_row *row)
+rocpd_start_row(struct rocpd *rocpd, struct rocpd_row *row, struct rows *rows)
 {
-	struct rows *rows = row->rows;
-
-	while (rows_next(rows)) {
-		rocm_discard(rocpd->rocm);
-		row->event = (struct event){.ts = time_of(rocpd, rows, rows_need(rows, COL_START))};
-		row->end = time_of(rocpd, rows, rows_int(rows, COL_END));
-		row->event_id = rows_int(rows, COL_EVENT);
-		row->stack_id = 0;
-		row->host_class = CLASS_NONE;
-		find_place(rocpd, row);
-		read_event(rocpd, row);
-		if (!rows->bad)
-			return true;
-	}
 	rocm_discard(rocpd->rocm);
-	return false;
+	row->rows = rows;
+	row->event = (struct event){.ts = time_of(rocpd, rows, rows_need(rows, COL_START))};
+	row->end = time_of(rocpd, rows, rows_int(rows, COL_END));
+	row->event_id = rows_int(rows, COL_EVENT);
+	row->stack_id = 0;
+	row->host_class = CLASS_NONE;
+	find_place(rocpd, row);
+	read_event(rocpd, row);
+	return !rows->bad;
 }
 
 struct str

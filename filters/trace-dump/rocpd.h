@@ -55,8 +55,8 @@ struct rocpd_row {
 /* Opens "rocpd_" `table` of this set. One that lacks a column makes the shape unknown. */
 struct rows *rocpd_open(struct rocpd *rocpd, const char *table, const char *const *columns);
 
-/* Moves to the next row that is sound, and adds to the args what `event` says of it. */
-bool rocpd_next(struct rocpd *rocpd, struct rocpd_row *row);
+/* Fills `row` and starts its args with what `event` says of it; false if it is not sound. */
+bool rocpd_start_row(struct rocpd *rocpd, struct rocpd_row *row, struct rows *rows);
 /* The string that a column of the row points to. It lasts until the next such call. */
 struct str rocpd_string(struct rocpd *rocpd, struct rocpd_row *row, int64_t id);
 /* NO_NUMBER unless the agent is a GPU. */
