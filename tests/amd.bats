@@ -156,6 +156,10 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 		trace-report $input >report
 		grep -q gemm_tiled report
 	done
+	trace-gate record base.tsv run.db
+	trace-gate check base.tsv out
+	sql run.db 'UPDATE rocpd_kernel_dispatch@ SET "end" = start + 100 * ("end" - start)'
+	run -1 trace-gate check base.tsv run.db
 }
 
 @test "rocpd-time-window is exact at Unix times, and tells a marker from a call" {
