@@ -8,8 +8,11 @@ BEGIN {
 }
 
 NR == 1 {
-	for (i = 1; i <= NF; i++)
+	for (i = 1; i <= NF; i++) {
 		column[$i] = i
+		lead[i] = sprintf("  - %-20s :: ", $i)
+	}
+	lead["key"] = sprintf("  - %-20s :: debug.%s", "key", plain(subject[1]))
 	if (what == "rows")
 		print "Printing Perfetto Data " python_list(ENVIRON["SUBJECT"])
 	if (what == "key" && printing)
@@ -82,12 +85,11 @@ function put_mismatch() {
 		      plain(label[get("record")])
 }
 
-function put_slice(    names, count, i) {
-	count = split("ts dur category name depth", names, " ")
-	for (i = 1; i <= count; i++)
-		printf "  - %-20s :: %s\n", names[i], (get(names[i]) == "" ? "None" : plain(get(names[i])))
-	printf "  - %-20s :: debug.%s\n", "key", plain(subject[1])
-	printf "  - %-20s :: %s\n", "display_value", plain(get("display_value"))
+function put_slice(    i) {
+	for (i = 1; i < NF; i++)
+		print lead[i] "" ($i == "" ? "None" : plain($i))
+	print lead["key"]
+	print lead[NF] plain($NF)
 }
 
 # With every field quoted, no label can be mistaken for a spreadsheet's doing.

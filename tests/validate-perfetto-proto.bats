@@ -26,6 +26,7 @@ says() {
 |   |_-1                                   |      1 |      2 |" -p
 	says 0 "Printing Perfetto Data ['a', \"it's\"]
 |   |_-1                                   |      1 |      2 |" -p -m a "it's"
+	says 0 '' -m a b -l -1 main -c 1 1 -d 2 1
 	says 0 '' -m a,b -s q -c 1 -d 1
 	says 1 'Fail: Missing row: -1' -m a,b -s q -1 -c 1 1 -d 1 2
 }
