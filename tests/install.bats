@@ -77,6 +77,7 @@ offers() {
 	done
 	[ "$(offers trace-where --i)" = '--ignore-case --invert' ]
 	[ "$(offers trace-report --p)" = --pipelines ]
+	[ "$(offers trace-gate '')" = 'record check accept' ]
 }
 
 @test "formats complete in each spelling of the option, and files are left to bash" {
@@ -84,6 +85,7 @@ offers() {
 	[ "$(offers tx-format --to = ma)" = markdown ]
 	[[ $(offers tx-format --to =) == 'table '*' csv '* ]]
 	[ "$(offers trace-dump --from perf)" = perfetto ]
+	[ "$(offers trace-gate check -t ta)" = 'table tap' ]
 	[ -z "$(offers trace-dump '')" ]
 	[ -z "$(offers trace-dump -- --fr)" ]
 }

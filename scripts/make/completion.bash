@@ -1,24 +1,27 @@
 # shellcheck shell=bash
 # Completion for tracepipe's commands. It asks the command itself, so it needs no list of options.
 
-# _tracepipe_formats COMMAND [VERB] OPTION: a wrong format is answered with the right ones.
+# _tracepipe_formats COMMAND OPTION HELP: a filter answers a wrong format with all the right ones,
+# and a script lists them in the option's help.
 _tracepipe_formats() {
-	"$@" '?' </dev/null 2>&1 | sed -nE "s/.*'\?': expected (one of )?//p" | sed 's/,//g; s/ or / /'
+	local answer
+
+	answer=$("$1" "$2" '?' </dev/null 2>&1)
+	[[ $answer =~ expected\ one\ of\ (.*) ]] && answer=${BASH_REMATCH[1]} || answer=$3
+	sed -E 's/\([^)]*\)|,//g; s/ or / /' <<<"$answer"
 }
 
 # _tracepipe_words COMMAND OPTION WORD: what may stand for WORD after OPTION, other than files.
 _tracepipe_words() {
-	local help verbs='' verb=()
+	local help format=$'(, --[a-z-]+)?=format +([^\n]*)' verbs='^usage: [^ ]+ ([a-z]+( [|] [a-z]+)+) '
 
 	help=$("$1" --help 2>/dev/null) || return
-	[[ $help =~ ^usage:\ [^\ ]+\ ([a-z]+(\ \|\ [a-z]+)+)\  ]] && verbs=${BASH_REMATCH[1]//|/}
-	[[ -z $verbs ]] || verb=("${COMP_WORDS[1]}")
-	if [[ $2 == -?* && $help =~ \ "$2"(,\ --[a-z-]+)?=format ]]; then
-		_tracepipe_formats "$1" "${verb[@]}" "$2"
+	if [[ $2 == -?* && $help =~ \ "$2"$format ]]; then
+		_tracepipe_formats "$1" "$2" "${BASH_REMATCH[2]}"
 	elif [[ $3 == -* ]]; then
 		grep -oE -- '[[ ]--[a-z][a-z_-]*' <<<"$help --help --version" | cut -c 2- | sort -u
-	elif ((COMP_CWORD == 1)); then
-		echo "$verbs"
+	elif [[ $COMP_CWORD == 1 && $help =~ $verbs ]]; then
+		echo "${BASH_REMATCH[1]//|/}"
 	fi
 }
 
