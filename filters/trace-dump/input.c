@@ -157,11 +157,45 @@ pull(struct input *in, char *to, size_t len)
 	return got;
 }
 
+static void
+hold_error(struct input *in)
+{
+	if (!in->by_lines || !in->ended || !*in->error)
+		return;
+	while (in->end > in->pos && in->end[-1] != '\n')
+		in->end--;
+	in->window.len = (size_t)(in->end - in->window.ptr);
+	in->window.ptr[in->window.len] = '\0';
+	if (in->pos == in->end)
+		return;
+	memcpy(in->held, in->error, sizeof in->held);
+	*in->error = '\0';
+}
+
+/* True if there is an error already, which is then the one to tell. */
+static bool
+has_failed(struct input *in)
+{
+	if (*in->held)
+		memcpy(in->error, in->held, sizeof in->error);
+	return *in->error;
+}
+
+void
+input_by_lines(struct input *in)
+{
+	in->by_lines = true;
+	hold_error(in);
+}
+
 size_t
 input_refill(struct input *in, size_t want)
 {
 	struct buf *window = &in->window;
+	bool sound = !*in->error;
 
+	if (in->ended && in->pos == in->end)
+		has_failed(in);
 	if (in->ended)
 		return (size_t)(in->end - in->pos);
 	in->window_offset = input_offset(in);
@@ -176,6 +210,8 @@ input_refill(struct input *in, size_t want)
 	}
 	in->pos = buf_cstr(window);
 	in->end = in->pos + window->len;
+	if (sound)
+		hold_error(in);
 	return window->len;
 }
 
@@ -213,7 +249,7 @@ input_fail(struct input *in, const char *format, ...)
 {
 	va_list args;
 
-	if (*in->error)
+	if (has_failed(in))
 		return -1;
 	input_where(in, in->error, sizeof in->error - 128);
 	va_start(args, format);
@@ -227,7 +263,7 @@ input_refuse(struct input *in, const char *format, ...)
 {
 	va_list args;
 
-	if (*in->error)
+	if (has_failed(in))
 		return -1;
 	in->foreign = true;
 	snprintf(in->error, sizeof in->error, "%.700s", in->name);

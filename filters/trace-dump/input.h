@@ -34,6 +34,8 @@ struct input {
 	struct buf window;
 	uint64_t window_offset, size;
 	_Atomic uint64_t bytes_read;
+	bool by_lines;
+	char held[INPUT_MESSAGE]; /* the error that follows the lines still unread */
 };
 
 /* Opens a file, or "-", through any compression or UTF-16. A file that cannot be opened is trouble.
@@ -46,6 +48,12 @@ struct input *input_layer(struct input *below, size_t state_size);
 void input_close(struct input *in);
 /* Shows how much of each input was read, if standard error is a terminal. */
 void input_enable_progress(void);
+
+/*
+ * For a reader of lines, which stops at the first error. If the bytes end in one, as compressed
+ * data that is cut off does, it gets the whole lines before that, and only then the error.
+ */
+void input_by_lines(struct input *in);
 
 size_t input_refill(struct input *in, size_t want);
 /* Copies up to `len` bytes out; 0 at the end. */

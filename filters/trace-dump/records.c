@@ -1,4 +1,5 @@
 /* Our own records, passed through so that scripts take them as they take a trace. */
+#include "mem.h"
 #include "msg.h"
 #include "reader.h"
 #include "text.h"
@@ -20,41 +21,120 @@ records_probe(struct input *in)
 	return false;
 }
 
+/* Gives only whole lines, so that the records before a cut are kept, as a trace's events are. */
+struct lines {
+	struct input *in;
+	const struct rec *records; /* once the header is read */
+	size_t ready;              /* bytes of the window that may be given */
+};
+
+static bool
+is_whole_record(const struct rec *records, struct str line)
+{
+	struct str last = STR("");
+	int fields = 0;
+
+	while (str_split(&line, '\t', &last))
+		fields++;
+	last = text_trim(last);
+	return fields >= records->width &&
+	       (!str_is(records->columns[records->width - 1].name, "args") ||
+	        !str_starts(last, "{") || str_ends(last, "}"));
+}
+
+/* In a file, a last line without a newline is ordinary, unless a part of it is missing too. */
+static size_t
+take_unended(const struct lines *lines, struct str line)
+{
+	struct input *in = lines->in;
+
+	if (!lines->records || !text_trim(line).len || str_starts(line, "\\!"))
+		return *in->error ? 0 : line.len;
+	in->unit = "";
+	in->place = lines->records->line_number + 1;
+	if (!in->regular)
+		input_fail(in, "last line is not ended: the stage before this one was cut off");
+	else if (!is_whole_record(lines->records, line))
+		input_fail(in, "cut off inside a record");
+	return *in->error ? 0 : line.len;
+}
+
+static size_t
+find_lines(const struct lines *lines)
+{
+	for (size_t seen = 0;;) {
+		struct str text = input_peek(lines->in, seen + 1);
+
+		for (size_t len = text.len; len > seen; len--)
+			if (text.ptr[len - 1] == '\n')
+				return len;
+		if (text.len > REC_MAX_LINE)
+			return text.len;
+		if (lines->in->ended)
+			return take_unended(lines, text);
+		seen = text.len;
+	}
+}
+
 static ssize_t
 read_bytes(void *from, char *bytes, size_t len)
 {
-	struct input *in = from;
-	size_t got = input_read(in, bytes, len);
+	struct lines *lines = from;
 
-	/* What precedes a cut in compressed data may end inside a field. */
-	if (!got && *in->error)
-		msg_fail("%s", in->error);
-	return (ssize_t)got;
+	if (!lines->ready)
+		lines->ready = find_lines(lines);
+	if (!lines->ready && !lines->records && *lines->in->error)
+		msg_fail("%s", lines->in->error);
+	len = MIN(len, lines->ready);
+	lines->ready -= len;
+	memcpy(bytes, input_take(lines->in, len), len);
+	return (ssize_t)len;
+}
+
+/* Spreadsheets and pandas put a field that holds quotes in quotes, and double those inside. */
+static void
+undo_quotes(struct rec *records, int args_col)
+{
+	for (int col = 0; col <= args_col; col++) {
+		struct str field = rec_get(records, col);
+
+		if (field.len < 2 || !str_starts(field, "\"") || !str_ends(field, "\""))
+			continue;
+		struct buf *plain = rec_edit(records, col);
+
+		for (size_t i = 1; i < field.len - 1; i += field.ptr[i] == '"' ? 2 : 1)
+			buf_add_char(plain, field.ptr[i]);
+	}
 }
 
 static int
 records_read(struct input *in, struct sink *out)
 {
-	struct rec *records = rec_open_reader(in->name, !in->regular, read_bytes, in);
-	int ts_col = rec_find(records, "ts"),
-	    args_col = sink_drops_args(out) ? rec_find(records, "args") : -1;
+	struct lines lines = {.in = in};
+	struct rec *records = rec_open_reader(in->name, !in->regular, read_bytes, &lines);
+	int ts_col = rec_find(records, "ts"), args_col = rec_find(records, "args");
+	bool drops_args = args_col >= 0 && sink_drops_args(out);
 	struct buf line = {0};
 
+	lines.records = records;
 	sink_set_header(out, records->line);
 	while (rec_next(records)) {
+		bool quoted = str_starts(rec_get(records, args_col), "\"{");
 		int64_t ts = INT64_MAX;
 
 		rec_int(records, ts_col, &ts);
-		if (args_col >= 0) {
-			line.len = 0;
+		if (quoted)
+			undo_quotes(records, args_col);
+		if (drops_args)
 			rec_edit(records, args_col);
+		line.len = 0;
+		if (quoted || drops_args)
 			rec_format(records, &line, -1);
-		}
-		sink_put_line(out, ts, args_col >= 0 ? buf_str(&line) : records->line);
+		sink_put_line(out, ts, quoted || drops_args ? buf_str(&line) : records->line);
 	}
 	buf_free(&line);
 	rec_free(records);
-	return 0;
+	return *in->error ? -1 : 0;
 }
 
 const struct reader records_reader = {
