@@ -82,10 +82,15 @@ column_value(const struct expr *expr, struct node *node)
 static struct str
 json_of(const struct expr *expr, const struct node *node)
 {
-	if (node->op == OP_COLUMN)
-		return rec_get(expr->in, node->col);
-	return (node->op == OP_ARG_KEY ? json_get : json_at_path)(json_of(expr, node->operands[0]),
-	                                                          node->constant.text);
+	if (node->op != OP_COLUMN)
+		return (node->op == OP_ARG_KEY ? json_get : json_at_path)(
+			json_of(expr, node->operands[0]), node->constant.text);
+	struct str args = rec_get(expr->in, node->col);
+
+	/* Else every key would be absent, without a word. */
+	if (str_starts(args, "\"{"))
+		rec_fail(expr->in, "args is in a spreadsheet's quotes; read it through trace-dump");
+	return args;
 }
 
 static struct value
@@ -163,7 +168,7 @@ extreme(enum op op, struct value a, struct value b)
 static void
 put_replaced(struct buf *to, struct str text, struct str old, struct str new)
 {
-	for (const char *at; old.len && (at = text_find(text, old));) {
+	for (const char *at; old.len && to->len <= REC_MAX_LINE && (at = text_find(text, old));) {
 		buf_add(to, str_between(text.ptr, at));
 		buf_add(to, new);
 		text = str_between(at + old.len, text.ptr + text.len);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <iconv.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 #else
@@ -156,6 +157,10 @@ pull_zstd(struct input *in, char *to, size_t len)
 
 		in->below->pos += given.pos;
 		if (ZSTD_isError(status)) {
+			if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+				return fail(in,
+				            "the zstd window is larger than 128 MiB; pipe the file "
+				            "through zstd -dc --long=31");
 			input_fail(in->below, "the compressed data is corrupt: %s",
 			           ZSTD_getErrorName(status));
 			return fail(in, NULL);
@@ -228,20 +233,29 @@ is_zstd(struct str head)
 	        str_starts(str_after(head, 1), "\x2a\x4d\x18"));
 }
 
+typedef struct input *decoder(struct input *below);
+
+static decoder *
+decoder_for(struct str head)
+{
+	if (str_starts(head, GZIP_MAGIC))
+		return decode_zlib;
+	if (str_starts(head, "\xff\xfe") || str_starts(head, "\xfe\xff"))
+		return decode_utf16;
+	return is_zstd(head) ? decode_zstd : NULL;
+}
+
 struct input *
 decode_by_content(struct input *in)
 {
-	for (int layers = 0; layers < MOST_LAYERS; layers++) {
-		struct str head = input_peek(in, 4);
+	decoder *decode;
 
-		if (str_starts(head, GZIP_MAGIC))
-			in = decode_zlib(in);
-		else if (is_zstd(head))
-			in = decode_zstd(in);
-		else if (str_starts(head, "\xff\xfe") || str_starts(head, "\xfe\xff"))
-			in = decode_utf16(in);
-		else
-			break;
+	for (int layers = 0; (decode = decoder_for(input_peek(in, 4))); layers++) {
+		if (layers == MOST_LAYERS) {
+			input_refuse(in, "is compressed more than %d times over", MOST_LAYERS);
+			return in;
+		}
+		in = decode(in);
 	}
 	/* A thread that waits on a pipe could not be stopped. */
 	return in->below && in->regular ? decode_ahead(in) : in;
