@@ -36,7 +36,7 @@ mark_failed(int signal_number)
 void
 out_open(void)
 {
-	static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+	static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
 	struct stat status = {0};
 
 	snprintf(failed_line, sizeof failed_line, "\n\\!%s: failed\n", msg_tool);

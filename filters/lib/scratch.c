@@ -24,8 +24,8 @@ fail(const char *verb)
 	         strerror(errno));
 }
 
-int
-scratch_open(void)
+static int
+open_unnamed(void)
 {
 	struct buf path = {0};
 	int fd;
@@ -42,6 +42,22 @@ scratch_open(void)
 	unlink(path.ptr);
 	buf_free(&path);
 	return fd;
+}
+
+int
+scratch_open(void)
+{
+	int fd = open_unnamed();
+
+	if (fd > STDERR_FILENO)
+		return fd;
+	/* After 2>&- or >&-, messages or output would be written into the file. */
+	int moved = fcntl(fd, F_DUPFD, STDERR_FILENO + 1);
+
+	close(fd);
+	if (moved < 0)
+		fail("create");
+	return moved;
 }
 
 void
