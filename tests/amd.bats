@@ -135,6 +135,7 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	lines "$KERNELS" K,1,k,1,1.551E+03,1552.0 | trace-dump | trace-cut ts,dur | is_tsv 'ts|dur' '1551|1'
 	is_trouble 'thousands separator' trace-dump < <(lines "$KERNELS" K,1,k,1,1.000,2.000)
 	is_trouble ':4: the row has 7 cells, and the header 6' trace-dump < <(lines "$KERNELS" 'K,1,"k' 'k",1,5,6' K,1,k,x,1,5,6)
+	is_trouble 'the row has 8 cells' trace-dump < <(lines "$CALLS" '"D","f","1","2","3","4","5","6"')
 	is_trouble ':2: End_Timestamp is empty' trace-dump < <(lines "$KERNELS" K,1,k,1,5,)
 	is_trouble "'9223372036854775808' is too large" trace-dump < <(lines "$KERNELS" K,1,k,1,5,9223372036854775808)
 	is_trouble 'two columns are named Agent_Id' trace-dump < <(lines "$KERNELS,agent_id" K,1,k,1,5,6,2)

@@ -31,16 +31,16 @@ sys.stdout.buffer.write(getattr(spm, sys.argv[1])(words))' "$@"
 }
 
 @test "a partial sample is reported and never summed, and other bad dumps get their cause" {
-	dump binary 10:1 20:2 >bin && dump text 10:1 >text
-	head -c 400 bin >cut
-	run -2 bash -c 'spm-extract -b cut | spm-sum'
+	dump binary 10:1 20:2 >bin && dump text 10:1 >hex
+	head -c 400 bin >part
+	run -2 bash -c 'spm-extract -b part | spm-sum'
 	[[ $output == *'80 bytes are left over after 1 sample'* && $output != *count* ]]
 	is_trouble 'holds no samples' spm-extract -b /dev/null
 	is_trouble 'the engines are 0 to 3' spm-extract -b --se 4 bin
 	is_trouble 'give -b' spm-extract bin
-	is_trouble 'leave out -b' spm-extract -b text
-	is_trouble 'promises 320 bytes, and there are 8' spm-extract < <(head -n 20 text)
-	is_trouble ':176: cut off inside a word' spm-extract < <(head -c 877 text)
+	is_trouble 'leave out -b' spm-extract -b hex
+	is_trouble 'promises 320 bytes, and there are 8' spm-extract < <(head -n 20 hex)
+	is_trouble ':176: cut off inside a word' spm-extract < <(head -c 877 hex)
 }
 
 @test "spm-sum is exact past 64 bits, and checks each engine" {

@@ -37,7 +37,7 @@ take(struct str *rest, char c)
 
 /* Stops growing once it is past int64. */
 static int128
-append_digit(int128 sum, char digit)
+append_digit(int128 sum, int digit)
 {
 	return sum > INT64_MAX ? sum : sum * 10 + (digit - '0');
 }
@@ -76,7 +76,7 @@ parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
 	for (size_t i = 0; i < whole.len; i++)
 		sum = append_digit(sum, whole.ptr[i]);
 	for (size_t i = 0; i < decimals; i++)
-		sum = append_digit(sum, i < fraction.len ? fraction.ptr[i] : (char)'0');
+		sum = append_digit(sum, i < fraction.len ? fraction.ptr[i] : '0');
 	for (size_t i = 0; !decimals && i < fraction.len; i++)
 		if (fraction.ptr[i] != '0')
 			return "is not a whole number";

@@ -201,7 +201,8 @@ mend_or_fail(struct csv_table *table, enum csv_outcome outcome)
 	size_t count = table->row.count;
 	bool last = in->pos + table->row.len == in->end;
 
-	if (mend_quotes(table))
+	/* Valid CSV of another width is ragged, and mending it would shift its cells. */
+	if (outcome != CSV_ROW_WHOLE && mend_quotes(table))
 		return;
 	if (outcome == CSV_ROW_OPEN)
 		input_fail(in, "cut off inside a quoted cell, or a quote is never closed");

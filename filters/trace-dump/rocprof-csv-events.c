@@ -5,6 +5,7 @@ bool
 rocprof_csv_times(const struct csv_table *table, int start_col, int end_col, int64_t *start,
                   int64_t *end)
 {
+	*start = *end = 0;
 	int absent = !csv_table_int(table, start_col, start) ? start_col
 	             : !csv_table_int(table, end_col, end)   ? end_col
 	                                                     : -1;

@@ -104,15 +104,15 @@ def rocpd_schema(shape):
         "info_agent": "type type_index", "info_queue": "name", "info_stream": "name",
         "info_pmc": "agent_id name",
         "info_kernel_symbol": "kernel_name display_name sgpr_count arch_vgpr_count "
-                              "accum_vgpr_count",
+        "accum_vgpr_count",
         "track": "pid tid name_id" + " agent_id queue_id stream_id" * (shape != "3"),
         "event": "category_id stack_id parent_stack_id correlation_id call_stack line_info extdata",
         "arg": "event_id position type name value", "pmc_event": "event_id pmc_id value",
         "region": host + " name_id event_id extdata",
         "sample": "track_id event_id timestamp" + "_id" * (shape == "4.0.0"),
         "kernel_dispatch": device + " kernel_id dispatch_id private_segment_size "
-                           "group_segment_size workgroup_size_x workgroup_size_y workgroup_size_z "
-                           "grid_size_x grid_size_y grid_size_z region_name_id event_id extdata",
+        "group_segment_size workgroup_size_x workgroup_size_y workgroup_size_z "
+        "grid_size_x grid_size_y grid_size_z region_name_id event_id extdata",
         "memory_copy": device + " name_id dst_agent_id src_agent_id size event_id extdata",
         "memory_allocate": device + " type level address size event_id"}
     if shape != "3":
