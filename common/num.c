@@ -14,7 +14,7 @@ spread_digits(uint64_t value)
 	return tens | (twos - 10 * tens) << 8;
 }
 
-static char *
+__attribute__((always_inline)) static inline char *
 put_digits(char *at, uint64_t value, bool leading)
 {
 	uint64_t digits = spread_digits(value);
@@ -29,15 +29,13 @@ char *
 num_put(char *at, int64_t value)
 {
 	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-	uint64_t middle = size / EIGHT_DIGITS, top = middle / EIGHT_DIGITS;
+	uint64_t high = size / EIGHT_DIGITS;
 
 	if (value < 0)
 		*at++ = '-';
-	if (top)
-		at = put_digits(at, top, true);
-	if (middle)
-		at = put_digits(at, middle % EIGHT_DIGITS, !top);
-	return put_digits(at, size % EIGHT_DIGITS, !middle);
+	if (!high)
+		return put_digits(at, size, true);
+	return put_digits(num_put(at, (int64_t)high), size % EIGHT_DIGITS, false);
 }
 
 bool

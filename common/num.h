@@ -16,7 +16,7 @@ char *num_put(char *at, int64_t value);
 bool num_int(struct str text, int64_t *value);
 
 /* One to eight digits, without a branch on how many. Reads eight bytes. */
-static inline bool
+__attribute__((always_inline)) static inline bool
 num_digits(const char *digits, size_t count, uint64_t *value)
 {
 	uint64_t word;
@@ -25,28 +25,31 @@ num_digits(const char *digits, size_t count, uint64_t *value)
 	word = (word ^ 0x3030303030303030) << (64 - 8 * count);
 	bool valid = !(((word + 0x7676767676767676) | word) & 0x8080808080808080);
 
-	word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-	word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-	*value = (word * 10000 + (word >> 32)) & 0xffffffff;
+	word = word * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
+	word = word * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
+	*value = word * (10000ULL << 32 | 1) >> 32;
 	return valid;
 }
 
 /* As num_int, faster, for text that has seven readable bytes after it. */
-static inline bool
+__attribute__((always_inline)) static inline bool
 num_int_padded(struct str text, int64_t *value)
 {
-	uint64_t sum, part;
-	size_t done = (text.len - 1) % 8 + 1;
+	uint64_t top = 0, middle = 0, low;
+	const char *end = text.ptr + text.len;
+	bool valid;
 
-	if (text.len - 1 >= 19 || !num_digits(text.ptr, done, &sum))
-		return num_int(text, value);
-	for (; done < text.len; done += 8) {
-		if (!num_digits(text.ptr + done, 8, &part))
-			return false;
-		sum = sum * 100000000 + part;
-	}
-	*value = (int64_t)sum;
-	return sum <= INT64_MAX;
+	if (text.len - 1 < 8)
+		valid = num_digits(text.ptr, text.len, &low);
+	else if (text.len - 1 < 16)
+		valid = num_digits(text.ptr, text.len - 8, &middle) && num_digits(end - 8, 8, &low);
+	else
+		valid = text.len - 1 < 19 && num_digits(text.ptr, text.len - 16, &top) &&
+		        top < 922 && num_digits(end - 16, 8, &middle) &&
+		        num_digits(end - 8, 8, &low);
+	if (valid)
+		*value = (int64_t)((top * 100000000 + middle) * 100000000 + low);
+	return valid || num_int(text, value);
 }
 
 #endif

@@ -54,7 +54,7 @@ check_encoding(const struct rec *in, struct str start)
 }
 
 /* Reads until the block holds a whole line; false at the end of the file. */
-static bool
+__attribute__((noinline)) static bool
 refill(struct rec *in)
 {
 	struct buf *block = &in->block;
@@ -105,7 +105,7 @@ split(struct rec *in, const char *line, size_t *next)
 }
 
 /* The number of fields of the file's next line that is no marker; 0 at its end. */
-static inline size_t
+__attribute__((always_inline)) static inline size_t
 next_line(struct rec *in)
 {
 	while (in->next < in->whole || refill(in)) {

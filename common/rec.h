@@ -79,7 +79,7 @@ rec_get(const struct rec *in, int col)
 }
 
 /* False if the field is absent; trouble if it is not a whole number. */
-static inline bool
+__attribute__((always_inline)) static inline bool
 rec_int(const struct rec *in, int col, int64_t *value)
 {
 	struct str text = rec_get(in, col);

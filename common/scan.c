@@ -52,25 +52,32 @@ find_plain(const char *bytes, char c)
 __attribute__((always_inline)) static inline size_t
 scan_with(finder *find, const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 {
-	size_t count = 0;
+	size_t count = 0, at = 0;
+	uint64_t newlines;
 
-	for (uint32_t at = 0;; at += 64) {
-		uint64_t newlines = find(line + at, '\n');
+	for (;; at += 64) {
+		newlines = find(line + at, '\n');
 		uint64_t found = find(line + at, '\t') & (newlines ^ (newlines - 1));
-		size_t total = count + (size_t)__builtin_popcountll(found);
+		uint32_t *start = starts + count + 1;
 
 		/* Four at a time, needed or not, costs less than a mispredicted branch. */
-		for (; count < wanted && found; count += 4)
+		for (count += (size_t)__builtin_popcountll(found);
+		     start <= starts + wanted && found; start += 4)
 #pragma GCC unroll 4
-			for (size_t i = 1; i <= 4; i++, found &= found - 1)
-				starts[count + i] =
-					at + 1 + (found ? (uint32_t)__builtin_ctzll(found) : 64);
-		count = total;
-		if (newlines) {
-			*tabs = count;
-			return at + (size_t)__builtin_ctzll(newlines);
-		}
+			for (size_t i = 0; i < 4; i++, found &= found - 1)
+				start[i] = (uint32_t)at + 1 +
+				           (uint32_t)__builtin_ctzll(found | 1ULL << 63);
+		if (newlines || count >= wanted)
+			break;
 	}
+	while (!newlines) {
+		at += 64;
+		newlines = find(line + at, '\n');
+		count += (size_t)__builtin_popcountll(find(line + at, '\t') &
+		                                      (newlines ^ (newlines - 1)));
+	}
+	*tabs = count;
+	return at + (size_t)__builtin_ctzll(newlines);
 }
 
 static size_t

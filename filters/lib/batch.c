@@ -11,7 +11,7 @@ precedes(const char *items, struct batch_entry a, struct batch_entry b)
 {
 	if (a.key != b.key)
 		return a.key < b.key;
-	return str_cmp(item_tie(items + a.offset), item_tie(items + b.offset)) < 0;
+	return item_compare_ties(items + a.offset, items + b.offset) < 0;
 }
 
 static void
@@ -94,6 +94,8 @@ batch_sort(struct batch *batch)
 		for (end = first + 1; end < batch->count; end++)
 			if (batch->entries[end].key != batch->entries[first].key)
 				break;
+		if (end + FEW < batch->count)
+			__builtin_prefetch(batch->items.ptr + batch->entries[end + FEW].offset);
 		if (end - first > 1)
 			merge_sort(batch->items.ptr, batch->entries + first, batch->spare,
 			           end - first);

@@ -37,6 +37,7 @@ struct sorter {
 	struct run *runs;
 	size_t run_count, run_cap;
 	struct merge merge;
+	bool taking;
 };
 
 struct sorter *
@@ -76,7 +77,8 @@ take_from_batch(struct sorter *sorter)
 		const char *soon =
 			batch->items.ptr + batch->entries[sorter->taken + PREFETCH_AHEAD].offset;
 
-		for (size_t line = 0; line < 5; line++)
+#pragma GCC unroll 4
+		for (size_t line = 0; line < 4; line++)
 			__builtin_prefetch(soon + 64 * line);
 	}
 	if (sorter->taken == batch->count)
@@ -117,7 +119,7 @@ add_run(struct sorter *sorter, struct run run)
 	sorter->runs[sorter->run_count++] = run;
 }
 
-static void
+__attribute__((noinline)) static void
 spill(struct sorter *sorter)
 {
 	struct batch *batch = &sorter->batch;
@@ -182,7 +184,7 @@ wins_tie(const struct run *a, const struct run *b)
 {
 	if (!a->item || !b->item)
 		return a->item != NULL;
-	int order = str_cmp(item_tie(a->item), item_tie(b->item));
+	int order = item_compare_ties(a->item, b->item);
 
 	return order ? order < 0 : a < b;
 }
@@ -263,7 +265,7 @@ merge_pass(struct sorter *sorter, size_t width)
 	sorter->run_count = made;
 }
 
-static void
+__attribute__((noinline)) static void
 finish_adding(struct sorter *sorter)
 {
 	size_t width = MAX(4, sorter->memory / 4 / LEAST_READ_BLOCK);
@@ -278,6 +280,9 @@ finish_adding(struct sorter *sorter)
 		merge_pass(sorter, width);
 	buf_free(&sorter->pending);
 	batch_sort(&sorter->batch);
+	sorter->taking = true;
+	if (!sorter->run_count)
+		return;
 	add_run(sorter, (struct run){.in_memory = true});
 	start_merge(sorter, sorter->runs, sorter->run_count);
 }
@@ -285,9 +290,11 @@ finish_adding(struct sorter *sorter)
 bool
 sorter_next(struct sorter *sorter, struct sorted *sorted)
 {
-	if (!sorter->merge.runs)
+	if (!sorter->taking)
 		finish_adding(sorter);
-	const char *item = sorter->limit ? merge_next(sorter) : NULL;
+	const char *item = !sorter->limit      ? NULL
+	                   : sorter->run_count ? merge_next(sorter)
+	                                       : take_from_batch(sorter);
 
 	if (!item)
 		return false;

@@ -33,7 +33,7 @@ span_kind(struct str kind)
 }
 
 /* An absent `ts`, a negative `dur` and an end past int64 are trouble. */
-static inline struct span
+__attribute__((always_inline)) static inline struct span
 span_of(struct span_columns *columns, const struct rec *in)
 {
 	struct span span = {.kind = span_kind(rec_get(in, columns->kind))};

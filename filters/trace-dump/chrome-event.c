@@ -157,37 +157,68 @@ parse_value(struct chrome_event *event, const char *at, enum chrome_key key, boo
 	return end;
 }
 
+/* Reads from the end of a value to the start of the next, and makes `key` that one's. */
+static const char *
+parse_lead(struct chrome_event *event, const char *start, enum chrome_key *key)
+{
+	struct json_scan *scan = &event->scan;
+	struct chrome_lead *leads = event->leads[*key];
+	const char *at = json_skip_space(start);
+	bool comma = *key != KEY_BRACE && *at == ',';
+	struct str name;
+
+	at = json_skip_space(at + comma);
+	if (*at == '}') {
+		scan->repairs |= comma ? JSON_LAST_COMMA : 0;
+		*key = KEY_BRACE;
+	} else if (!comma && *key != KEY_BRACE) {
+		return json_fault(scan, at, "expected a comma or a closing brace");
+	} else if (*at != '"') {
+		return json_fault(scan, at, "expected a key in quotes");
+	} else if (!(at = json_scan_string(scan, at, &name, &scan->scratch))) {
+		return NULL;
+	} else if (*(at = json_skip_space(at)) != ':') {
+		return json_fault(scan, at, "expected a colon");
+	} else {
+		*key = key_named(name);
+	}
+	at = *key == KEY_BRACE ? at + 1 : json_skip_space(at + 1);
+	if (at - start <= 16 && !scan->repairs) {
+		leads[1] = leads[0];
+		leads[0] = (struct chrome_lead){bytes16_load(start), (unsigned)(at - start), *key};
+	}
+	return at;
+}
+
+static inline bool
+lead_matches(const struct chrome_lead *lead, bytes16 bytes)
+{
+	return lead->len - 1 < bytes16_first((bytes16)(lead->bytes != bytes));
+}
+
 __attribute__((always_inline)) static inline const char *
 parse_object(struct chrome_event *event, const char *at, bool loose)
 {
-	struct json_scan *scan = &event->scan;
+#pragma GCC unroll 16
+	for (size_t i = 0; i < KEY_COUNT; i++)
+		event->fields[i] = (struct str){0};
+	event->args.len = event->arg_count = event->scan.repairs = 0;
+	event->local_id = event->has_keys = false;
+	at++;
+	for (enum chrome_key key = KEY_BRACE;; event->has_keys = true) {
+		const struct chrome_lead *lead = event->leads[key];
+		bytes16 bytes = bytes16_load(at);
 
-	memset(event->fields, 0, sizeof event->fields);
-	event->args.len = event->arg_count = scan->repairs = 0;
-	event->local_id = false;
-	at = json_skip_space(at + 1);
-	event->has_keys = *at != '}';
-	while (*at != '}') {
-		struct str name;
-
-		if (*at != '"')
-			return json_fault(scan, at, "expected a key in quotes");
-		if (!(at = json_scan_string(scan, at, &name, &scan->scratch)))
+		if (lead_matches(lead, bytes) || lead_matches(++lead, bytes)) {
+			at += lead->len;
+			key = lead->key;
+		} else if (!(at = parse_lead(event, at, &key))) {
 			return NULL;
-		if (*at != ':' && *(at = json_skip_space(at)) != ':')
-			return json_fault(scan, at, "expected a colon");
-		if (!(at = parse_value(event, json_skip_space(at + 1), key_named(name), loose)))
-			return NULL;
-		if (*at != ',' && *(at = json_skip_space(at)) != ',') {
-			if (*at == '}')
-				break;
-			return json_fault(scan, at, "expected a comma or a closing brace");
 		}
-		at = json_skip_space(at + 1);
-		if (*at == '}')
-			scan->repairs |= JSON_LAST_COMMA;
+		at = json_skip_space(at);
+		if (key == KEY_BRACE || !(at = parse_value(event, at, key, loose)))
+			return at;
 	}
-	return json_skip_space(at + 1);
 }
 
 const char *

@@ -23,6 +23,14 @@ enum chrome_key {
 	KEY_ARGS,
 	KEY_ID2,
 	KEY_OTHER,
+	KEY_BRACE, /* the event's opening or closing one */
+};
+
+/* The bytes from the end of one value to the start of the next, as they last came. */
+struct chrome_lead {
+	bytes16 bytes;
+	unsigned len;
+	enum chrome_key key;
 };
 
 struct chrome_event {
@@ -34,6 +42,8 @@ struct chrome_event {
 	size_t arg_count;
 
 	struct json_scan scan;
+	/* Writers print from templates, so the key before mostly tells what comes next. */
+	struct chrome_lead leads[KEY_BRACE + 1][2];
 	struct buf decoded[KEY_COUNT], other;
 };
 
