@@ -15,6 +15,11 @@ else
 fi
 export LC_ALL PATH
 
+# These fail with 1 on a full disk, which set -e would pass on as a check that failed.
+for writer in cat head cp mv echo printf; do
+	eval "$writer() { command $writer \"\$@\" || return \$((\$? > 2 ? \$? : 2)); }"
+done
+
 note() {
 	printf '%s: %s\n' "$tool" "$*" | tr '\000-\011\013-\037\177' '?' >&2
 }

@@ -57,7 +57,7 @@ parse_here(struct chrome *chrome, parser *parse)
 		scan->repairs = 0;
 		const char *end = parse(&chrome->event, in->pos);
 
-		if (end && (end < in->end || in->ended))
+		if (end && (end < in->end || in->ended) && (size_t)(end - in->pos) <= MAX_EVENT)
 			return end;
 		if (!end && (scan->fault_at < in->end || in->ended))
 			break;

@@ -98,6 +98,7 @@ bool
 csv_table_open(struct csv_table *table, struct input *in, csv_header_test *is_header)
 {
 	*table = (struct csv_table){.in = in, .undoubled = -1};
+	input_by_lines(in);
 	size_t end = find_header(table, is_header);
 
 	in->unit = "";

@@ -135,6 +135,7 @@ own_json_read(struct input *in, struct sink *out)
 {
 	struct own_json json = {.table = own_table_start(in, out)};
 
+	input_by_lines(in);
 	in->unit = "";
 	in->place = 0;
 	for (;;) {

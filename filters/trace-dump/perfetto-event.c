@@ -7,6 +7,8 @@
 #include "perfetto.h"
 #include "text.h"
 
+#define MAX_CATEGORIES ((size_t)1 << 20)
+
 enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
 
 struct track_event {
@@ -27,6 +29,12 @@ struct legacy {
 static void
 add_category(struct perfetto *perfetto, struct track_event *event, struct str category)
 {
+	/* A long interned one, named many times, would multiply without end. */
+	if (perfetto->category.len + category.len > MAX_CATEGORIES) {
+		input_fail(perfetto->in, "an event's categories are longer than 1 MiB");
+		perfetto->corrupt = true;
+		return;
+	}
 	if (event->has_category)
 		buf_add_char(&perfetto->category, ',');
 	buf_add(&perfetto->category, category);

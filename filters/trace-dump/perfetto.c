@@ -11,7 +11,8 @@
 
 #define PACKET_TAG 0x0a
 #define MAX_PACKET ((uint64_t)64 << 20)
-#define MAX_INFLATED ((uint64_t)256 << 20)
+#define MAX_INFLATED ((uint64_t)64 << 20)
+#define MAX_NUMBERS 65536
 #define PROBED_BYTES ((size_t)64 * 1024)
 #define PROBED_PACKETS 3
 #define MOST_LEFT_OUT_KINDS 12
@@ -39,6 +40,12 @@ perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers, const s
 		if (!single && !(type == WIRE_VARINT ? proto_varint(&packed, &value)
 		                                     : proto_fixed(&packed, 8, &value)))
 			return;
+		if (numbers->count == MAX_NUMBERS) {
+			input_fail(perfetto->in, "an event has more than %d ids of one kind",
+			           MAX_NUMBERS);
+			perfetto->corrupt = true;
+			return;
+		}
 		MEM_ROOM(numbers->values, numbers->count, numbers->cap);
 		numbers->values[numbers->count++] = value;
 	}
@@ -280,7 +287,7 @@ read_packets(struct perfetto *perfetto, struct input *in)
 		if (len > MAX_PACKET)
 			return input_fail(in, "a packet is longer than 64 MiB");
 		if (in != perfetto->in && input_offset(in) + len > MAX_INFLATED)
-			return input_fail(in, "it expands to more than 256 MiB");
+			return input_fail(in, "it expands to more than 64 MiB");
 		size_t header = (size_t)(frame.at - head.ptr);
 
 		if (input_fill(in, header + len) < header + len)
