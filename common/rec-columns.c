@@ -1,4 +1,6 @@
 /* The columns of a record: finding, adding and rewriting them. */
+#include <strings.h>
+
 #include "mem.h"
 #include "rec.h"
 
@@ -48,6 +50,15 @@ rec_need(struct rec *in, const char *name)
 		         name);
 	if (in->width == 1 && strpbrk(buf_cstr(&in->header), ",; "))
 		rec_fail(in, "no column '%s': the header has no tabs between its names", name);
+	for (col = 0; col < in->width; col++) {
+		struct str other = in->columns[col].name;
+		size_t start = other.len && (other.ptr[0] == '"' || other.ptr[0] == ' ');
+
+		if (other.len - strlen(name) <= 2 * start &&
+		    strncasecmp(other.ptr + start, name, strlen(name)) == 0)
+			rec_fail(in, "no column '%s', but one is spelled '%.*s'", name,
+			         STR_SHOWN(other));
+	}
 	buf_printf(&text, " %s ", name);
 	for (size_t i = 0; i < LENGTH(makers); i++)
 		if (strstr(makers[i].columns, buf_cstr(&text)))
@@ -80,7 +91,8 @@ rec_add(struct rec *in, const char *name)
 struct buf *
 rec_edit(struct rec *in, int col)
 {
-	in->edited = in->columns[col].set = true;
+	in->first_edited = MIN(in->first_edited, col);
+	in->columns[col].set = true;
 	in->columns[col].value.len = 0;
 	return &in->columns[col].value;
 }
@@ -89,7 +101,7 @@ rec_edit(struct rec *in, int col)
 static void
 format_run(const struct rec *in, struct buf *to, int first, int last, int marked, size_t *mark)
 {
-	for (int col = first; col <= last; col++) {
+	for (int col = MIN(MAX(first, in->first_edited), last); col <= last; col++) {
 		if (col < last && !in->columns[col].set)
 			continue;
 		if (first < col) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -226,9 +227,9 @@ rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, si
 static inline void
 forget_edits(struct rec *in)
 {
-	for (int col = 0; in->edited && col < in->width + in->added; col++)
+	for (int col = in->first_edited; col < in->width + in->added; col++)
 		in->columns[col].set = false;
-	in->edited = false;
+	in->first_edited = INT_MAX;
 }
 
 bool

@@ -32,8 +32,8 @@ struct rec {
 	char **operands;
 	ssize_t (*read)(void *from, char *bytes, size_t len);
 	void *from;
-	int fd, args_col;
-	bool piped, at_end, edited;
+	int fd, args_col, first_edited;
+	bool piped, at_end;
 	struct buf block;
 	size_t next, whole; /* in `block`: the next line, and the end of the last whole one */
 	scanner *scan;
@@ -104,7 +104,7 @@ rec_set_int(struct rec *in, int col, int64_t value)
 static inline void
 rec_pass(struct rec *in)
 {
-	if (in->edited || in->added)
+	if (in->first_edited < in->width || in->added)
 		rec_format(in, &out_buf, -1);
 	else
 		out_str(in->line);

@@ -6,10 +6,14 @@
 #include "table.h"
 #include "units.h"
 
+/* Of a line, when its dur and count gain digits. */
+#define MOST_GROWTH 36
+
 /* A merged slice in the making. It has a place in the queue, so that the output is in order. */
 struct run {
 	int64_t start, end, count; /* no run is open while `count` is 0 */
 	uint64_t place;
+	uint32_t alone_len;
 	struct buf line;  /* of its first record */
 	uint32_t *starts; /* of that record's fields */
 	int *alike;       /* the columns in which all its records agree so far */
@@ -27,6 +31,23 @@ struct job {
 	struct arena arena;
 };
 
+/* The current record with its count, behind its length. */
+static struct str
+format_run(struct job *job, int64_t count)
+{
+	struct buf *merged = &job->merged;
+	uint32_t len;
+
+	rec_set_int(job->in, job->count_col, count);
+	buf_room(merged, sizeof len);
+	merged->len = sizeof len;
+	rec_format(job->in, merged, -1);
+	len = (uint32_t)(merged->len - sizeof len);
+	memcpy(merged->ptr, &len, sizeof len);
+	return buf_str(merged);
+}
+
+/* Most slices stay alone, so the line is queued as it would then be, and only its length waits. */
 static void
 open_run(struct job *job, struct run *run, struct span span)
 {
@@ -44,8 +65,12 @@ open_run(struct job *job, struct run *run, struct span span)
 	run->start = span.start;
 	run->end = span.end;
 	run->count = 1;
-	memset(spool_add(job->queue, sizeof(uint32_t) + in->line.len + 2 * NUM_ROOM, &run->place),
-	       0, sizeof(uint32_t));
+	struct str alone = format_run(job, 1);
+	char *item = spool_add(job->queue, alone.len + MOST_GROWTH, &run->place);
+
+	memcpy(item, alone.ptr, alone.len);
+	memcpy(&run->alone_len, item, sizeof run->alone_len);
+	memset(item, 0, sizeof run->alone_len);
 }
 
 static void
@@ -66,28 +91,24 @@ extend_run(const struct job *job, struct run *run, struct span span)
 	run->count++;
 }
 
-/* Leaves another record current. */
 static void
 close_run(struct job *job, struct run *run)
 {
 	struct rec *in = job->in;
+	struct str patch = KEY_OF(run->alone_len);
 
-	rec_replay(in, run->line.ptr);
-	for (int col = 0, i = 0; run->count > 1 && col < in->width; col++) {
-		if (i < run->alike_count && run->alike[i] == col)
-			i++;
-		else
-			rec_edit(in, col);
-	}
-	if (run->count > 1)
+	if (run->count > 1) {
+		rec_replay(in, run->line.ptr);
+		for (int col = 0, i = 0; col < in->width; col++) {
+			if (i < run->alike_count && run->alike[i] == col)
+				i++;
+			else
+				rec_edit(in, col);
+		}
 		rec_set_int(in, job->span.dur, span_difference(in, run->end, run->start));
-	rec_set_int(in, job->count_col, run->count);
-	buf_room(&job->merged, sizeof(uint32_t));
-	job->merged.len = sizeof(uint32_t);
-	rec_format(in, &job->merged, -1);
-	memcpy(job->merged.ptr, &(uint32_t){(uint32_t)(job->merged.len - sizeof(uint32_t))},
-	       sizeof(uint32_t));
-	spool_patch(job->queue, run->place, job->merged.ptr, job->merged.len);
+		patch = format_run(job, run->count);
+	}
+	spool_patch(job->queue, run->place, patch.ptr, patch.len);
 	run->count = 0;
 }
 
@@ -134,7 +155,8 @@ take_slice(struct job *job, struct run *run, struct span span)
 
 		close_run(job, run);
 		write_closed(job->queue);
-		rec_replay(job->in, line);
+		if (job->in->line.ptr != line)
+			rec_replay(job->in, line);
 	}
 	if (run->count)
 		extend_run(job, run, span);

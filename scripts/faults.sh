@@ -3,7 +3,7 @@
 
 # dump_and_link FILE...: makes $tmp/all, the linked records, $tmp/work, and $tmp/said.
 dump_and_link() {
-	if ! dump -- "$@" 2>"$tmp/said" |
+	if ! dump --args bytes,bad_dur -- "$@" 2>"$tmp/said" |
 		trace-link ${step:+"--step=$step"} ${with_stack:+--stack} >"$tmp/all"; then
 		cat "$tmp/said" >&2
 		exit 2

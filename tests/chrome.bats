@@ -139,3 +139,8 @@ dump() {
 @test "random traces read the same however they are laid out and wherever a block ends" {
 	property chrome
 }
+
+@test "ids that were saved as floats are the same ids" {
+	echo '{"distributedInfo":{"rank":1.0},"traceEvents":[{"ph":"i","ts":1,"pid":1.0,"tid":2.0},{"ph":"i","ts":2,"pid":1,"tid":2}]}' |
+		trace-dump | trace-cut rank,pid,tid,track | uniq | is_tsv 'rank|pid|tid|track' '1|1|2|thread 2'
+}

@@ -36,6 +36,7 @@ pass() {
 	is_trouble "long:2: 3 fields" pass long
 	is_trouble "twice:1: column 'name' is named twice" pass twice
 	is_trouble "other:1: header differs" pass <(tsv 'name|dur') other
+	is_trouble "no column 'ts', but one is spelled 'TS'" trace-sort <(tsv 'TS|dur')
 	is_trouble "nowhere: No such file" pass nowhere
 }
 

@@ -6,8 +6,8 @@ TESTS ?= $(wildcard tests/*.bats)
 PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.executable))')
 BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-C_FILES = $(wildcard common/*.[ch] filters/*.c filters/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES = $(wildcard $(addprefix scripts/,$(filter-out %.awk,$(SCRIPTS))) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh)
+C_FILES = $(wildcard common/*.[ch] filters/*.c filters/*/*.[ch] tests/*/*.[ch] scripts/make/*.c)
+SHELL_FILES = $(wildcard $(addprefix scripts/,$(filter-out %.awk,$(SCRIPTS))) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh scripts/make/*.bash)
 
 check: all $(SAMPLE)
 	$(BATS) $(TESTS)

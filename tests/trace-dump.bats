@@ -112,3 +112,9 @@ trace() {
 		assert shown_on(*os.openpty()).endswith(b" MB of -\r\x1b[K.")
 	END
 }
+
+@test "--args keeps only the members named, of a trace and of records" {
+	echo '[{"ph":"i","ts":1,"args":{"a":"b","b":{"a":2},"c d":3}},{"ph":"i","ts":2,"args":{"c":"a"}}]' >in
+	trace-dump --args 'b,c d' in | cut -f 17 | is_tsv args '{"b":{"a":2},"c d":3}' ''
+	trace-dump in | trace-dump --args a | cut -f 17 | is_tsv args '{"a":"b"}' ''
+}

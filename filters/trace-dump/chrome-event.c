@@ -152,8 +152,11 @@ parse_value(struct chrome_event *event, const char *at, enum chrome_key key, boo
 
 	if (end == at)
 		return parse_other(event, at, key);
-	event->fields[key] =
-		str_is(str_between(at, end), "null") ? (struct str){0} : str_between(at, end);
+	struct str word = str_between(at, end);
+
+	/* An id that went through a table of floats is still the same id. */
+	word.len -= word.len > 2 && str_ends(word, ".0") ? 2 : 0;
+	event->fields[key] = str_is(word, "null") ? (struct str){0} : word;
 	return end;
 }
 

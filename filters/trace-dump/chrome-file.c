@@ -2,6 +2,7 @@
 #include "chrome.h"
 #include "json.h"
 #include "reader.h"
+#include "units.h"
 
 #define LOOKAHEAD ((size_t)8 * 1024)
 #define MAX_EVENT ((size_t)16 << 20)
@@ -186,8 +187,8 @@ read_member(struct file *file)
 		return skip_value(in);
 	if (take(chrome, copy_value, &value) < 0)
 		return -1;
-	if (num_int(json_text(is_rank ? json_get(value, STR("rank")) : value, &chrome->text),
-	            &number))
+	if (units_decimal(json_text(is_rank ? json_get(value, STR("rank")) : value, &chrome->text),
+	                  0, &number))
 		(is_rank ? sink_set_rank : sink_set_epoch)(chrome->out, number);
 	return 0;
 }

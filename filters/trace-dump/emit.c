@@ -52,8 +52,7 @@ put_start(int64_t ts, const struct stored *stored, const struct track *track)
 
 /* For the few records that have links from flows, or a track that amends them. */
 static void
-put_changed(const struct sink *out, int64_t ts, struct stored stored, struct str text,
-            struct buf *links)
+put_changed(struct sink *out, int64_t ts, struct stored stored, struct str text, struct buf *links)
 {
 	struct event event = store_decode(out, &stored, text);
 
@@ -74,7 +73,7 @@ put_changed(const struct sink *out, int64_t ts, struct stored stored, struct str
 	out_field(event.name);
 	out_field(event.value);
 	out_field(event.link);
-	out_field(out->options.no_args ? STR("") : event.args);
+	out_field(store_kept_args(out, event.args));
 	out_line();
 }
 

@@ -18,6 +18,8 @@ sink_new(const struct sink_options *options)
 	out->labels_by_name = TABLE_OF(void *);
 	out->comm = pattern_new(STR(COMM_KERNELS), true);
 	out->more_comm = options->comm ? pattern_new(str_from(options->comm), false) : NULL;
+	if (options->arg_keys)
+		store_keep_only(out, options->arg_keys);
 	return out;
 }
 

@@ -90,8 +90,7 @@ store_encode(struct sink *out, const struct event *event, struct stored *stored,
 	buf_add_char(&out->text, '\t');
 	buf_add(&out->text, event->link);
 	buf_add_char(&out->text, '\t');
-	if (!out->options.no_args || event->track->amend)
-		buf_add(&out->text, args);
+	buf_add(&out->text, event->track->amend ? args : store_kept_args(out, args));
 	*text = buf_str(&out->text);
 	return true;
 }
@@ -172,5 +171,6 @@ sink_put_line(struct sink *out, int64_t ts, struct str line)
 {
 	static const struct stored stored = {.form = FORM_LINE};
 
-	store_add(out, (struct position){ts, 0, store_serial(out)}, &stored, line);
+	store_add(out, (struct position){ts, 0, store_serial(out)}, &stored,
+	          store_kept_line(out, line));
 }

@@ -47,7 +47,7 @@ struct source {
 struct sink_options {
 	size_t memory;
 	bool no_args, epoch;
-	const char *comm;
+	const char *comm, *arg_keys;
 };
 
 struct sink {
@@ -65,7 +65,8 @@ struct sink {
 	struct pattern *comm, *more_comm;
 	struct str header;
 	struct arena arena;
-	struct buf text, args;
+	struct table kept_keys;
+	struct buf text, args, kept_args;
 };
 
 /* For main. */
@@ -87,6 +88,11 @@ void store_add(struct sink *out, struct position position, const struct stored *
                struct str text);
 /* As sink_put; false if the event is dropped. */
 bool store_event(struct sink *out, const struct event *event, struct position *position);
+
+/* kept-args.c. The result lasts until the next call. */
+void store_keep_only(struct sink *out, const char *keys);
+struct str store_kept_args(struct sink *out, struct str args);
+struct str store_kept_line(struct sink *out, struct str line);
 
 /* A serial number for a record; the one before it is for its links. */
 static inline uint64_t
