@@ -84,9 +84,9 @@ read_line(struct saved *saved)
 		add_unit(saved, unit);
 		if (saved->line_number > 1 || saved->raw.len != 2 || saved->encoding != UTF8)
 			continue;
-		saved->encoding = memcmp(saved->raw.ptr, "\xff\xfe", 2) == 0   ? UTF16_LITTLE
-		                  : memcmp(saved->raw.ptr, "\xfe\xff", 2) == 0 ? UTF16_BIG
-		                                                               : UTF8;
+		saved->encoding = str_is(buf_str(&saved->raw), "\xff\xfe")   ? UTF16_LITTLE
+		                  : str_is(buf_str(&saved->raw), "\xfe\xff") ? UTF16_BIG
+		                                                             : UTF8;
 		saved->raw.len = saved->encoding == UTF8 ? 2 : 0;
 	}
 	saved->after_return = unit == '\r';

@@ -34,6 +34,14 @@ void chrome_take_event(struct chrome *chrome);
 /* Names the tracks, and frees the rest. */
 void chrome_finish(struct chrome *chrome);
 
+/* chrome-tracks.c: the event's pid, and a key for a table, which lasts until the next is made. */
+struct str chrome_pid(const struct chrome *chrome);
+struct str chrome_join(struct chrome *chrome, char tag, const struct str *parts, size_t count);
+/* A track that is no thread's: global, async or a counter's. */
+struct track *chrome_named_track(struct chrome *chrome, struct str key, struct str pid,
+                                 struct str name);
+void chrome_take_metadata(struct chrome *chrome);
+void chrome_name_tracks(struct chrome *chrome);
 /* The event's track in that lane. Until chrome_finish, its `pid` and `tid` are the file's. */
 struct track *chrome_track(struct chrome *chrome, enum lane lane);
 enum lane chrome_lane(const struct chrome *chrome, const struct track *track);

@@ -1,11 +1,7 @@
 /* Track events: slices, instants, counters, and the legacy events that Chrome still writes. */
-#include <math.h>
-
 #include "json.h"
 #include "mem.h"
-#include "number.h"
 #include "perfetto.h"
-#include "text.h"
 
 #define MAX_CATEGORIES ((size_t)1 << 20)
 
@@ -184,71 +180,6 @@ parse_legacy(struct perfetto *perfetto, struct track_event *event, struct legacy
 	}
 }
 
-/* A counter's descriptor may follow its samples, so its name and multiplier are applied last. */
-static bool
-amend_counter(struct event *event)
-{
-	const struct descriptor *descriptor = event->track->note;
-	struct buf *name = &descriptor->perfetto->text, *value = &descriptor->perfetto->value;
-	struct number number;
-
-	if (event->kind != KIND_COUNTER)
-		return true;
-	name->len = value->len = 0;
-	text_put_field(name, event->track->name);
-	event->name = buf_str(name);
-	if (descriptor->multiplier != 1 && number_parse(event->value, &number)) {
-		if (number.is_real ||
-		    __builtin_mul_overflow(number.whole, descriptor->multiplier, &number.whole))
-			number =
-				number_real(number_double(number) * (double)descriptor->multiplier);
-		if (!number.is_real || isfinite(number.real))
-			number_put(value, number);
-		event->value = buf_str(value);
-	}
-	return descriptor->is_counter;
-}
-
-static void
-put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct number value)
-{
-	struct event event = {
-		.kind = KIND_COUNTER, .ts = ts, .track = perfetto_track(perfetto, uuid)};
-	struct descriptor *descriptor = event.track->note;
-
-	if (descriptor->incremental) {
-		if (descriptor->sum_generation == perfetto->sequence->generation)
-			value = number_add(descriptor->sum, value);
-		descriptor->sum_generation = perfetto->sequence->generation;
-		descriptor->sum = value;
-	}
-	perfetto->value.len = 0;
-	if (value.is_real && !isfinite(value.real))
-		sink_repair(perfetto->out, NOT_FINITE);
-	else
-		number_put(&perfetto->value, value);
-	event.value = buf_str(&perfetto->value);
-	event.category = buf_str(&perfetto->category);
-	event.track->amend = amend_counter;
-	sink_put(perfetto->out, &event);
-}
-
-static void
-put_extra_counters(struct perfetto *perfetto, int64_t ts)
-{
-	for (size_t real = 0; real < 2; real++) {
-		const struct numbers *values = &perfetto->counter_values[real],
-				     *tracks = &perfetto->counters[real];
-
-		if (!tracks->count)
-			tracks = &perfetto->sequence->default_counters[real];
-		for (size_t i = 0; i < MIN(values->count, tracks->count); i++)
-			put_counter(perfetto, tracks->values[i], ts,
-			            real ? number_real(proto_double(values->values[i]))
-			                 : number_whole((int64_t)values->values[i]));
-	}
-}
-
 static struct track *
 find_track(struct perfetto *perfetto, const struct track_event *event, const struct legacy *legacy)
 {
@@ -407,8 +338,8 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 	if (event.type != TYPE_COUNTER)
 		put_slice(perfetto, &event, &legacy, (int64_t)ts);
 	else if (event.has_value)
-		put_counter(perfetto,
-		            event.has_uuid ? event.uuid : perfetto->sequence->default_track,
-		            (int64_t)ts, event.value);
-	put_extra_counters(perfetto, (int64_t)ts);
+		perfetto_put_counter(
+			perfetto, event.has_uuid ? event.uuid : perfetto->sequence->default_track,
+			(int64_t)ts, event.value);
+	perfetto_put_extra_counters(perfetto, (int64_t)ts);
 }

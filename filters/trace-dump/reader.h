@@ -44,13 +44,13 @@ struct reader {
 	 * to read of it with plan_add, and returns true.
 	 */
 	bool (*claim_folder)(const char *path, struct plan *plan);
-	/* Optional, both or neither, for a profiler that writes several files a run. */
+	/* Optional, for a profiler that writes several files a run; read_run is for RUN_PART. */
 	bool (*in_run)(const char *path, struct run_member *member);
 	void (*read_run)(struct run_files *files, struct sink *out);
 };
 
 /* In the order in which they are tried; NULL ends it. */
-extern const struct reader *readers[];
+extern const struct reader *const readers[];
 
 /* An unknown name is trouble. */
 const struct reader *reader_named(const char *name);

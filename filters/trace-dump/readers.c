@@ -2,24 +2,16 @@
 #include "msg.h"
 #include "reader.h"
 
-extern const struct reader chrome_reader, perfetto_reader, records_reader;
-extern const struct reader rocpd_reader __attribute__((weak));
-extern const struct reader rpd_reader __attribute__((weak));
-extern const struct reader rocprof_db_reader __attribute__((weak));
-extern const struct reader ascend_db_reader __attribute__((weak));
-extern const struct reader insight_reader __attribute__((weak));
-extern const struct reader nsight_reader __attribute__((weak));
-extern const struct reader sqlite_reader __attribute__((weak));
-extern const struct reader nsys_rep_reader __attribute__((weak));
-extern const struct reader jsonl_reader __attribute__((weak));
-extern const struct reader csv_reader __attribute__((weak));
-extern const struct reader rocprof_csv_reader __attribute__((weak));
-extern const struct reader ascend_csv_reader __attribute__((weak));
-extern const struct reader ascend_folder_reader __attribute__((weak));
-extern const struct reader msproftx_reader __attribute__((weak));
+extern const struct reader rocpd_reader, rpd_reader, rocprof_db_reader, ascend_db_reader,
+	insight_reader, nsight_reader, sqlite_reader, nsys_rep_reader, perfetto_reader,
+	jsonl_reader, chrome_reader, records_reader, csv_reader, rocprof_csv_reader,
+	ascend_csv_reader, ascend_folder_reader, msproftx_reader;
 
-/* Perfetto precedes JSON, because its first bytes can be a newline and a bracket. */
-const struct reader *readers[] = {
+/*
+ * Perfetto precedes JSON, because its first bytes can be a newline and a bracket. Ascend's database
+ * precedes AMD's CSVs, which take any file with their prefix for part of their run.
+ */
+const struct reader *const readers[] = {
 	&rocpd_reader,         &rpd_reader,         &rocprof_db_reader,
 	&ascend_db_reader,     &insight_reader,     &nsight_reader,
 	&sqlite_reader,        &nsys_rep_reader,    &perfetto_reader,
@@ -27,18 +19,6 @@ const struct reader *readers[] = {
 	&csv_reader,           &rocprof_csv_reader, &ascend_csv_reader,
 	&ascend_folder_reader, &msproftx_reader,    NULL,
 };
-
-/* A build may leave readers out. */
-__attribute__((constructor)) static void
-drop_missing_readers(void)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < LENGTH(readers); i++)
-		if (readers[i])
-			readers[kept++] = readers[i];
-	readers[kept] = NULL;
-}
 
 static const struct {
 	const char *magic, *advice;

@@ -7,11 +7,8 @@
 
 extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,
 	markdown_writer, chrome_writer, perfetto_writer, folded_writer, flame_writer,
-	timeline_writer, html_writer;
-
-extern const struct writer tx_summary_writer __attribute__((weak)),
-	tx_timeline_writer __attribute__((weak)), tx_device_summary_writer __attribute__((weak)),
-	tx_device_timeline_writer __attribute__((weak));
+	timeline_writer, html_writer, tx_summary_writer, tx_timeline_writer,
+	tx_device_summary_writer, tx_device_timeline_writer;
 
 static const struct writer *const writers[] = {
 	&table_writer,
@@ -38,8 +35,6 @@ parse_writer(const char *text, void *target)
 	struct buf names = {0};
 
 	for (size_t i = 0; i < LENGTH(writers); i++) {
-		if (!writers[i])
-			continue;
 		if (strcmp(writers[i]->name, text) == 0) {
 			*(const struct writer **)target = writers[i];
 			buf_free(&names);
