@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # What the scripts that analyse traces share: awk functions, options, and the way they end.
 
 # Fields by name. Times stay text, since a double cannot hold them; apart() subtracts two exactly.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2016,SC2154
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154
 # Runs a script's `reduce FILE` on each of many files, where it lies, and joins the results.
 
 jobs='' logins='' login_file='' retries='' joblog='' resume='' reducing=''
@@ -65,7 +65,7 @@ has_gnu_parallel() {
 # Names reach a worker as arguments, which parallel and xargs quote, and never as script text.
 run_workers() (
 	worker="cd \"\$2\" && PATH=\$3:\$PATH && exec $tool --reduce ${salvage:+--salvage} \"\$4\" -- \"\$5\""
-	cd "$state"
+	cd "$state" || exit
 	if has_gnu_parallel; then
 		[ -z "$logins$login_file" ] || retries=${retries:-3}
 		parallel -0 -N 5 --results '{1}.out' ${jobs:+--jobs "$jobs"} ${retries:+--retries "$retries"} \

@@ -38,8 +38,8 @@ start_sshd() {
 	"$SSHD" -f "$PWD/sshd$1.conf" -E "$PWD/sshd$1.log" 3>&-
 	printf '%s\n' "Host node$1" 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/key" 'BatchMode yes' \
 		'StrictHostKeyChecking no' 'UserKnownHostsFile /dev/null' 'LogLevel ERROR' 'KexAlgorithms curve25519-sha256' >>ssh_config
-	for _ in {1..100}; do [ -s "sshd$1.pid" ] && return || sleep 0.05; done
-	false
+	for _ in {1..100}; do [ -s "sshd$1.pid" ] || sleep 0.05; done
+	[ -s "sshd$1.pid" ]
 }
 
 @test "each rank has trace-overlap's figures, and the one that stands out is named" {

@@ -8,10 +8,11 @@ mean_difference(const struct summary *a, const struct summary *b)
 	if (a->total.is_real || b->total.is_real)
 		return number_value(a->total) / a->count - number_value(b->total) / b->count;
 	/* Whole parts first: times can be too large for the difference to survive rounding. */
-	int128 x = a->total.whole, y = b->total.whole;
+	int128 x = a->total.whole / a->count, y = b->total.whole / b->count;
+	long double x_rest = (long double)(a->total.whole % a->count) / a->count;
+	long double y_rest = (long double)(b->total.whole % b->count) / b->count;
 
-	return (long double)(x / a->count) - (long double)(y / b->count) +
-	       ((long double)(x % a->count) / a->count - (long double)(y % b->count) / b->count);
+	return (long double)x - (long double)y + (x_rest - y_rest);
 }
 
 static struct summary

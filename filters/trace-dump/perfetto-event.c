@@ -237,7 +237,7 @@ add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *
 
 /* Moves an event to the track that its legacy phase implies; returns what it is, as B, E, i or X.
  */
-static char
+static int
 place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
 {
 	int64_t pid = ((const struct descriptor *)event->track->note)->pid;
@@ -290,8 +290,8 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 		.category = source->has_category ? buf_str(&perfetto->category) : (struct str){0},
 		.name = source->name,
 	};
-	char phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
-	                                           : place_legacy(perfetto, legacy, &event);
+	int phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
+	                                          : place_legacy(perfetto, legacy, &event);
 
 	if (!phase)
 		return;

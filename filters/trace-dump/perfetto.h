@@ -88,7 +88,7 @@ struct track *perfetto_keyed_track(struct perfetto *perfetto, struct str key, in
                                    int64_t tid, struct str name);
 /* The part of a track that ran on one device; with NO_NUMBER, the one in the track's name. */
 struct track *perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device);
-void perfetto_take_descriptor(struct perfetto *perfetto, struct str descriptor);
+void perfetto_take_descriptor(struct perfetto *perfetto, struct str bytes);
 void perfetto_take_process(struct perfetto *perfetto, struct str process,
                            struct descriptor *descriptor);
 void perfetto_take_thread(struct perfetto *perfetto, struct str thread,
@@ -96,8 +96,8 @@ void perfetto_take_thread(struct perfetto *perfetto, struct str thread,
 void perfetto_take_process_tree(struct perfetto *perfetto, struct str tree);
 void perfetto_finish_tracks(struct perfetto *perfetto);
 
-/* perfetto-event.c; `ts` is NULL for a packet without a usable time. */
-void perfetto_take_event(struct perfetto *perfetto, struct str track_event, const uint64_t *ts);
+/* perfetto-event.c; `packet_ts` is NULL for a packet without a usable time. */
+void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
 /* perfetto-counter.c: a sample on the track with this uuid, and those that an event carries. */
 void perfetto_put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts,
                           struct number value);

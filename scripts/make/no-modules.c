@@ -21,5 +21,5 @@ refuse_converter(const char *to, const char *from)
 {
 	(void)to, (void)from;
 	errno = ENOTSUP;
-	return (iconv_t)-1;
+	return (iconv_t)-1; /* NOLINT(performance-no-int-to-ptr): iconv defines it so */
 }

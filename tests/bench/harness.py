@@ -68,12 +68,13 @@ class Bench:
         """Measures one command, against bounds on its memory and CPU seconds."""
         cost = self.measure(command)
         remarks = [self.judge(title, value < bound, f"under {bound:g} {unit}")
-                   for value, bound, unit in ((cost.mib, mib, "MiB"), (cost.cpu, cpu, "s")) if bound]
+                   for value, bound, unit in ((cost.mib, mib, "MiB"), (cost.cpu, cpu, "s"))
+                   if bound]
         self.show(title, cost, ", ".join(remarks))
         return cost
 
     def beside(self, title, cost, peer, command, must=None):
-        """Measures a peer of a job that took `cost`; `must` is the least ratio of their CPU times."""
+        """Measures the peer of a job that took `cost`; `must` is the least ratio of CPU times."""
         other = self.measure(command)
         ratio = other.cpu / cost.cpu
         text = "%.2fx" % ratio + (" (must be %.3gx)" % must if must else "")

@@ -45,7 +45,8 @@ def ranks_folder(bench, count, steps):
 def ranks(bench, title):
     folder = ranks_folder(bench, 1000, 1)
     many = bench.alone(title + "1,000 ranks", f"trace-ranks {folder}/rank*")
-    few = bench.beside(title, many, "100 ranks", f"trace-ranks {folder}/rank?.* {folder}/rank??.*")
+    few = bench.beside(title, many, "100 ranks",
+                       f"trace-ranks {folder}/rank?.* {folder}/rank??.*")
     print("  wall time:", bench.judge(title, many.wall <= 11 * few.wall,
                                       "%.1f times that of 100 (at most 11)" % (many.wall / few.wall)))
     bench.alone(title + "one rank of 100 MB", f"trace-ranks {pytorch_json(bench)}", mib=64)
@@ -55,7 +56,8 @@ def collectives(bench, title):
     folder = ranks_folder(bench, 256, 40)
     cost = bench.alone(title, f"trace-collectives {folder}/rank*")
     bench.beside(title, cost, "dumping and linking them",
-                 f"for file in {folder}/rank*; do trace-dump $file | trace-link; done", must=1 / 1.5)
+                 f"for file in {folder}/rank*; do trace-dump $file | trace-link; done",
+                 must=1 / 1.5)
 
 
 def run(bench):

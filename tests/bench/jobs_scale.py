@@ -42,7 +42,8 @@ def tenfold(bench, title):
         trace-cut -a "ts=ts + $copy * 1000s" "source=\\"-$copy\\"" {small}
         done | trace-where 'ts > 0' >"$OUT" """)
     for command in HOLDING[1:] + STREAMING:
-        compare_sizes(bench, title + command, command, small, large, 64 if command in HOLDING else 8)
+        compare_sizes(bench, title + command, command, small, large,
+                      64 if command in HOLDING else 8)
 
 
 def compare_sizes(bench, title, command, small, large, mib):
@@ -56,14 +57,16 @@ def compare_sizes(bench, title, command, small, large, mib):
 def shapes(bench, title):
     for number, (shape, fields, tables) in enumerate(SHAPES):
         json = bench.input(f"shape{number}.json", r"""awk 'BEGIN { print "["
-            for (i = 0; i < 1e6; i++) printf "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"ts\":%d,\"dur\":%d," \
+            for (i = 0; i < 1e6; i++) printf \
+                "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"ts\":%d,\"dur\":%d," \
                 "\"tid\":%d,\"name\":\"operator %d\"},\n", """ + fields + """ }' >"$OUT" """)
         tsv = bench.input(f"shape{number}.tsv", f'trace-dump {json} >"$OUT"')
         for command in HOLDING + ["trace-window -s 0", "trace-union"]:
             bench.alone(f"{title}{shape}: {command.split()[0]}",
                         f"{command} {json if command == 'trace-dump' else tsv}",
                         mib=(64 if command in HOLDING else 8) + tables)
-    folder = bench.input("2000-files", """mkdir "$OUT"; python3 "$GEN/pytorch.py" --steps 2 >"$OUT/0"
+    folder = bench.input("2000-files", """mkdir "$OUT"
+        python3 "$GEN/pytorch.py" --steps 2 >"$OUT/0"
         for n in $(seq 1999); do cp "$OUT/0" "$OUT/$n"; done""")
     bench.alone(f"{title}2,000 files: trace-dump", f"ulimit -n 256; trace-dump {folder}", mib=64)
 

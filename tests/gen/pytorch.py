@@ -13,7 +13,8 @@ PID, MAIN, BACKWARD = 4100, 4100, 4188
 COMPUTE_STREAM, COMM_STREAM = 7, 20
 GEMM = "ampere_bf16_s16816gemm_bf16_128x128_ldg8_f2f_stages_32x5_%s"
 ELEMENTWISE = ("void at::native::vectorized_elementwise_kernel<4, at::native::%s<c10::BFloat16>, "
-               "std::array<char*, 3ul> >(int, at::native::%s<c10::BFloat16>, std::array<char*, 3ul>)")
+               "std::array<char*, 3ul> >(int, at::native::%s<c10::BFloat16>, "
+               "std::array<char*, 3ul>)")
 NORM = ("void at::native::(anonymous namespace)::%s<c10::BFloat16, float>(int, float, "
         "c10::BFloat16 const*, float*, c10::BFloat16*)")
 FLASH = ("void pytorch_flash::flash_%s_kernel<Flash_kernel_traits<64, 128, 128, 4>, true>"
@@ -108,7 +109,8 @@ class Job:
             args = {"registers per thread": 96, "shared memory": 49152, "blocks per SM": 4.740741,
                     "grid": [32, 16, 1], "block": [128, 1, 1], **(args or {})}
         self.slice(category, name, 0, stream, start, end,
-                   {"device": 0, "context": 1, "stream": stream, "correlation": correlation, **args})
+                   {"device": 0, "context": 1, "stream": stream, "correlation": correlation,
+                    **args})
         self.flow("f", "ac2g", correlation, 0, stream, start)
 
     def operator(self, tid, name, shapes, kernel, length, size=0, **launch):
@@ -145,7 +147,8 @@ class Job:
     def all_reduce(self):
         start, count = self.now, 12 << 20
         ranks = list(range(self.options.ranks))
-        self.operator(BACKWARD, "c10d::allreduce_", [[count]], ALL_REDUCE, 620000, stream=COMM_STREAM,
+        self.operator(BACKWARD, "c10d::allreduce_", [[count]], ALL_REDUCE, 620000,
+                      stream=COMM_STREAM,
                       args={"Collective name": "allreduce", "In msg nelems": count,
                             "Out msg nelems": count, "Group size": len(ranks), "dtype": "BFloat16",
                             "Process Group Name": "0", "Process Group Ranks": str(ranks[:8])})
@@ -164,7 +167,8 @@ class Job:
     def update(self):
         start = self.now
         self.stream_free[COMPUTE_STREAM] = max(self.stream_free.values())
-        self.operator(MAIN, "aten::_fused_adamw_", [[50331648]], elementwise("AdamWFunctor"), 410000)
+        self.operator(MAIN, "aten::_fused_adamw_", [[50331648]], elementwise("AdamWFunctor"),
+                      410000)
         self.host("user_annotation", "optimizer", MAIN, start)
         start = self.now
         self.now = self.stream_free[COMPUTE_STREAM] + 4000

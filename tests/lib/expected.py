@@ -47,4 +47,5 @@ def check_tables(checks):
                 print(table, name, flush=True)
                 if name not in traces:
                     traces[name] = Trace(f"{data}/{name}", folder)
-                checks[table.replace("-", "_")](traces[name], [r for r in rows if r["file"] == name])
+                checks[table.replace("-", "_")](traces[name],
+                                                [r for r in rows if r["file"] == name])

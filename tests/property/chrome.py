@@ -6,7 +6,8 @@ from records import for_seeds, from_text, output_of, same
 
 
 def some_text(rng):
-    return "".join(rng.choices("ab \"\\/\t\n\x01\x7fé😀{}[],:", k=rng.choice([0, 3, 15, 16, 17, 200])))
+    length = rng.choice([0, 3, 15, 16, 17, 200])
+    return "".join(rng.choices("ab \"\\/\t\n\x01\x7fé😀{}[],:", k=length))
 
 
 def some_value(rng, depth=0):
@@ -14,7 +15,8 @@ def some_value(rng, depth=0):
              lambda: rng.choice([None, True, False])]
     if depth < 3:
         kinds += [lambda: [some_value(rng, depth + 1) for _ in range(rng.randrange(3))],
-                  lambda: {some_text(rng): some_value(rng, depth + 1) for _ in range(rng.randrange(3))}]
+                  lambda: {some_text(rng): some_value(rng, depth + 1)
+                           for _ in range(rng.randrange(3))}]
     return rng.choice(kinds)()
 
 
@@ -29,7 +31,8 @@ def check(rng):
     events[300]["args"]["long"] = "x" * rng.randrange(300000)
     shuffled = [dict(rng.sample(list(event.items()), len(event))) for event in events]
     rng.shuffle(shuffled)
-    text = json.dumps({"before": some_value(rng), "traceEvents": shuffled, "after": some_value(rng)},
+    text = json.dumps({"before": some_value(rng), "traceEvents": shuffled,
+                       "after": some_value(rng)},
                       indent=rng.choice([None, 0, 3]), ensure_ascii=rng.random() < 0.5)
     got = from_text(output_of(f"trace-dump -S {rng.choice(['4K', '32M'])} 2>&1", text))
     same([(unescape(row["name"]), json.loads(row["args"])) for row in got],

@@ -39,9 +39,10 @@ def check_overlap(rows, devices, size):
     assert all(int(row["busy"]) + int(row["idle"]) == int(row["span"]) for row in summary)
     assert sum(int(row["span"]) for row in summary) == sum(
         max(map(end_of, own)) - own[0]["ts"] for own in devices)
-    slices = pipe(f"trace-overlap -g step --intervals {size} | trace-sort -m | trace-stat -g step,name",
-                  COLUMNS, rows)
-    assert +booked == Counter({(int(row["step"]), row["name"]): int(row["total"]) for row in slices})
+    slices = pipe(f"trace-overlap -g step --intervals {size} | trace-sort -m | "
+                  "trace-stat -g step,name", COLUMNS, rows)
+    assert +booked == Counter({(int(row["step"]), row["name"]): int(row["total"])
+                               for row in slices})
     same([row["exposed"] for row in pipe(f"trace-overlap --each {size}", COLUMNS, rows)],
          [row["exposed"] for row in rows], "--each")
 
@@ -64,7 +65,8 @@ def check_gaps_and_union(rows, devices, size, gap):
 
 def check_bins(rng, rows, size):
     width, count = rng.choice([1, 7, 100]), rng.choice([1, 3, 50])
-    wanted = Counter(moment // width * width for row in rows for moment in range(row["ts"], end_of(row)))
+    wanted = Counter(moment // width * width for row in rows
+                     for moment in range(row["ts"], end_of(row)))
     for order in ("cat", "trace-sort -k dur"):
         got = pipe(f"{order} | trace-bin -w {width} | trace-stat -g bin_ts", COLUMNS, rows)
         assert wanted == +Counter({int(row["bin_ts"]): int(row["total"]) for row in got})
@@ -74,7 +76,8 @@ def check_bins(rng, rows, size):
 
 def check(rng):
     count = rng.choice([1, 30, 200, 1200])
-    rows = sorted(({"ts": 17 * 10 ** 17 + rng.randrange(count * 5), "dur": rng.choice([0, 1, 3, 9, 40]),
+    rows = sorted(({"ts": 17 * 10 ** 17 + rng.randrange(count * 5),
+                    "dur": rng.choice([0, 1, 3, 9, 40]),
                     "device": rng.choices(range(3), [50, 50, 1])[0], "step": rng.randrange(3),
                     "class": rng.choice(["compute", "comm", "memory"])} for _ in range(count)),
                   key=lambda row: row["ts"])

@@ -7,7 +7,8 @@ COLUMNS = ["ts", "dur", "source", "tid", "device", "class", "name", "link", "arg
 def innermost(rows, call, wanted_class, own_thread):
     found = [row for row in rows[:rows.index(call) + 1]
              if row["class"] == wanted_class and row["source"] == call["source"]
-             and row["ts"] + row["dur"] > call["ts"] and (not own_thread or row["tid"] == call["tid"])]
+             and row["ts"] + row["dur"] > call["ts"]
+             and (not own_thread or row["tid"] == call["tid"])]
     return found[-1] if found else {"name": "", "size": ""}
 
 
@@ -40,7 +41,8 @@ def check(rng):
         wanted.append([
             row["name"], str(call["ts"]) * on_device,
             str(row["ts"] - call["ts"] - call["dur"]) * on_device, op["name"], str(op["size"]),
-            innermost(rows, call, "range", True)["name"] or innermost(rows, call, "range", False)["name"],
+            innermost(rows, call, "range", True)["name"]
+            or innermost(rows, call, "range", False)["name"],
             innermost(rows, call, "step", False)["name"][len("step"):]])
     command = f"trace-link --stack --forward --carry shape=args.n -S {rng.choice(['2K', '32M'])}"
     shown = ["name", "launch_ts", "delay", "op", "shape", "range", "step"]

@@ -19,7 +19,8 @@ def check(rng):
     for track in range(1, 4):
         grow(rng, track, 0, rng.choice([20, 3000]), 0, slices)
     packets = [packet for start, track, dur, _ in slices
-               for packet in (event(start, BEGIN, track, str(track)), event(start + dur, END, track))]
+               for packet in (event(start, BEGIN, track, str(track)),
+                              event(start + dur, END, track))]
     rng.shuffle(packets)
     done = subprocess.run(["trace-dump", "-S", rng.choice(["4K", "32M"])], input=b"".join(packets),
                           capture_output=True, check=True)

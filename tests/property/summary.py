@@ -13,8 +13,8 @@ def stddev(values):
 
 def check(rng):
     base, spread = rng.choice([(0, 10), (0, 10 ** 9), (17 * 10 ** 17, 1000), (0, 10 ** 13)])
-    rows = [{"name": rng.choice("abc"), "part": rng.randrange(4), "dur": base + rng.randrange(spread)}
-            for _ in range(rng.choice([1, 5, 600]))]
+    rows = [{"name": rng.choice("abc"), "part": rng.randrange(4),
+             "dur": base + rng.randrange(spread)} for _ in range(rng.choice([1, 5, 600]))]
     columns = ["name", "part", "dur"]
     got = pipe(f"trace-stat -p 0,50,99.9,100 -S {rng.choice(['1K', '3M'])}", columns, rows)
     merged = pipe("trace-stat -g name,part | trace-stat --merge -g name", columns, rows)

@@ -23,7 +23,8 @@ def check(rng):
              "source": rng.choice("ab"), "n": n} for n in range(200)]
     start, end = (rng.choice([f"{at / 10 // 0.5 * 0.5}%", f"+{at}", str(base + at)])
                   for at in (rng.randrange(300), rng.randrange(600, 1000)))
-    flags = rng.choice(["", "--overlap", "--clip"]) + rng.choice(["", " -z"]) + rng.choice(["", " --joint"])
+    flags = rng.choice(["", "--overlap", "--clip"]) + rng.choice(["", " -z"])
+    flags += rng.choice(["", " --joint"])
     wanted = []
     for row in rows:
         peers = [other for other in rows if "joint" in flags or other["source"] == row["source"]]

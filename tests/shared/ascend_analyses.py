@@ -14,7 +14,8 @@ LINK_TYPES = {"HostToDevice": ("launch", 'class == "api" || class == "compute" |
 
 
 def by(column, rows):
-    return {key: [row for row in rows if row[column] == key] for key in {r[column] for r in rows}}.items()
+    return [(key, [row for row in rows if row[column] == key])
+            for key in sorted({row[column] for row in rows})]
 
 
 def overlap(trace, wanted):
@@ -59,7 +60,8 @@ def link_counts(trace, wanted):
             # Level 0 records no calls, so there the operator's flow is the launch.
             link_type = LINK_TYPES[row["category"]][0]
             link_type = "launch" if link_type == "flow" and "/l0" in row["file"] else link_type
-            found = trace.rows(f"trace-where '!has(device) || work()' | trace-link --pairs {link_type}")
+            found = trace.rows(f"""trace-where '!has(device) || work()' |
+                trace-link --pairs {link_type}""")
         assert len({pair["id"] for pair in found}) == int(row["links"]), (row, len(found))
 
 
@@ -76,8 +78,9 @@ def fwdbwd(trace, wanted):
 
 
 def p2p(trace, wanted):
-    agree(trace.rows("trace-where -i 'class == \"comm\" && name ~ \"^hcom_(send|receive|batchsendrecv)\"'"),
-          wanted, named("device name", start_ns="ts", dur_ns="dur"))
+    test = 'class == "comm" && name ~ "^hcom_(send|receive|batchsendrecv)"'
+    agree(trace.rows(f"trace-where -i '{test}'"), wanted,
+          named("device name", start_ns="ts", dur_ns="dur"))
     kinds = {"SEND": "send", "RECV": "recv", "BATCH_SEND_RECV": "send_recv"}
     agree([row for row in stages(trace) if row["track"] == "point to point"],
           [{**row, "class": kinds[row["class"]]} for row in wanted],
@@ -87,12 +90,14 @@ def p2p(trace, wanted):
 def merged_spans(trace, wanted):
     for gap, rows in by("gap_ns", wanted):
         agree(trace.rows(f"trace-where 'track ~ \"^Stream\"' | trace-union -g device --gap {gap} | "
-                         "trace-stat -g device"), rows, named("device", spans="count", total_ns="total"))
+                         "trace-stat -g device"),
+              rows, named("device", spans="count", total_ns="total"))
 
 
 def layer_pipeline(trace, layer, device):
     if layer == "Overlap Analysis":
-        return f"""{BUSY} | trace-overlap --intervals | trace-where 'device == {device} && name != "overlap"' |
+        return f"""{BUSY} | trace-overlap --intervals |
+            trace-where 'device == {device} && name != "overlap"' |
             trace-cut dur 'name=name == "compute" ? "Computing" : name == "comm" ? "Communication" :
                 name == "idle" ? "Free" : "Communication(Not Overlapped)"'"""
     if layer in ("CANN", "Python"):
@@ -108,7 +113,8 @@ def system_view(trace, wanted):
     for device, own in by("device", wanted):
         for layer, rows in by("layer", own):
             got = trace.rows(layer_pipeline(trace, layer, device) + " | trace-stat -g name")
-            agree(got, rows, named("name", total_ns="total", calls="count", min_ns="min", max_ns="max"))
+            agree(got, rows,
+                  named("name", total_ns="total", calls="count", min_ns="min", max_ns="max"))
             percents = {row["name"]: float(row["pct"]) for row in got}
             assert layer == "Overlap Analysis" or all(
                 abs(percents[row["name"]] - float(row["percent"])) < 0.0051 for row in rows)
@@ -127,8 +133,9 @@ def search(trace, wanted):
     scope = 'kind != "counter" && track !~ "^(Overlap|Steps)" && (!has(device) || device == 0)'
     for row in wanted:
         regex = re.sub("[%_]", lambda wild: {"%": ".*", "_": "."}[wild[0]], row["pattern"])
-        for column, flag, pattern in [("exact_case", "", f"^{regex}$"), ("exact_nocase", "-i", f"^{regex}$"),
-                                      ("part_case", "", regex), ("part_nocase", "-i", regex)]:
+        for column in ("exact_case", "exact_nocase", "part_case", "part_nocase"):
+            flag = "-i" if "nocase" in column else ""
+            pattern = f"^{regex}$" if "exact" in column else regex
             found = trace.rows(f"trace-where {flag} '{scope} && name ~ \"{pattern}\"'")
             assert len(found) == int(row[column]), (row, column, len(found))
 

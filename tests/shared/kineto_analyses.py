@@ -40,9 +40,10 @@ def overlap(trace, wanted):
 
 
 def idle(trace, wanted):
-    got = [row for group, stream in [("", 'replace(track, "stream ", "")'), ("-g device", '"device"')]
-           for row in trace.rows(f"trace-gaps {group} | trace-where 'wait > 0' | trace-cut "
-                                 f"'stream={stream}' cause,wait | trace-stat -g stream,cause --value wait")]
+    got = []
+    for group, stream in [("", 'replace(track, "stream ", "")'), ("-g device", '"device"')]:
+        got += trace.rows(f"""trace-gaps {group} | trace-where 'wait > 0' |
+            trace-cut 'stream={stream}' cause,wait | trace-stat -g stream,cause --value wait""")
     agree(got, [{**row, "cause": row["cause"].replace("_wait", "")} for row in wanted],
           named("stream cause", gaps="count", idle_ns="wait_total"))
 
@@ -51,7 +52,8 @@ def launch(trace, wanted):
     got = trace.row(f"""{WORK} | trace-cut delay 'pair=has(delay)' 'alone=!has(delay)' \
         'negative=delay < 0' 'clipped=max(delay, 0)' 'early=ts < launch_ts' |
         trace-stat -g '' --value delay,pair,alone,negative,clipped,early""")
-    fanout = trace.row(f"{WORK} | trace-where 'has(delay)' | trace-stat -g link | trace-sort -k count:r -n 1")
+    fanout = trace.row(f"""{WORK} | trace-where 'has(delay)' | trace-stat -g link |
+        trace-sort -k count:r -n 1""")
     agree([{**got, "fanout": fanout["count"]}], wanted,
           named("", pairs="pair_total", negative="negative_total", sum_ns="delay_total",
                 clipped_sum_ns="clipped_total", min_ns="delay_min", max_ns="delay_max",
@@ -59,8 +61,9 @@ def launch(trace, wanted):
 
 
 def steps(trace, wanted):
-    got = trace.rows(f"""{WORK} | trace-cut step 'kernel=class != "memory"' 'copy=class == "memory"' \
-        'kernel_ns=class != "memory" ? dur : 0' | trace-stat -g step --value kernel,copy,kernel_ns""")
+    got = trace.rows(f"""{WORK} | trace-cut step 'kernel=class != "memory"' \
+        'copy=class == "memory"' 'kernel_ns=class != "memory" ? dur : 0' |
+        trace-stat -g step --value kernel,copy,kernel_ns""")
     agree(got, [row for row in wanted if int(row["kernels"]) + int(row["copies"])],
           named("step", kernels="kernel_total", copies="copy_total", kernel_ns="kernel_ns_total"))
     agree(trace.rows("trace-where 'class == \"step\" && !has(device)'"),
@@ -69,7 +72,8 @@ def steps(trace, wanted):
           [row for row in wanted if int(row["busy_ns"])], named("step", busy_ns="total"))
     for row in (row for row in wanted if row["step"]):
         start, end = int(row["start_ns"]), int(row["start_ns"]) + int(row["dur_ns"])
-        outside = trace.rows(f"{KERNELS} | trace-where 'step == {row['step']} && (ts < {start} || ts >= {end})'")
+        outside = trace.rows(f"""{KERNELS} |
+            trace-where 'step == {row["step"]} && (ts < {start} || ts >= {end})'""")
         assert len(outside) == int(row["ran_outside"]), row
 
 

@@ -4,7 +4,9 @@ load ../helpers
 # Runs a function on each trace, with its records in `all` and $expected the start of its files.
 for_each_trace() {
 	need_data
-	for file in $(sed 1d "$DATA/perfetto/expected/summary.tsv" | cut -f 1); do
+	mapfile -t files < <(sed 1d "$DATA/perfetto/expected/summary.tsv" | cut -f 1)
+	[ "${#files[@]}" -gt 0 ]
+	for file in "${files[@]}"; do
 		expected=$DATA/perfetto/expected/${file%%.*}
 		[[ $file != *.json ]] || expected+=-json
 		echo "$file"
