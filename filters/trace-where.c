@@ -31,8 +31,8 @@ main(int argc, char **argv)
 		kept = true;
 	}
 	if (advice && !kept)
-		msg_fail("%s: no record has %s%s; %s", in->name, invert ? "not " : "", operands[0],
-		         advice);
+		msg_fail("%s: no record %s %s; %s", in->name, invert ? "fails" : "satisfies",
+		         operands[0], advice);
 	expr_free(expr);
 	return rec_close(in);
 }

@@ -80,6 +80,6 @@ keeps() {
 
 @test "--need makes an empty selection trouble, with the advice given" {
 	records >in
-	is_trouble "in: no record has dur > 1s; run it longer" trace-where --need 'run it longer' 'dur > 1s' in
+	is_trouble "in: no record satisfies dur > 1s; run it longer" trace-where --need 'run it longer' 'dur > 1s' in
 	trace-where --need 'run it longer' 'dur > 1us' in | cut -f 1 | is_tsv name gemm
 }

@@ -47,8 +47,9 @@ def ranks(bench, title):
     many = bench.alone(title + "1,000 ranks", f"trace-ranks {folder}/rank*")
     few = bench.beside(title, many, "100 ranks",
                        f"trace-ranks {folder}/rank?.* {folder}/rank??.*")
-    print("  wall time:", bench.judge(title, many.wall <= 11 * few.wall,
-                                      "%.1f times that of 100 (at most 11)" % (many.wall / few.wall)))
+    ratio = many.wall / few.wall
+    print("  wall time:", bench.judge(title, ratio <= 11,
+                                      "%.1f times that of 100 (at most 11)" % ratio))
     bench.alone(title + "one rank of 100 MB", f"trace-ranks {pytorch_json(bench)}", mib=64)
 
 
