@@ -1,0 +1,70 @@
+#!/bin/sh
+# Fuzzes each target, or those named, until libFuzzer's LIMIT, such as -max_total_time=600.
+# Corpora, logs and findings stay in FOLDER.
+#   run.sh FOLDER LIMIT [TARGET...]
+#   run.sh --commands [TARGET...]     lists the commands that must be built for them
+# shellcheck disable=SC2317,SC2048 # functions run through with_command; targets are words
+set -eu
+here=$(dirname "$(readlink -f "$0")")
+targets='records expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database spm spm-binary'
+
+# Runs "$@" with the target's command line after it.
+with_command() {
+	case $target in
+	records)
+		"$@" trace-cut -a 'end=ts+dur' 'kernel=short(name)' 'low=lower(name)' 'step=prev(ts)' \
+			'x=args.grid[0]*args.a.b' 'key=args["a key"]' 'ratio=value/dur' 'busy=work()'
+		;;
+	expressions) "$@" trace-cut -- {} "$folder/seeds/records/slices.tsv" ;;
+	spm) "$@" spm-extract --hz 100000000 ;;
+	spm-binary) "$@" spm-extract -b --hz 3 --global --wide 2 --long ;;
+	database) "$@" trace-dump ;;
+	*) "$@" trace-dump --from "$target" ;;
+	esac
+}
+
+# The strings in a command's source are the words that its parsers look for.
+dictionary() {
+	cat "$here/../../filters/$1"/*.c "$here/../../filters/lib"/expr*.c 2>/dev/null |
+		grep -v '^#include' | grep -o '"[^"\\%]\{2,32\}"' | sort -u
+}
+
+name_command() {
+	echo "$1"
+}
+
+fuzz() {
+	command=$1 log=$folder/$target.log
+	shift
+	mkdir -p "$folder/corpus/$target" "$folder/findings"
+	dictionary "$command" >"$folder/$target.words"
+	case $target in
+	chrome | perfetto | rocprof-csv | ascend-csv | database) judged=FUZZ_WRITES_TRACE=1 ;;
+	*) judged= ;;
+	esac
+	# shellcheck disable=SC2086 # nothing, or one word
+	if env $judged ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32:malloc_context_size=2 \
+		time -f 'wall %e s, CPU %U + %S s' "$folder/bin/$command" \
+		"$limit" -timeout=60 -malloc_limit_mb=1024 -close_fd_mask=3 \
+		-dict="$folder/$target.words" -artifact_prefix="$folder/findings/$target-" \
+		-print_funcs=0 -print_final_stats=1 "$folder/corpus/$target" "$folder/seeds/$target" \
+		-ignore_remaining_args=1 "$@" >"$log" 2>&1; then
+		echo "$target: $(sed -n 's/.*executed_units: *//p' "$log") runs, $(tail -n 1 "$log")"
+	else
+		echo "$target: failed, as $log tells. To see it again, give the input to: $command $*"
+		grep -v '^#[0-9]' "$log" | tail -n 60
+		status=1
+	fi
+}
+
+if [ "$1" = --commands ]; then
+	shift
+	folder=
+	for target in ${*:-$targets}; do with_command name_command; done | sort -u
+	exit
+fi
+folder=$1 limit=$2 status=0
+shift 2
+python3 "$here/../gen/specimens.py" "$folder/seeds"
+for target in ${*:-$targets}; do with_command fuzz; done
+exit $status
