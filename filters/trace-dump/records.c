@@ -34,9 +34,8 @@ is_whole_record(const struct rec *records, struct str line)
 	struct str last = STR("");
 	int fields = 0;
 
-	while (str_split(&line, '\t', &last))
-		fields++;
-	last = text_trim(last);
+	for (struct str field; str_split(&line, '\t', &field); fields++)
+		last = text_trim(field);
 	return fields >= records->width &&
 	       (!str_is(records->columns[records->width - 1].name, "args") ||
 	        !str_starts(last, "{") || str_ends(last, "}"));
