@@ -62,6 +62,8 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 @test "an event in JSON may have 16 MiB" {
 	{ printf '[{%s, "name": "' "$EVENT" && head -c 16000000 < <(endless '') && echo '"}]'; } >most.json
 	[ "$(capped trace-dump most.json | tail -n 1 | cut -f 14 | wc -c)" -eq 16000001 ]
+	{ head -c -4 most.json && head -c 777216 < <(endless '') && echo '"}]'; } >more.json
+	is_refused 'more.json:byte 1: an event is longer than 16 MiB' trace-dump more.json
 	is_refused '-:byte 1: an event is longer than 16 MiB' trace-dump < <(endless "[{$EVENT, \"name\": \"")
 	is_refused '-:byte 1: an event is longer than 16 MiB' trace-dump < <(printf '[{"args": [' && yes 1234567,)
 	is_refused 'longer than 16 MiB' trace-dump < <(endless '{"')
@@ -90,9 +92,9 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 	is_refused 'a packet is longer than 64 MiB' trace-dump < <(perfetto packet -1)
 }
 
-@test "a compressed Perfetto packet may expand only so far, and only once" {
-	perfetto inflated 32 | capped trace-dump | trace-cut ts | is_tsv ts
-	is_refused 'it expands to more than' trace-dump < <(perfetto inflated 257)
+@test "a compressed Perfetto packet may expand to 64 MiB, and only once" {
+	perfetto inflated 64 | capped trace-dump | trace-cut ts | is_tsv ts
+	is_refused 'it expands to more than 64 MiB' trace-dump < <(perfetto inflated 65)
 	is_refused 'a compressed packet holds another' trace-dump < <(perfetto twice-compressed 1)
 }
 
@@ -102,6 +104,20 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 		is_refused 'annotations are nested more than 100 deep' trace-dump < <(perfetto $form 101)
 	done
 	is_refused 'annotations are longer than 32 MiB' trace-dump < <(perfetto annotations 100000)
+}
+
+@test "a Perfetto event may have 1 MiB of categories and 65536 ids of a kind" {
+	perfetto categories 15 | capped trace-dump | trace-cut name | is_tsv name big
+	is_refused 'categories are longer than 1 MiB' trace-dump < <(perfetto categories 60000)
+	is_refused 'more than 65536 ids of one kind' trace-dump < <(perfetto flows 65537)
+}
+
+@test "rocprof may list 4096 agents" {
+	is_refused '-:4098: more than 4096 agents' trace-dump < <(echo Node_Id,Logical_Node_Id,Agent_Type && seq 5000 | sed 's/.*/&,&,GPU/')
+}
+
+@test "a line of an SPM dump is a word, however long it goes on" {
+	is_refused 'is not a word of four hex digits' spm-extract < <(endless '')
 }
 
 @test "a file may be compressed four times over, with a zstd window of 128 MiB" {
@@ -142,5 +158,5 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 }
 
 @test "trace-bin refuses bins that would cut a slice into many millions" {
-	is_refused 'bin' trace-bin -w 1 < <(tsv 'ts|dur' '0|1000000000000')
+	is_refused '-:2: ' trace-bin -w 1 < <(tsv 'ts|dur' '0|1000000000000')
 }
