@@ -43,5 +43,6 @@ def run(bench):
             ("trace-gate, noise on launches, 1 run", errors, launches_vary, 1),
             ("trace-gate, noise on launches, --steps", errors, launches_vary, 1, "--steps"),
             ("trace-gate, noise on totals, 7 runs", errors, totals_vary, 7)]:
-        if bench.wants(title):
+        # The trials of noise take minutes, so they run only when they are asked for.
+        if bench.wants(title) and (job is not errors or bench.wanted):
             job(bench, title, *more)
