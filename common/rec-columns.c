@@ -48,7 +48,7 @@ rec_need(struct rec *in, const char *name)
 	if (strchr("{[", in->header.ptr[0]))
 		rec_fail(in, "no column '%s': this looks like JSON; read it through trace-dump",
 		         name);
-	if (in->width == 1 && strpbrk(buf_cstr(&in->header), ",; "))
+	if (in->width == 1 && strpbrk(in->header.ptr, ",; "))
 		rec_fail(in, "no column '%s': the header has no tabs between its names", name);
 	for (col = 0; col < in->width; col++) {
 		struct str other = in->columns[col].name;

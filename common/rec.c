@@ -143,6 +143,7 @@ take_header(struct rec *in, size_t width)
 	if (memchr(in->line.ptr, '\r', in->line.len))
 		rec_fail(in, "lines end in CR alone; convert them with tr '\\r' '\\n'");
 	buf_add(&in->header, in->line);
+	buf_cstr(&in->header); /* now, before the names point into it */
 	in->columns = mem_alloc(width * sizeof *in->columns);
 	in->args_col = (int)width;
 	in->starts[0] = 0;
