@@ -1,6 +1,8 @@
 /* Sorted batches go to one temporary file as runs; the last stays in memory and is merged too. */
+#define _GNU_SOURCE /* MADV_HUGEPAGE */
 #include "sorter.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "batch.h"
@@ -10,6 +12,7 @@
 #define WRITE_BLOCK ((size_t)256 * 1024)
 #define LEAST_READ_BLOCK ((size_t)16 * 1024)
 #define MOST_READ_BLOCK ((size_t)64 * 1024)
+#define HUGE_PAGE ((size_t)2 << 20)
 #define PREFETCH_AHEAD 12
 
 struct run {
@@ -138,6 +141,22 @@ spill(struct sorter *sorter)
 	batch->count = batch->items.len = sorter->taken = 0;
 }
 
+/* A batch that has proved large gets huge pages, which spare it most faults and TLB misses. */
+__attribute__((noinline)) static void
+grow_batch(struct sorter *sorter, size_t size)
+{
+	struct buf *items = &sorter->batch.items;
+	bool large = items->len >= HUGE_PAGE / 2 && sorter->memory >= 4 * HUGE_PAGE;
+
+	buf_grow(items, large ? MAX(size, MIN(sorter->memory, 16 * HUGE_PAGE)) : size);
+#ifdef MADV_HUGEPAGE
+	size_t into_page = (uintptr_t)items->ptr % (size_t)sysconf(_SC_PAGESIZE);
+
+	if (large)
+		madvise(items->ptr - into_page, items->cap + BUF_SLACK + into_page, MADV_HUGEPAGE);
+#endif
+}
+
 char *
 sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 {
@@ -151,7 +170,9 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 	MEM_ROOM(batch->entries, batch->count, batch->cap);
 	batch->entries[batch->count++] = (struct batch_entry){key, batch->items.len};
 	batch->has_ties |= tie > 0;
-	char *item = buf_room(&batch->items, size);
+	if (batch->items.cap - batch->items.len <= size)
+		grow_batch(sorter, size);
+	char *item = batch->items.ptr + batch->items.len;
 
 	memcpy(item, &header, sizeof header);
 	batch->items.len += size;

@@ -81,6 +81,7 @@ rocprof_v1_read_csv(struct csv_table *table, struct rocm *rocm)
 		cols[i] = (i <= GPU ? csv_table_need : csv_table_column)(table, known[i].name);
 	for (int col = 0; col < table->width; col++)
 		others[col] = is_other(table->names[col].ptr);
+	table->undoubled = cols[NAME];
 	while (csv_table_next(table)) {
 		for (size_t i = GPU; i < LENGTH(known); i++)
 			if (!csv_table_int(table, cols[i], &numbers[i]))

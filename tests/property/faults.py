@@ -116,7 +116,6 @@ def names(form):
     fields = {"model\\utils\\new.py": "model\\\\utils\\\\new.py",
               "a\tb\nc\x1b": "a\\tb\\nc\\u001b", f"q{STRAY}0)": "q\ufffd\ufffd(0)"}
     plain = ['load "small" shard', "void blend<float, 4>(float*, int)", "größe_😀"]
-    plain = plain[form == "v1-csv":]
     kernels = [(name, EPOCH + 10 * i, EPOCH + 10 * i + 7)
                for i, name in enumerate([*fields, *plain])]
     check_kernels(form, kernels,
