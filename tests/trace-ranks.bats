@@ -34,7 +34,7 @@ start_sshd() {
 	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
 	printf '%s\n' "ListenAddress 127.0.0.1:$port" "HostKey $PWD/host_key" "PidFile $PWD/sshd$1.pid" \
 		"AuthorizedKeysFile $PWD/key.pub" 'StrictModes no' 'UsePAM no' 'PasswordAuthentication no' \
-		"SetEnv HOME=$PWD" >"sshd$1.conf"
+		"SetEnv HOME=$PWD ASAN_OPTIONS=${ASAN_OPTIONS-}" >"sshd$1.conf"
 	"$SSHD" -f "$PWD/sshd$1.conf" -E "$PWD/sshd$1.log" 3>&-
 	printf '%s\n' "Host node$1" 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/key" 'BatchMode yes' \
 		'StrictHostKeyChecking no' 'UserKnownHostsFile /dev/null' 'LogLevel ERROR' 'KexAlgorithms curve25519-sha256' >>ssh_config
