@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Small files with the faults that users have reported against other tools.
+# shellcheck disable=SC2154 # `run` sets $stderr
 load ../helpers
 
 dump_case() {
