@@ -51,3 +51,7 @@ load helpers
 		is_trouble "no column 'x'; the columns are $name" trace-cut x <<<"$name"
 	done
 }
+
+@test "trace-dump names the cause when a header was put in capitals" {
+	is_trouble "-:1: no column 'ts', but one is spelled 'TS'" trace-dump < <(tsv 'TS|DUR' '1|2')
+}

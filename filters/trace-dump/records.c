@@ -1,10 +1,18 @@
 /* Our own records, passed through so that scripts take them as they take a trace. */
+#include <strings.h>
+
 #include "mem.h"
 #include "msg.h"
 #include "reader.h"
 #include "text.h"
 
 #define HEAD 4096
+
+static bool
+is_ts_in_any_case(struct str name)
+{
+	return name.len == 2 && strncasecmp(name.ptr, "ts", 2) == 0;
+}
 
 static bool
 records_probe(struct input *in)
@@ -16,7 +24,7 @@ records_probe(struct input *in)
 		return true;
 	str_split(&rest, '\n', &header);
 	for (rest = text_trim(header); str_split(&rest, '\t', &name);)
-		if (str_is(name, "ts") || str_is(name, "dur") || str_is(name, "count"))
+		if (is_ts_in_any_case(name) || str_is(name, "dur") || str_is(name, "count"))
 			return true;
 	return false;
 }
@@ -115,6 +123,10 @@ records_read(struct input *in, struct sink *out)
 	bool drops_args = args_col >= 0 && sink_drops_args(out);
 	struct buf line = {0};
 
+	/* Such records would stay unsorted; rec_need tells how the name is spelled. */
+	for (int col = 0; ts_col < 0 && col < records->width; col++)
+		if (is_ts_in_any_case(records->columns[col].name))
+			rec_need(records, "ts");
 	lines.records = records;
 	sink_set_header(out, records->line);
 	while (rec_next(records)) {
