@@ -229,3 +229,32 @@ for command in sys.argv[2:]:
 	trace-dump -S 1M - <(echo '[{"ph":"X","ts":1,"dur":1},]') < <(head -n 1 "$RECORDS" &&
 		for _ in {1..9}; do tail -n +2 "$RECORDS"; done) 2>&- | tail -n +2 | cut -f 1 | sort -u | is_tsv instant slice
 }
+
+@test "the gate, the SPM filters and the vendors' scripts fail in the same ways" {
+	python3 "$TESTS/gen/spm.py" binary >spm.bin
+	python3 "$TESTS/gen/msproftx.py" PROF_1
+	spm-extract -b spm.bin >spm.tsv
+	tx-format -t perfetto "$RECORDS" >run.pftrace
+	trace-stat "$RECORDS" >stat.tsv
+	trace-gate record base.tsv "$SAMPLE" >/dev/null 2>&1
+	for command in 'spm-extract -b spm.bin' 'spm-sum spm.tsv' 'da-16b -b spm.bin' 'trace-diff stat.tsv stat.tsv' \
+		'rocpd-time-window -i run.pftrace --start 10%' 'validate-perfetto-proto -p -i run.pftrace' \
+		'msproftx-export -o exported PROF_1' "trace-gate check --to tap base.tsv $SAMPLE"; do
+		echo "$command"
+		$command >/dev/null 2>&1
+		status=0
+		$command >/dev/full 2>err || status=$?
+		[[ $status -eq 2 && -s err ]]
+	done
+	left_nothing
+}
+
+@test "a baseline that cannot be written whole leaves the old one, and nothing beside it" {
+	mkdir gate && trace-gate record gate/base.tsv "$SAMPLE" >/dev/null 2>&1
+	cp gate/base.tsv old.tsv
+	run with_limit -f 1 trace-gate record gate/base.tsv "$SAMPLE" "$RECORDS"
+	[ "$status" -ge 2 ]
+	cmp old.tsv gate/base.tsv
+	[ "$(ls -A gate)" = base.tsv ]
+	left_nothing
+}
