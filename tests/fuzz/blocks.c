@@ -73,6 +73,9 @@ mem_free(void *block)
 READS_LINKS void
 blocks_free_all(void)
 {
-	while (ring.next != &ring)
-		mem_free(ring.next + 1);
+	for (struct link *link = ring.next, *next; link != &ring; link = next) {
+		next = link->next;
+		free(link);
+	}
+	ring = (struct link){&ring, &ring};
 }

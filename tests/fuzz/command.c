@@ -31,8 +31,8 @@ int fuzz_regcomp(regex_t *regex, const char *text, int flags) __asm__("__wrap_re
 int real_regcomp(regex_t *regex, const char *text, int flags) __asm__("__real_regcomp");
 void fuzz_regfree(regex_t *regex) __asm__("__wrap_regfree");
 void real_regfree(regex_t *regex) __asm__("__real_regfree");
-long fuzz_sysconf(int name) __asm__("__wrap_sysconf");
-long real_sysconf(int name) __asm__("__real_sysconf");
+long fuzz_sysconf(int which) __asm__("__wrap_sysconf");
+long real_sysconf(int which) __asm__("__real_sysconf");
 struct database;
 int fuzz_connect(struct database *db) __asm__("__wrap_database_connect");
 int real_connect(struct database *db) __asm__("__real_database_connect") __attribute__((weak));

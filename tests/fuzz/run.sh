@@ -6,7 +6,7 @@
 # shellcheck disable=SC2317,SC2048 # functions run through with_command; targets are words
 set -eu
 here=$(dirname "$(readlink -f "$0")")
-targets='records expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database spm spm-binary'
+targets='records baseline expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database spm spm-binary'
 
 # Runs "$@" with the target's command line after it.
 with_command() {
@@ -16,6 +16,7 @@ with_command() {
 			'x=args.grid[0]*args.a.b' 'key=args["a key"]' 'ratio=value/dur' 'busy=work()'
 		;;
 	expressions) "$@" trace-cut -- {} "$folder/seeds/records/slices.tsv" ;;
+	baseline) "$@" trace-diff - "$folder/seeds/baseline/summary.tsv" ;;
 	spm) "$@" spm-extract --hz 100000000 ;;
 	spm-binary) "$@" spm-extract -b --hz 3 --global --wide 2 --long ;;
 	database) "$@" trace-dump ;;

@@ -167,6 +167,7 @@ def specimens():
     """The bytes of each file of each format."""
     traces = chrome()
     records = run("trace-dump", given=traces["object.json"].encode())
+    summary = run("trace-stat", given=records)
     formats = {
         "chrome": {**traces, "list.json.gz": gzip.compress(traces["list.json"].encode(), mtime=0),
                    "ascend.json": generated("ascend.py", "--launches=1", "@a.json"),
@@ -180,6 +181,8 @@ def specimens():
         "records": {"slices.tsv": records,
                     "joined.tsv": b"\xef\xbb\xbf" + records.replace(b"\n", b"\r\n") + records
                     + b"\\!trace-check: check failed\n"},
+        "baseline": {"summary.tsv": summary,
+                     "summary.csv": run("tx-format", "-t", "csv", given=summary)},
         "expressions": {"%d.txt" % i: text for i, text in enumerate(EXPRESSIONS)},
         "csv": {"slices.csv": run("tx-format", "-t", "csv", given=records)},
         "jsonl": {"slices.jsonl": run("tx-format", "-t", "jsonl", given=records),
