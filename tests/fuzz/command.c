@@ -7,6 +7,7 @@
 #include <regex.h>
 #include <sanitizer/common_interface_defs.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -143,6 +144,7 @@ give_input(const uint8_t *bytes, size_t len)
 	    pwrite(STDIN_FILENO, bytes, len, 0) != (ssize_t)len ||
 	    lseek(STDIN_FILENO, 0, SEEK_SET) != 0)
 		abort();
+	clearerr(stdin);
 }
 
 static void

@@ -43,13 +43,14 @@ fuzz() {
 	chrome | perfetto | rocprof-csv | ascend-csv | database) judged=FUZZ_WRITES_TRACE=1 ;;
 	*) judged= ;;
 	esac
+	# A corpus of one means that every input took the same path, so nothing was tested.
 	# shellcheck disable=SC2086 # nothing, or one word
 	if env $judged ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32:malloc_context_size=2 \
 		time -f 'wall %e s, CPU %U + %S s' "$folder/bin/$command" \
 		"$limit" -timeout=60 -malloc_limit_mb=1024 -close_fd_mask=3 \
 		-dict="$folder/$target.words" -artifact_prefix="$folder/findings/$target-" \
 		-print_funcs=0 -print_final_stats=1 "$folder/corpus/$target" "$folder/seeds/$target" \
-		-ignore_remaining_args=1 "$@" >"$log" 2>&1; then
+		-ignore_remaining_args=1 "$@" >"$log" 2>&1 && ! grep -q 'DONE.* corp: 1/' "$log"; then
 		echo "$target: $(sed -n 's/.*executed_units: *//p' "$log") runs, $(tail -n 1 "$log")"
 	else
 		echo "$target: failed, as $log tells. To see it again, give the input to: $command $*"
