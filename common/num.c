@@ -3,7 +3,7 @@
 #define EIGHT_DIGITS 100000000
 
 /* Spreads a number below 10^8 over eight bytes, a digit each, first digit lowest. */
-static uint64_t
+static inline uint64_t
 spread_digits(uint64_t value)
 {
 	uint64_t fours = value / 10000 | (value % 10000) << 32;
@@ -33,6 +33,10 @@ num_put(char *at, int64_t value)
 
 	if (value < 0)
 		*at++ = '-';
+	if (size < 10) {
+		*at = (char)('0' + size);
+		return at + 1;
+	}
 	if (!high)
 		return put_digits(at, size, true);
 	return put_digits(num_put(at, (int64_t)high), size % EIGHT_DIGITS, false);

@@ -3,15 +3,15 @@
 #include <math.h>
 
 #include "json-scan.h"
-#include "json.h"
+#include "mem.h"
 #include "perfetto.h"
 #include "text.h"
 
 #define MAX_NESTING 100
 #define MAX_ARGS ((size_t)32 << 20)
 
-/* Starts a member whose key is the path so far. */
-static struct buf *
+/* Starts a member whose key is the path so far, which is escaped already. */
+static inline struct buf *
 member(struct perfetto *perfetto)
 {
 	/* A long path over many elements would multiply without end. */
@@ -20,8 +20,16 @@ member(struct perfetto *perfetto)
 		perfetto->corrupt = true;
 		perfetto->args.len = perfetto->path.len = 0;
 	}
-	json_key(&perfetto->args, buf_str(&perfetto->path));
-	return &perfetto->args;
+	struct buf *args = &perfetto->args;
+	size_t len = perfetto->path.len;
+	char *at = buf_room(args, len + 4);
+
+	at[0] = args->len ? ',' : '{';
+	at[1] = '"';
+	memcpy(at + 2, perfetto->path.ptr, len);
+	memcpy(at + 2 + len, "\":", 2);
+	args->len += len + 4;
+	return args;
 }
 
 static void
@@ -45,16 +53,35 @@ put_double(struct perfetto *perfetto, uint64_t bits)
 }
 
 static void
+note_name(struct perfetto *perfetto, uint64_t hash)
+{
+	size_t count = perfetto->name_count;
+
+	for (size_t i = 0; i < count; i++)
+		perfetto->names_repeat |= perfetto->name_hashes[i] == hash;
+	if (count < LENGTH(perfetto->name_hashes))
+		perfetto->name_hashes[perfetto->name_count++] = hash;
+	else
+		perfetto->names_repeat = true;
+}
+
+/* Returns the hash of the new path. */
+static uint64_t
 extend_path(struct perfetto *perfetto, size_t base, struct str name)
 {
 	struct buf *path = &perfetto->path;
 
 	path->len = base;
-	buf_add_char(path, '.');
-	buf_add(path, name);
+	text_put_json(path, name);
+	path->ptr[base] = '.';
+	path->len--;
 	for (char *c = path->ptr + base + 1; c < path->ptr + path->len; c++)
 		if (*c == '.' || *c == '[' || *c == ']')
 			*c = '_';
+	uint64_t hash = table_hash(buf_str(path));
+
+	note_name(perfetto, hash);
+	return hash;
 }
 
 static void
@@ -66,48 +93,61 @@ index_path(struct perfetto *perfetto, size_t base, int64_t index)
 	buf_add_char(&perfetto->path, ']');
 }
 
-static void
-flatten_json(struct perfetto *perfetto, struct str json)
+/* The end of a string that json_copy_value wrote, in which no quote is escaped by a backslash. */
+static const char *
+after_string(const char *at)
+{
+	return strchr(at + 1, '"') + 1;
+}
+
+/* Takes a value that json_copy_value wrote, and returns its end. */
+static const char *
+flatten_json(struct perfetto *perfetto, const char *at)
 {
 	size_t base = perfetto->path.len;
-	struct str key, value;
+	const char closing = (char)(*at + 2);
 
-	if (json.ptr[0] == '{') {
-		while (json_next_member(&json, &key, &value) && !perfetto->corrupt) {
+	if (*at != '{' && *at != '[') {
+		const char *end = *at == '"' ? after_string(at) : json_skip_word(at);
+
+		buf_add(member(perfetto), str_between(at, end));
+		return end;
+	}
+	at++;
+	for (int64_t i = 0; *at != closing && !perfetto->corrupt; i++, at += *at == ',') {
+		if (closing == '}') {
+			const char *end = after_string(at);
+
 			perfetto->path.len = base;
 			buf_add_char(&perfetto->path, '.');
-			buf_add(&perfetto->path, text_of_json(key, &perfetto->text));
-			flatten_json(perfetto, value);
-		}
-	} else if (json.ptr[0] == '[') {
-		for (int64_t i = 0; json_next_element(&json, &value) && !perfetto->corrupt; i++) {
+			buf_add(&perfetto->path, str_between(at + 1, end - 1));
+			note_name(perfetto, table_hash(buf_str(&perfetto->path)));
+			at = end + 1;
+		} else {
 			index_path(perfetto, base, i);
-			flatten_json(perfetto, value);
 		}
-	} else {
-		buf_add(member(perfetto), json);
+		at = flatten_json(perfetto, at);
 	}
+	return at + !perfetto->corrupt;
 }
 
 /* Text that is not JSON after all stays a string. */
 static void
 put_json_text(struct perfetto *perfetto, struct str text)
 {
-	struct buf padded = {0}, clean = {0};
+	struct buf *padded = &perfetto->json, *clean = &perfetto->clean_json;
 
-	buf_add(&padded, text);
-	const char *start = json_skip_space(buf_cstr(&padded));
-	struct json_scan scan = {.end = padded.ptr + padded.len};
-	const char *end = json_copy_value(&scan, start, &clean);
+	padded->len = clean->len = 0;
+	buf_add(padded, text);
+	const char *start = json_skip_space(buf_cstr(padded));
+	struct json_scan scan = {.end = padded->ptr + padded->len};
+	const char *end = json_copy_value(&scan, start, clean);
 
 	if (end && json_skip_space(end) == scan.end)
-		flatten_json(perfetto, buf_str(&clean));
+		flatten_json(perfetto, buf_cstr(clean));
 	else
 		put_string(perfetto, text);
-	perfetto->names_repeat = true;
 	json_scan_free(&scan);
-	buf_free(&padded);
-	buf_free(&clean);
 }
 
 static bool
@@ -128,7 +168,6 @@ put_nested(struct perfetto *perfetto, struct str nested, int depth)
 	size_t base = perfetto->path.len;
 	int64_t index = 0;
 
-	perfetto->names_repeat = true;
 	for (struct field field, key = {0};
 	     !too_deep(perfetto, depth) && proto_next(&message, &field);) {
 		if (field.number == 3) {
@@ -203,7 +242,6 @@ put_value(struct perfetto *perfetto, struct str annotation, int depth)
 			put_json_text(perfetto, field.bytes);
 			break;
 		case 11:
-			perfetto->names_repeat = true;
 			extend_path(perfetto, base, name_of(perfetto, field.bytes));
 			put_value(perfetto, field.bytes, depth + 1);
 			break;
@@ -220,12 +258,23 @@ put_value(struct perfetto *perfetto, struct str annotation, int depth)
 void
 perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
 {
-	perfetto->path.len = 0;
-	buf_add(&perfetto->path, STR("debug"));
-	extend_path(perfetto, perfetto->path.len, name_of(perfetto, annotation));
-	uint64_t bit = 1ULL << (table_hash(buf_str(&perfetto->path)) & 63);
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+	struct interned_text *name = NULL;
+	struct field first;
 
-	perfetto->names_repeat |= (perfetto->annotation_names & bit) != 0;
-	perfetto->annotation_names |= bit;
+	if (proto_next(&message, &first) && first.number == 1) {
+		name = perfetto_find_interned(perfetto, INTERNED_ARG_NAME, first.value);
+		annotation = str_between(message.at, message.end);
+	}
+	perfetto->path.len = 0;
+	buf_add(&perfetto->path, name && name->path.len ? name->path : STR("debug"));
+	if (!name) {
+		extend_path(perfetto, perfetto->path.len, name_of(perfetto, annotation));
+	} else if (name->path.len) {
+		note_name(perfetto, name->path_hash);
+	} else {
+		name->path_hash = extend_path(perfetto, perfetto->path.len, name->text);
+		name->path = arena_keep(&perfetto->sequence->texts, buf_str(&perfetto->path));
+	}
 	put_value(perfetto, annotation, 0);
 }

@@ -87,8 +87,7 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 {
 	struct proto message = proto_open(bytes, &perfetto->corrupt);
 
-	perfetto->category.len = perfetto->args.len = perfetto->link.len =
-		perfetto->annotation_names = 0;
+	perfetto->category.len = perfetto->args.len = perfetto->link.len = perfetto->name_count = 0;
 	perfetto->names_repeat = false;
 	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
 	for (size_t i = 0; i < 2; i++)

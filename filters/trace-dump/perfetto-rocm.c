@@ -77,16 +77,18 @@ device_of(const struct perfetto *perfetto, const struct event *event)
 	return device;
 }
 
-static enum class device_class(struct perfetto *perfetto, enum role role, struct str name) {
+static enum event_class
+device_class(struct perfetto *perfetto, enum role role, struct str name)
+{
 	struct str operation = annotation(perfetto, "debug.op");
 
 	if (role == ROLE_COPY ||
 	    (role == ROLE_EITHER &&
-	     (str_is(operation, "\"COPY\"") ||
-	      annotation(perfetto, "debug.dst_agent").len))) return CLASS_MEMORY;
+	     (str_is(operation, "\"COPY\"") || annotation(perfetto, "debug.dst_agent").len)))
+		return CLASS_MEMORY;
 	if (role == ROLE_KERNEL || str_is(operation, "\"DISPATCH\"") ||
-	    annotation(perfetto, "debug.kernel_id").len) return sink_kernel_class(perfetto->out,
-	                                                                          name);
+	    annotation(perfetto, "debug.kernel_id").len)
+		return sink_kernel_class(perfetto->out, name);
 	return CLASS_NONE;
 }
 

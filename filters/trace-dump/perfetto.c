@@ -15,6 +15,7 @@
 #define MAX_NUMBERS 65536
 #define PROBED_BYTES ((size_t)64 * 1024)
 #define PROBED_PACKETS 3
+#define RECENT_TEXTS 1024
 #define MOST_LEFT_OUT_KINDS 12
 
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
@@ -51,16 +52,30 @@ perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers, const s
 	}
 }
 
+struct interned_text *
+perfetto_find_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
+{
+	struct recent_text *recent = &perfetto->recent_texts[(4 * iid + kind % 29) % RECENT_TEXTS];
+	const struct sequence *sequence = perfetto->sequence;
+	const uint64_t key[] = {kind, iid};
+
+	if (recent->found && recent->generation == sequence->generation && recent->kind == kind &&
+	    recent->iid == iid)
+		return recent->found;
+	*recent = (struct recent_text){sequence->generation, kind, iid,
+	                               table_find(&sequence->interned, KEY_OF(key))};
+	if (!recent->found)
+		sink_repair(perfetto->out,
+		            "an interned string was never defined; it was read as empty");
+	return recent->found;
+}
+
 struct str
 perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
 {
-	const uint64_t key[] = {kind, iid};
-	const struct str *text = table_find(&perfetto->sequence->interned, KEY_OF(key));
+	const struct interned_text *found = perfetto_find_interned(perfetto, kind, iid);
 
-	if (!text)
-		sink_repair(perfetto->out,
-		            "an interned string was never defined; it was read as empty");
-	return text ? *text : (struct str){0};
+	return found ? found->text : (struct str){0};
 }
 
 void
@@ -84,10 +99,10 @@ take_interned(struct perfetto *perfetto, struct str data)
 		const uint64_t key[] = {field.number,
 		                        proto_find(field.bytes, 1, &perfetto->corrupt).value};
 		struct str text = proto_find(field.bytes, 2, &perfetto->corrupt).bytes;
-		struct str *known = table_get(&sequence->interned, KEY_OF(key), NULL);
+		struct interned_text *known = table_get(&sequence->interned, KEY_OF(key), NULL);
 
-		if (!known->ptr || !str_eq(*known, text))
-			*known = arena_keep(&sequence->texts, text);
+		if (!known->text.ptr || !str_eq(known->text, text))
+			*known = (struct interned_text){.text = arena_keep(&sequence->texts, text)};
 	}
 }
 
@@ -129,7 +144,7 @@ enter_sequence(struct perfetto *perfetto, const struct packet *packet)
 	if (!perfetto->sequence || perfetto->sequence->id != id) {
 		perfetto->sequence = table_get(&perfetto->sequences, KEY_OF(id), NULL);
 		perfetto->sequence->id = id;
-		perfetto->sequence->interned.value_size = sizeof(struct str);
+		perfetto->sequence->interned.value_size = sizeof(struct interned_text);
 	}
 	struct sequence *sequence = perfetto->sequence;
 
@@ -352,9 +367,9 @@ warn_left_out(const struct perfetto *perfetto)
 static void
 release(struct perfetto *perfetto)
 {
-	struct buf *bufs[] = {&perfetto->key,  &perfetto->text, &perfetto->category,
-	                      &perfetto->args, &perfetto->path, &perfetto->link,
-	                      &perfetto->value};
+	struct buf *bufs[] = {&perfetto->key,   &perfetto->text, &perfetto->category,
+	                      &perfetto->args,  &perfetto->path, &perfetto->link,
+	                      &perfetto->value, &perfetto->json, &perfetto->clean_json};
 
 	for (size_t i = 0; i < perfetto->sequences.count; i++) {
 		struct sequence *sequence = perfetto->sequences.values[i];
@@ -373,6 +388,7 @@ release(struct perfetto *perfetto)
 	mem_free(perfetto->flow_ids.values);
 	mem_free(perfetto->last_flow_ids.values);
 	mem_free(perfetto->flows);
+	mem_free(perfetto->recent_texts);
 	table_free(&perfetto->sequences);
 	table_free(&perfetto->names);
 	table_free(&perfetto->left_out);
@@ -389,6 +405,7 @@ perfetto_read(struct input *in, struct sink *out)
 	                              .sequences = TABLE_OF(struct sequence),
 	                              .names = TABLE_OF(struct str),
 	                              .left_out = TABLE_OF(uint64_t)};
+	perfetto->recent_texts = mem_alloc(RECENT_TEXTS * sizeof *perfetto->recent_texts);
 	sink_keep_file_order(out);
 	perfetto_start_clocks(perfetto);
 	int status = read_packets(perfetto, in);

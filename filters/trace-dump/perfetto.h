@@ -20,6 +20,18 @@ struct numbers {
 	size_t count, cap;
 };
 
+struct interned_text {
+	struct str text;
+	/* As the start of a key of args, with its hash, once an annotation has used it. */
+	struct str path;
+	uint64_t path_hash;
+};
+
+struct recent_text {
+	uint64_t generation, kind, iid;
+	struct interned_text *found;
+};
+
 /* The state of one writer. */
 struct sequence {
 	uint32_t id;
@@ -57,16 +69,20 @@ struct perfetto {
 	struct numbers category_ids, flow_ids, last_flow_ids, counters[2], counter_values[2];
 	struct flow *flows;
 	size_t flow_cap;
-	/* A bit for each annotation name of the event; only a bit set twice can be a repeat. */
-	uint64_t annotation_names;
+	struct recent_text *recent_texts;
+	/* The hashes of the event's first annotation names, to see whether one repeats. */
+	uint64_t name_hashes[32];
+	size_t name_count;
 	bool names_repeat;
-	struct buf key, text, category, args, path, link, value;
+	struct buf key, text, category, args, path, link, value, json, clean_json;
 };
 
 /* perfetto.c */
 void perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers,
                           const struct field *field, enum wire_type type);
-/* `ptr` is NULL if the sequence has no such string. */
+/* NULL, or a NULL `ptr`, if the sequence has no such string. */
+struct interned_text *perfetto_find_interned(struct perfetto *perfetto, enum interned kind,
+                                             uint64_t iid);
 struct str perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid);
 /* Counts something for the one warning about what was left out. */
 void perfetto_leave_out(struct perfetto *perfetto, const char *what);
