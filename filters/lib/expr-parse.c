@@ -224,7 +224,7 @@ column(struct parser *parser, struct str name)
 static bool
 is_string(const struct node *node)
 {
-	return node->op == OP_CONSTANT && node->constant.type != VALUE_NUMBER;
+	return node && node->op == OP_CONSTANT && node->constant.type != VALUE_NUMBER;
 }
 
 /* Compiles the node's second operand. */
@@ -241,13 +241,13 @@ finish_call(struct parser *parser, struct node *node)
 {
 	struct node *first = node->operands[0];
 
-	if (node->op == OP_INT && first->op == OP_DIVIDE) {
-		first->op = OP_QUOTIENT;
-		return first;
-	}
-	if (node->op == OP_WORK) {
+	/* Only work() takes no argument. */
+	if (!first) {
 		node->col = rec_need(parser->expr->in, "class");
 		node->other_col = rec_find(parser->expr->in, "device");
+	} else if (node->op == OP_INT && first->op == OP_DIVIDE) {
+		first->op = OP_QUOTIENT;
+		return first;
 	} else if (node->op == OP_EXTRACT || node->op == OP_SUBSTITUTE) {
 		add_pattern(parser, node);
 	} else if (node->op == OP_PREV) {

@@ -88,6 +88,24 @@ number_put_whole(struct buf *to, int128 whole)
 		number_put_fixed(to, whole, 0);
 }
 
+/* Most values were written with six decimals or fewer, and then need no printf. */
+static bool
+put_few_decimals(struct buf *to, double real)
+{
+	double size = real < 0 ? -real : real;
+	int64_t millionths = size >= 1e-4 && size < 1e9 ? (int64_t)(size * 1e6 + 0.25) : 0;
+
+	if (!millionths || (double)millionths / 1e6 != size)
+		return false;
+	buf_add(to, real < 0 ? STR("-") : STR(""));
+	buf_add_int(to, millionths / 1000000);
+	buf_add_int(to, 1000000 + millionths % 1000000);
+	to->ptr[to->len - 7] = '.';
+	while (to->ptr[to->len - 1] == '0')
+		to->len--;
+	return true;
+}
+
 void
 number_put_real(struct buf *to, double real)
 {
@@ -99,6 +117,8 @@ number_put_real(struct buf *to, double real)
 		buf_add_int(to, (int64_t)real);
 		return;
 	}
+	if (put_few_decimals(to, real))
+		return;
 	for (int digits = 15; digits <= 17; digits++) {
 		snprintf(text, sizeof text, "%.*g", digits, real);
 		if (strtod(text, NULL) == real)

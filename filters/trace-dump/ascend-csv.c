@@ -195,7 +195,7 @@ put_row(struct kernels *file)
 		input_fail(table->in, "the row has no start or no duration");
 		return;
 	}
-	event.class = is_collective ? CLASS_COMM : ascend_kernel_class(file->out, event.name);
+	event.class = is_collective ? CLASS_COMM : sink_user_kernel_class(file->out, event.name);
 	event.track = find_track(file, is_collective);
 	event.args = make_args(file, &event);
 	if (!*table->in->error)

@@ -84,8 +84,8 @@ describe_kernel(struct ascend_db *file, const struct joins *joins, int64_t task,
 	struct string *name = ascend_string(file, kernel, KERNEL_NAME);
 
 	if (!name->note)
-		name->note = (int)ascend_kernel_class(file->out, name->text);
-	event->class = (enum class)name->note;
+		name->note = (int)sink_user_kernel_class(file->out, name->text);
+	event->class = (enum event_class)name->note;
 	event->name = name->text;
 	if (!file->wants_args)
 		return;

@@ -120,7 +120,7 @@ classify_task(struct chrome *chrome, struct event *event, struct str type)
 
 	event->category = json_text(type, &chrome->ascend->text);
 	event->class = is_one_of(event->category, cores)
-	                       ? ascend_kernel_class(chrome->out, event->name)
+	                       ? sink_user_kernel_class(chrome->out, event->name)
 	                       : ascend_task_class(event->name);
 	ascend_json_note(chrome, event->track)->role = ROLE_STREAM;
 	add_launch(chrome, event, false);

@@ -8,8 +8,6 @@
 #include "comm.h"
 #include "json.h"
 #include "mem.h"
-#include "pattern.h"
-#include "store.h"
 #include "text.h"
 
 #define MOST_SETTINGS ((size_t)16 << 20)
@@ -24,13 +22,11 @@ static const struct {
 	{"FP64", 8},  {"BFP16", 2},  {"INT128", 16},
 };
 
-/* Collectives have rows of their own, so a fused kernel such as MatmulAllReduce is not one more. */
-enum class ascend_kernel_class(struct sink *out, struct str name) {
-	return out->more_comm && pattern_matches(out->more_comm, name) ? CLASS_COMM : CLASS_COMPUTE;
-}
-
-enum class ascend_task_class(struct str type) {
-	if (str_is(type, "MEMCPY_ASYNC")) return CLASS_MEMORY;
+enum event_class
+ascend_task_class(struct str type)
+{
+	if (str_is(type, "MEMCPY_ASYNC"))
+		return CLASS_MEMORY;
 	return str_is(type, "EVENT_WAIT") || str_is(type, "EVENT_RECORD") ? CLASS_SYNC : CLASS_NONE;
 }
 

@@ -6,10 +6,8 @@
 
 extern const struct reader msproftx_reader;
 
-/* CLASS_COMPUTE, unless --comm names the kernel. */
-enum class ascend_kernel_class(struct sink *out, struct str name);
 /* The class of a task that is no kernel, by its type. */
-enum class ascend_task_class(struct str type);
+enum event_class ascend_task_class(struct str type);
 /* Adds `collective`, and `bytes` unless the type is unknown or `count` is NO_NUMBER. */
 void ascend_add_collective(struct buf *args, struct str name, struct str data_type, int64_t count);
 /* Adds `group` where only a collective's name tells it, as hcom_allReduce__586_0_1 does. */

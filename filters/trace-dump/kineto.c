@@ -14,7 +14,7 @@ static const struct category {
 	const char *name;
 	size_t len;
 	enum lane lane;
-	enum class class;
+	enum event_class class;
 } categories[] = {
 	CATEGORY("cpu_op", LANE_THREAD, CLASS_OP),
 	CATEGORY("python_function", LANE_THREAD, CLASS_NONE),
@@ -139,7 +139,7 @@ void
 kineto_classify(struct chrome *chrome, struct event *event)
 {
 	const struct category *category = category_named(event->category);
-	enum class class = category->class;
+	enum event_class class = category->class;
 
 	event->track = chrome_track(chrome, category->lane);
 	if (category->lane != LANE_THREAD && event->track->device == NO_NUMBER)

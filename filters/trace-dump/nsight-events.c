@@ -83,7 +83,7 @@ describe_kernel(struct nsight *file, struct rows *rows, struct event *event)
 		name->note = (int)sink_kernel_class(file->out, name->text);
 	file->has_kernels = true;
 	event->name = name->text;
-	event->class = (enum class)name->note;
+	event->class = (enum event_class)name->note;
 	const char *collective = event->class == CLASS_COMM ? comm_collective(name->text) : NULL;
 
 	/* The SendRecv kernel runs other collectives too. */

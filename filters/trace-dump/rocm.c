@@ -10,7 +10,7 @@
 #define MOST_KERNEL_BYTES ((size_t)2 << 20)
 
 struct kernel {
-	enum class class;
+	enum event_class class;
 	const char *collective;
 };
 
@@ -103,21 +103,27 @@ rocm_counter_track(struct rocm *rocm, const struct rocm_place *place, struct str
 	return track;
 }
 
-enum class rocm_host_class(struct str category) {
+enum event_class
+rocm_host_class(struct str category)
+{
 	static const char *const calls[] = {"HIP_RUNTIME_API", "HIP_COMPILER_API", "RCCL_API",
 	                                    "ROCDECODE_API", "ROCJPEG_API"};
 
-	if (str_starts(category, "MARKER_CORE_") ||
-	    str_is(category, "rocm_marker_api")) return CLASS_RANGE;
-	for (size_t i = 0; i < LENGTH(calls);
-	     i++) if (str_starts(category, calls[i])) return CLASS_API;
+	if (str_starts(category, "MARKER_CORE_") || str_is(category, "rocm_marker_api"))
+		return CLASS_RANGE;
+	for (size_t i = 0; i < LENGTH(calls); i++)
+		if (str_starts(category, calls[i]))
+			return CLASS_API;
 	if ((str_starts(category, "HSA_") && str_ends(category, "_API")) ||
 	    (str_starts(category, "rocm_") && str_ends(category, "_api") &&
-	     !str_is(category, "rocm_ompt_api"))) return CLASS_API;
+	     !str_is(category, "rocm_ompt_api")))
+		return CLASS_API;
 	return CLASS_NONE;
 }
 
-enum class rocm_marker_class(struct str text) {
+enum event_class
+rocm_marker_class(struct str text)
+{
 	return str_starts(text, "ProfilerStep#") ? CLASS_STEP : CLASS_RANGE;
 }
 

@@ -52,9 +52,9 @@ struct track *rocm_counter_track(struct rocm *rocm, const struct rocm_place *pla
                                  struct str instance);
 
 /* CLASS_API, CLASS_RANGE or CLASS_NONE. */
-enum class rocm_host_class(struct str category);
+enum event_class rocm_host_class(struct str category);
 /* The class of a range or mark with this text. */
-enum class rocm_marker_class(struct str text);
+enum event_class rocm_marker_class(struct str text);
 /* Sets the class of the kernel that `event` names, and adds its collective to the args. */
 void rocm_classify_kernel(struct rocm *rocm, struct event *event);
 /* Links a call to its work. Ids below 1 are none. */

@@ -78,7 +78,7 @@ read_event(struct rocpd *rocpd, struct rocpd_row *row)
 	row->event.category = cached_text(category);
 	if (category && !category->note)
 		category->note = 1 + (int)rocm_host_class(row->event.category);
-	row->host_class = category ? (enum class)(category->note - 1) : CLASS_NONE;
+	row->host_class = category ? (enum event_class)(category->note - 1) : CLASS_NONE;
 	row->stack_id = rows_int(events, EVENT_STACK);
 	if (correlation)
 		rocm_add_int(rocpd->rocm, "correlation_id", correlation);

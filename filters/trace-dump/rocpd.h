@@ -49,7 +49,7 @@ struct rocpd_row {
 	struct event event; /* its `ts`, `category`, and the `name` that a marker's text gives */
 	int64_t end, event_id, stack_id;
 	int64_t ids[ROW_CACHE_NUMBERS];
-	enum class host_class;
+	enum event_class host_class;
 };
 
 /* Opens "rocpd_" `table` of this set. One that lacks a column makes the shape unknown. */

@@ -157,7 +157,8 @@ read_kernels(struct database *db, struct rocm *rocm)
 }
 
 static void
-read_calls(struct database *db, struct rocm *rocm, const char *table, enum class class, bool links)
+read_calls(struct database *db, struct rocm *rocm, const char *table, enum event_class class,
+           bool links)
 {
 	enum { CALL_PID = END + 1, CALL_TID, CALL_INDEX, CALL_ARGUMENTS };
 	struct rows *rows = rows_open(

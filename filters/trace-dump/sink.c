@@ -145,11 +145,18 @@ sink_repair(struct sink *out, const char *what)
 	}
 }
 
-enum class sink_kernel_class(struct sink *out, struct str name) {
-	bool comm = pattern_matches(out->comm, name) && !comm_only_prepares(name);
+enum event_class
+sink_user_kernel_class(struct sink *out, struct str name)
+{
+	return out->more_comm && pattern_matches(out->more_comm, name) ? CLASS_COMM : CLASS_COMPUTE;
+}
 
-	return comm || (out->more_comm && pattern_matches(out->more_comm, name)) ? CLASS_COMM
-	                                                                         : CLASS_COMPUTE;
+enum event_class
+sink_kernel_class(struct sink *out, struct str name)
+{
+	if (pattern_matches(out->comm, name) && !comm_only_prepares(name))
+		return CLASS_COMM;
+	return sink_user_kernel_class(out, name);
 }
 
 static void

@@ -13,7 +13,7 @@
 #define NOT_UTF8 "bytes that are not UTF-8 became U+FFFD"
 #define NOT_FINITE "a counter that is not finite has an empty value"
 
-enum class {
+enum event_class {
 	CLASS_NONE,
 	CLASS_COMPUTE,
 	CLASS_COMM,
@@ -69,7 +69,7 @@ struct flow {
 
 struct event {
 	enum kind kind;
-	enum class class;
+	enum event_class class;
 	int64_t ts, dur;
 	bool unended;
 	struct track *track;
@@ -99,7 +99,9 @@ void sink_set_input(struct sink *out, struct input *in);
 /* Counts a repair, for one warning of each kind. `what` is a constant string. */
 void sink_repair(struct sink *out, const char *what);
 /* CLASS_COMM or CLASS_COMPUTE, by the one rule for all vendors and --comm. */
-enum class sink_kernel_class(struct sink *out, struct str name);
+enum event_class sink_kernel_class(struct sink *out, struct str name);
+/* By --comm alone, where collectives have rows of their own and a fused kernel is not one more. */
+enum event_class sink_user_kernel_class(struct sink *out, struct str name);
 /* True under --no-args: a reader may then skip the work of making them. */
 bool sink_drops_args(const struct sink *out);
 

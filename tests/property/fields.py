@@ -20,5 +20,13 @@ def check_numbers(rng):
     same(got, [{"same": str(v), "square": str(v * v)} for v in values])
 
 
+def check_decimals(rng):
+    values = [rng.randrange(-10 ** 9, 10 ** 9) / 10 ** rng.randint(1, 9) for _ in range(500)]
+    values = [value for value in values if value != int(value)]
+    got = pipe("trace-cut 'v=v * 1'", ["v"], [{"v": value} for value in values])
+    same([row["v"] for row in got], ["%.15g" % value for value in values])
+
+
+for_seeds(2, check_decimals)
 for_seeds(8, check_fields)
 for_seeds(2, check_numbers)
