@@ -70,6 +70,14 @@ add_unit(struct saved *saved, int unit)
 	text_put_utf8(&saved->raw, (uint32_t)unit);
 }
 
+static enum encoding
+encoding_marked_by(int first_two_bytes)
+{
+	return first_two_bytes == 0xfffe   ? UTF16_LITTLE
+	       : first_two_bytes == 0xfeff ? UTF16_BIG
+	                                   : UTF8;
+}
+
 /* Reads a line into `raw`; false if the file ended first. */
 static bool
 read_line(struct saved *saved)
@@ -84,9 +92,7 @@ read_line(struct saved *saved)
 		add_unit(saved, unit);
 		if (saved->line_number > 1 || saved->raw.len != 2 || saved->encoding != UTF8)
 			continue;
-		saved->encoding = str_is(buf_str(&saved->raw), "\xff\xfe")   ? UTF16_LITTLE
-		                  : str_is(buf_str(&saved->raw), "\xfe\xff") ? UTF16_BIG
-		                                                             : UTF8;
+		saved->encoding = encoding_marked_by((uint8_t)saved->raw.ptr[0] << 8 | unit);
 		saved->raw.len = saved->encoding == UTF8 ? 2 : 0;
 	}
 	saved->after_return = unit == '\r';
