@@ -86,7 +86,7 @@ scan_plain(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 	return scan_with(find_plain, line, starts, wanted, tabs);
 }
 
-#if defined(SCAN_X86) && !defined(SCAN_NO_AVX2)
+#ifdef SCAN_X86
 __attribute__((target("avx2"))) static inline uint64_t
 find_avx2(const char *bytes, char c)
 {
@@ -108,7 +108,7 @@ scan_avx2(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 scanner *
 scan_choose(void)
 {
-#if defined(SCAN_X86) && !defined(SCAN_NO_AVX2)
+#ifdef SCAN_X86
 	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
 		return scan_avx2;
 #endif

@@ -2,6 +2,7 @@
 
 #include "mem.h"
 #include "msg.h"
+#include "text.h"
 
 static struct columns
 look_up(struct rec *in, const char *list, int (*find)(struct rec *, const char *))
@@ -136,20 +137,6 @@ is_listed(struct str word, const char *list)
 	return false;
 }
 
-/* What follows the last underscore; `name` keeps what precedes it. */
-static struct str
-take_last_word(struct str *name)
-{
-	size_t start = name->len;
-
-	while (start && name->ptr[start - 1] != '_')
-		start--;
-	struct str word = str_after(*name, start);
-
-	name->len = start ? start - 1 : 0;
-	return word;
-}
-
 static bool
 is_figure(struct str word)
 {
@@ -164,7 +151,7 @@ columns_is_time(struct str name)
 	for (;;) {
 		if (is_listed(name, "span busy compute comm memory overlap exposed idle"))
 			return true;
-		struct str word = take_last_word(&name);
+		struct str word = text_take_last(&name, '_');
 
 		if (is_listed(word, "ts dur ns self wait delay overrun transfer") ||
 		    (!name.len && is_figure(word)))
@@ -177,22 +164,22 @@ columns_is_time(struct str name)
 bool
 columns_is_moment(struct str name)
 {
-	struct str word = take_last_word(&name);
+	struct str word = text_take_last(&name, '_');
 
 	return str_is(word, "ts") ||
-	       (is_listed(word, "min max mean") && str_is(take_last_word(&name), "ts"));
+	       (is_listed(word, "min max mean") && str_is(text_take_last(&name, '_'), "ts"));
 }
 
 bool
 columns_is_percent(struct str name)
 {
-	return is_listed(take_last_word(&name), "pct change");
+	return is_listed(text_take_last(&name, '_'), "pct change");
 }
 
 bool
 columns_is_text(struct str name)
 {
-	return is_listed(take_last_word(&name),
+	return is_listed(text_take_last(&name, '_'),
 	                 "kind source process track class category name link parent stack api op "
 	                 "range cause status group collective");
 }

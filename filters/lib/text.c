@@ -199,6 +199,19 @@ text_find(struct str text, struct str part)
 	return part.len ? NULL : text.ptr ? text.ptr : "";
 }
 
+struct str
+text_take_last(struct str *text, char separator)
+{
+	size_t start = text->len;
+
+	while (start && text->ptr[start - 1] != separator)
+		start--;
+	struct str last = str_after(*text, start);
+
+	text->len = start ? start - 1 : 0;
+	return last;
+}
+
 static bool
 is_space(char c)
 {

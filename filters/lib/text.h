@@ -22,6 +22,8 @@ void text_put_utf8(struct buf *to, uint32_t code);
 void text_put_lower(struct buf *to, struct str text);
 /* Where `part` first occurs in `text`, or NULL. */
 const char *text_find(struct str text, struct str part);
+/* What follows the last separator, or all if there is none; `text` keeps what precedes it. */
+struct str text_take_last(struct str *text, char separator);
 /* Without the spaces, tabs and line ends at both ends. */
 struct str text_trim(struct str text);
 

@@ -1,19 +1,6 @@
 /* Android's atrace markers, which are ftrace print events such as "B|pid|name". */
 #include "perfetto.h"
-
-/* Takes the last field off a marker; names may hold the separator, but cookies and values not. */
-static struct str
-take_last(struct str *fields)
-{
-	size_t start = fields->len;
-
-	while (start && fields->ptr[start - 1] != '|')
-		start--;
-	struct str last = str_after(*fields, start);
-
-	fields->len = start ? start - 1 : 0;
-	return last;
-}
+#include "text.h"
 
 static struct track *
 process_track(struct perfetto *perfetto, char kind, int64_t pid, struct str name, struct str cookie)
@@ -62,8 +49,9 @@ take_marker(struct perfetto *perfetto, struct event *event, int64_t tid, struct 
 		return false;
 	if (phase == 'C')
 		return take_counter(perfetto, event, pid, rest);
+	/* A name may hold the separator, but a cookie cannot. */
 	if (strchr("SFGH", phase))
-		cookie = take_last(&rest);
+		cookie = text_take_last(&rest, '|');
 	if (strchr("GHN", phase))
 		str_split(&rest, '|', &track_name);
 	if (strchr("BEI", phase)) {
