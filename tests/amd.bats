@@ -45,6 +45,9 @@ lines() {
 		INSERT INTO rocpd_sample@ (track_id, event_id, timestamp) VALUES (1, 1, 50);
 		INSERT INTO rocpd_pmc_event@ (event_id, pmc_id, value) VALUES (1, 1, 387.2)"
 	trace-dump run.db | trace-cut kind,ts,device,name,value | sed 1d | is_tsv 'counter|50|0|SQ_WAVES|387.2'
+	page=$(sqlite3 run.db "SELECT rootpage - 1 FROM sqlite_master WHERE name = 'rocpd_pmc_event$SET'")
+	dd if=/dev/zero of=run.db bs=4096 seek="$page" count=1 conv=notrunc 2>/dev/null
+	trace-dump --salvage run.db | trace-check --count 0
 }
 
 @test "merged processes keep their links apart, and a table's name is never SQL" {

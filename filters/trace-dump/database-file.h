@@ -100,6 +100,7 @@ struct row_index *row_index_new(struct database *db, const char *table, const ch
 void row_index_seek(struct row_index *index, int64_t key);
 /* The next row with the key that was sought. */
 bool row_index_next(struct row_index *index, int64_t *id);
+bool row_index_incomplete(const struct row_index *index);
 void row_index_free(struct row_index *index);
 
 static inline uint32_t

@@ -1,7 +1,7 @@
 /* A sorted list of keys and row ids, in blocks. Those that do not fit in memory are in a file. */
 #include <unistd.h>
 
-#include "database-file.h"
+#include "database-cursor.h"
 #include "mem.h"
 #include "scratch.h"
 #include "sorter.h"
@@ -20,6 +20,7 @@ struct row_index {
 	int64_t *last_keys;           /* of each block */
 	size_t count, blocks, cap, next;
 	int64_t key;
+	bool incomplete;
 	int fd; /* -1 while the cache holds it all */
 	struct scratch_reader reader;
 };
@@ -101,6 +102,7 @@ row_index_new(struct database *db, const char *table, const char *column)
 		rows = rows_open(db, table, columns);
 		append_sorted(index, rows);
 	}
+	index->incomplete = cursor_of(rows)->tree.fault;
 	rows_close(rows);
 	if (index->fd >= 0)
 		save_cache(index);
@@ -174,6 +176,12 @@ row_index_next(struct row_index *index, int64_t *id)
 		return false;
 	*id = entry_at(index, index->next++)->id;
 	return true;
+}
+
+bool
+row_index_incomplete(const struct row_index *index)
+{
+	return index->incomplete;
 }
 
 void

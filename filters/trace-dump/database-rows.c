@@ -219,6 +219,14 @@ rows_find_next(struct rows *rows)
 }
 
 bool
+rows_incomplete(const struct rows *rows)
+{
+	const struct cursor *cursor = (const struct cursor *)rows;
+
+	return cursor->tree.fault || (cursor->index && row_index_incomplete(cursor->index));
+}
+
+bool
 rows_has(const struct rows *rows, int column)
 {
 	return ((const struct cursor *)rows)->wanted[column].stored >= 0;

@@ -70,6 +70,8 @@ bool rows_find(struct rows *rows, int64_t key);
 bool rows_find_next(struct rows *rows);
 /* As rows_find, but quicker, for when the row itself is not needed. */
 bool rows_contain(struct rows *rows, int64_t key);
+/* True if a fault has hidden rows from these searches, so that finding none proves nothing. */
+bool rows_incomplete(const struct rows *rows);
 
 /* False for an optional column that the table lacks. */
 bool rows_has(const struct rows *rows, int column);

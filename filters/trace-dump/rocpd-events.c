@@ -94,7 +94,8 @@ put_sample(struct rocpd *rocpd, struct rocpd_row *row)
 		}
 	}
 	row->end = row->event.ts;
-	if (!any)
+	/* Where readings were lost, only a category shows that this was no counter. */
+	if (!any && (row->host_class != CLASS_NONE || !rows_incomplete(readings)))
 		put_region(rocpd, row);
 }
 
