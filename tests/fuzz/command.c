@@ -1,7 +1,8 @@
 /*
  * Makes a libFuzzer target of any command: its main() runs once for each input, which is its
- * standard input or, where an argument is {}, that argument. The command's arguments follow
- * libFuzzer's, after -ignore_remaining_args=1. The linker sends the calls named below here.
+ * standard input or, where an argument is {}, that argument; with $FUZZ_FOLDER, it is unpacked
+ * there too. The command's arguments follow libFuzzer's, after -ignore_remaining_args=1. The linker
+ * sends the calls named below here.
  */
 #define _GNU_SOURCE /* memfd_create */
 #include <regex.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "blocks.h"
+#include "folder.h"
 #include "mem.h"
 #include "out.h"
 #include "verdict.h"
@@ -42,6 +44,7 @@ void real_disconnect(struct database *db) __asm__("__real_database_disconnect")
 	__attribute__((weak));
 
 static char *name, **arguments;
+static const char *folder;
 static bool running, writes_trace, input_is_argument;
 static jmp_buf exited;
 static int exit_status;
@@ -132,6 +135,7 @@ LLVMFuzzerInitialize(int *argc, char ***argv)
 	while (*arguments && strcmp(*arguments++, "-ignore_remaining_args=1") != 0)
 		;
 	writes_trace = getenv("FUZZ_WRITES_TRACE") != NULL;
+	folder = getenv("FUZZ_FOLDER");
 	if (dup2(memfd_create("input", 0), STDIN_FILENO) < 0)
 		abort();
 	return 0;
@@ -145,6 +149,8 @@ give_input(const uint8_t *bytes, size_t len)
 	    lseek(STDIN_FILENO, 0, SEEK_SET) != 0)
 		abort();
 	clearerr(stdin);
+	if (folder)
+		folder_unpack(folder, (struct str){(const char *)bytes, len});
 }
 
 static void
@@ -193,6 +199,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
 		real_regfree(&regexes[--regex_count]);
 	for (int fd = first_free; fd < first_free + MOST_FILES; fd++)
 		close(fd);
+	folder_remove();
 	blocks_free_all();
 	out_buf = output = (struct buf){0};
 	return 0;

@@ -6,7 +6,8 @@
 # shellcheck disable=SC2317,SC2048 # functions run through with_command; targets are words
 set -eu
 here=$(dirname "$(readlink -f "$0")")
-targets='records baseline expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database spm spm-binary'
+targets='records baseline expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database
+	msproftx runs spm spm-binary'
 
 # Runs "$@" with the target's command line after it.
 with_command() {
@@ -20,6 +21,7 @@ with_command() {
 	spm) "$@" spm-extract --hz 100000000 ;;
 	spm-binary) "$@" spm-extract -b --hz 3 --global --wide 2 --long ;;
 	database) "$@" trace-dump ;;
+	msproftx | runs) "$@" trace-dump "$folder/$target.unpacked" ;;
 	*) "$@" trace-dump --from "$target" ;;
 	esac
 }
@@ -39,13 +41,16 @@ fuzz() {
 	shift
 	mkdir -p "$folder/corpus/$target" "$folder/findings"
 	dictionary "$command" >"$folder/$target.words"
+	unset FUZZ_WRITES_TRACE FUZZ_FOLDER
 	case $target in
-	chrome | perfetto | rocprof-csv | ascend-csv | database) judged=FUZZ_WRITES_TRACE=1 ;;
-	*) judged= ;;
+	chrome | perfetto | rocprof-csv | ascend-csv | database) export FUZZ_WRITES_TRACE=1 ;;
+	msproftx) export FUZZ_WRITES_TRACE=1 FUZZ_FOLDER="$folder/$target.unpacked" ;;
+	runs) export FUZZ_FOLDER="$folder/$target.unpacked" ;;
 	esac
+	# A finding leaves its files there, to be tried again.
+	rm -rf "$folder/$target.unpacked"
 	# A corpus of one means that every input took the same path, so nothing was tested.
-	# shellcheck disable=SC2086 # nothing, or one word
-	if env $judged ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32:malloc_context_size=2 \
+	if env ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=32:malloc_context_size=2 \
 		time -f 'wall %e s, CPU %U + %S s' "$folder/bin/$command" \
 		"$limit" -timeout=60 -malloc_limit_mb=1024 -close_fd_mask=3 \
 		-dict="$folder/$target.words" -artifact_prefix="$folder/findings/$target-" \

@@ -12,7 +12,10 @@ import sys
 import tempfile
 import zlib
 
+import msproftx
 import protobuf as pb
+import rare_rows
+import rocm
 from protobuf import BEGIN, COUNTER, END, INSTANT, field, fixed
 
 KERNEL = "void at::gemm<float, (anonymous namespace)::Tile<4> >(int, float*)"
@@ -137,26 +140,90 @@ def rocprof_csv():
             .replace("TIMES", "Start_Timestamp,End_Timestamp") for name, text in tables.items()}
 
 
-def generated(script, *arguments):
+def shrunk(path, sql=""):
+    """A file's bytes. Small pages give a small database deep trees and rows that overflow."""
+    if path.suffix in (".db", ".insight"):
+        database = sqlite3.connect(path)
+        database.executescript(f"PRAGMA synchronous = OFF; {sql} PRAGMA page_size = 512; VACUUM")
+        database.close()
+    return path.read_bytes()
+
+
+def generated(script, *arguments, sql=""):
     """What a generator writes to the file whose name follows the @ in an argument."""
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder, "".join(word[1:] for word in arguments if word[0] == "@"))
         run(sys.executable, pathlib.Path(__file__).with_name(script),
             *(path if word[0] == "@" else word for word in arguments), given=b"")
-        if path.suffix in (".db", ".insight"):
-            # Small pages give a small file deep trees and rows that overflow.
-            database = sqlite3.connect(path)
-            database.executescript("PRAGMA synchronous = OFF; PRAGMA page_size = 512; VACUUM")
-            database.close()
-        return path.read_bytes()
+        return shrunk(path, sql)
 
 
 def databases():
-    return {"ascend.db": generated("ascend.py", "--launches=2", "@a.db"),
-            "insight.db": generated("ascend.py", "--launches=2", "@a.insight"),
-            "nsight.db": generated("nsight.py", "--launches=2", "@a.db"),
-            **{form + ".db": generated("rocm.py", form, "@a.db", "1")
-               for form in ["rocpd-counters", "rpd", "v1-db"]}}
+    rare = {"rocpd-counters": rare_rows.ROCPD.replace("@", "_0000c0de_0000_7000_8000_000000004100"),
+            "rpd": rare_rows.RPD}
+    return {"ascend.db": generated("ascend.py", "@a.db", sql=rare_rows.ASCEND),
+            "insight.db": generated("ascend.py", "@a.insight"),
+            "nsight.db": generated("nsight.py", "@a.db", sql=rare_rows.NSIGHT),
+            **{form + ".db": generated("rocm.py", form, "@a.db", "1", sql=rare.get(form, ""))
+               for form in [*rare, "rocpd-4.0", "rocpd-4.1", "v1-db", "v1-traced-db"]}}
+
+
+def ascend_timelines():
+    def event(pid, name, ph="X", **more):
+        return {"ph": ph, "ts": "5.5", "dur": 1, "name": name, "pid": pid, "tid": 2, **more}
+
+    rare = [event(900, "f", cat="python_function"), event(900, "mark", args={"event_type": "x"}),
+            event(9000, "mark", args={"Physic Stream Id": 2}),
+            event(9000, "EVENT_WAIT", args={"Task Type": "EVENT_WAIT"}),
+            event(900, "MsTx_1", "s", cat="MsTx", id=1),
+            event(9000, "MsTx_1", "f", cat="MsTx", id=1, bp="e"),
+            event(9000, "bandwidth", "C", args={"value": 1, "acc_id": 2})]
+    return {"ascend.json": json.dumps(json.loads(generated("ascend.py", "@a.json")) + rare),
+            "ascend-level-0.json": generated("ascend.py", "--launches=1", "--level=0", "@a.json")}
+
+
+def packed(write, without=None):
+    """The files that `write` puts in a folder, in the form that tests/fuzz/folder.h describes."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(folder)
+        return b"".join(b"\n==> %s <==\n%s" % (bytes(path.relative_to(folder)), shrunk(path))
+                        for path in sorted(pathlib.Path(folder).rglob("*"))
+                        if path.is_file() and path.parent.name != without)
+
+
+def prof_folders():
+    def write_old(folder):
+        marks = [*msproftx.MARKS, (2, 1400, 1500, 3, "é" * 100)]
+        msproftx.write(folder, marks, version="8.2.RC1", host_mhz="")
+
+    return {"raw": packed(msproftx.write, without="sqlite"),
+            "raw-old": packed(write_old, without="sqlite"),
+            "parsed": packed(msproftx.write, without="data")}
+
+
+def runs():
+    """Folders whose files are read together, or stand in for each other."""
+    def write_ascend(folder):
+        for name, content in {
+                "ASCEND_PROFILER_OUTPUT/kernel_details.csv": kernels,
+                "profiler_info_3.json": b'{"rank_id": 3}'}.items():
+            msproftx.put(folder + "/a_ascend_pt", name, content)
+        for stamp in "20250101000000", "20250202000000":
+            msproftx.put(folder, f"PROF/mindstudio_profiler_output/op_summary_{stamp}.csv", kernels)
+
+    def write_logged(folder):
+        with tempfile.TemporaryDirectory() as live:
+            msproftx.put(live, "a.sqlite", generated("rocm.py", "rpd", "@a.db", "1"))
+            database = sqlite3.connect(live + "/a.sqlite")
+            database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
+                                   "DELETE FROM rocpd_op WHERE id > 2")
+            for name in "a.sqlite", "a.sqlite-wal":
+                msproftx.put(folder, name, pathlib.Path(live, name).read_bytes())
+            database.close()
+
+    kernels = generated("ascend.py", "--launches=1", "@a.csv")
+    return {"ascend": packed(write_ascend), "wal": packed(write_logged),
+            "rocprof": packed(lambda folder: rocm.write_csvs(folder + "/7", rocm.run(1), 7, True))}
 
 
 def spm_dump(form):
@@ -170,12 +237,13 @@ def specimens():
     summary = run("trace-stat", given=records)
     formats = {
         "chrome": {**traces, "list.json.gz": gzip.compress(traces["list.json"].encode(), mtime=0),
-                   "ascend.json": generated("ascend.py", "--launches=1", "@a.json"),
-                   "utf-16.json": traces["list.json"].encode("utf-16")},
+                   "utf-16.json": traces["list.json"].encode("utf-16"), **ascend_timelines()},
         "perfetto": perfetto(),
         "rocprof-csv": rocprof_csv(),
         "ascend-csv": {"kernel_details.csv": generated("ascend.py", "--launches=2", "@a.csv")},
         "database": databases(),
+        "msproftx": prof_folders(),
+        "runs": runs(),
         "spm": {"dump.txt": spm_dump("text")},
         "spm-binary": {"dump.bin": spm_dump("binary")},
         "records": {"slices.tsv": records,
