@@ -65,8 +65,7 @@ void
 ascend_read_collectives(struct ascend_db *file)
 {
 	struct rows *ops = rows_open(file->db, "COMMUNICATION_OP", collective_columns);
-	struct rows *tasks =
-		rows_open(file->db, "TASK", (const char *[]){"connectionId?", "deviceId", NULL});
+	struct rows *tasks = rows_open(file->db, "TASK", LIST("connectionId?", "deviceId"));
 	bool has_operators = database_has(file->db, "PYTORCH_API");
 
 	while (rows_next(ops)) {

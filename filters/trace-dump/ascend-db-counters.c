@@ -55,9 +55,8 @@ static void
 read_series(struct ascend_db *file, const struct series *series)
 {
 	struct rows *rows = rows_open(file->db, series->table,
-	                              (const char *[]){"timestampNs|timestamp|time_stamp",
-	                                               "deviceId?", series->value, series->parts[0],
-	                                               series->parts[1], NULL});
+	                              LIST("timestampNs|timestamp|time_stamp", "deviceId?",
+	                                   series->value, series->parts[0], series->parts[1]));
 	struct ascend_place place = {ASCEND_COUNTER + (series - all_series),
 	                             NO_NUMBER,
 	                             NO_NUMBER,
@@ -79,10 +78,10 @@ read_series(struct ascend_db *file, const struct series *series)
 		event.category = str_from(series->table);
 		event.name = event.track->name;
 		file->text.len = 0;
-		rows_put_number(rows, VALUE, &file->text, file->out);
+		if (!rows_put_number(rows, VALUE, &file->text, file->out))
+			continue;
 		event.value = buf_str(&file->text);
-		if (rows->cells[VALUE].type != CELL_NULL)
-			ascend_put(file, rows, &event);
+		ascend_put(file, rows, &event);
 	}
 	rows_close(rows);
 }

@@ -65,8 +65,8 @@ add_hardware_counters(struct ascend_db *file, struct rows *counters, int64_t tas
 		size_t before = file->args.len;
 
 		buf_add_char(&file->args, before ? ',' : '{');
-		buf_add(&file->args,
-		        name->text.len ? strings_json(file->strings, name) : STR("\"\""));
+		buf_add(&file->args, name->text.len ? strings_json(file->strings, name, file->out)
+		                                    : STR("\"\""));
 		buf_add_char(&file->args, ':');
 		size_t keyed = file->args.len;
 
@@ -96,7 +96,7 @@ describe_kernel(struct ascend_db *file, const struct joins *joins, int64_t task,
 	}
 	if (kernel->cells[KERNEL_MIX_BLOCKS].type == CELL_INT &&
 	    kernel->cells[KERNEL_MIX_BLOCKS].whole)
-		rows_add_arg(kernel, KERNEL_MIX_BLOCKS, &file->args, "mixBlockDim");
+		rows_add_arg(kernel, KERNEL_MIX_BLOCKS, &file->args, "mixBlockDim", file->out);
 	add_hardware_counters(file, joins->counters, task);
 }
 
@@ -142,7 +142,7 @@ put_task(struct ascend_db *file, struct rows *task, const struct joins *joins)
 	if (!rows_span(task, START, END, &event))
 		return;
 	if (file->wants_args)
-		rows_add_arg(task, GLOBAL_ID, &file->args, NULL);
+		rows_add_arg(task, GLOBAL_ID, &file->args, NULL, file->out);
 	ascend_add_numbers(file, task, TASK_ID, MODEL);
 	ascend_link(file, LINK_LAUNCH, false, connection);
 	if (rows_find(joins->kernels, id)) {
@@ -162,8 +162,8 @@ put_task(struct ascend_db *file, struct rows *task, const struct joins *joins)
 	} else {
 		event.class = ascend_task_class(event.category);
 		if (event.class == CLASS_MEMORY && rows_find(joins->copies, id)) {
-			rows_add_arg(joins->copies, 1, &file->args, "bytes");
-			rows_add_arg(joins->copies, 2, &file->args, NULL);
+			rows_add_arg(joins->copies, 1, &file->args, "bytes", file->out);
+			rows_add_arg(joins->copies, 2, &file->args, NULL, file->out);
 		}
 	}
 	event.track = ascend_track(file, place);
@@ -180,15 +180,11 @@ read_tasks(struct ascend_db *file)
 	struct rows *tasks = rows_open(db, "TASK", task_columns);
 	const struct joins joins = {
 		rows_open(db, "COMPUTE_TASK_INFO", kernel_columns),
-		rows_open(db, "TASK_PMU_INFO",
-	                  (const char *[]){"globalTaskId", "name", "value", NULL}),
+		rows_open(db, "TASK_PMU_INFO", LIST("globalTaskId", "name", "value")),
 		rows_open(db, "COMMUNICATION_TASK_INFO", step_columns),
-		rows_open(db, "COMMUNICATION_SCHEDULE_TASK_INFO",
-	                  (const char *[]){"globalTaskId", "name", NULL}),
-		rows_open(db, "MEMCPY_INFO",
-	                  (const char *[]){"globalTaskId", "size?", "memcpyOperation?", NULL}),
-		rows_open(db, "MSTX_EVENTS",
-	                  (const char *[]){"connectionId?", "message", "domainId?", NULL}),
+		rows_open(db, "COMMUNICATION_SCHEDULE_TASK_INFO", LIST("globalTaskId", "name")),
+		rows_open(db, "MEMCPY_INFO", LIST("globalTaskId", "size?", "memcpyOperation?")),
+		rows_open(db, "MSTX_EVENTS", LIST("connectionId?", "message", "domainId?")),
 		database_has(db, "PYTORCH_API"),
 	};
 
@@ -201,9 +197,8 @@ read_overlap(struct ascend_db *file)
 {
 	static const char *const kinds[] = {"Computing", "Communication",
 	                                    "Communication(Not Overlapped)", "Free"};
-	struct rows *rows =
-		rows_open(file->db, "OVERLAP_ANALYSIS",
-	                  (const char *[]){"startNs", "endNs", "deviceId", "type", NULL});
+	struct rows *rows = rows_open(file->db, "OVERLAP_ANALYSIS",
+	                              LIST("startNs", "endNs", "deviceId", "type"));
 
 	while (rows_next(rows)) {
 		struct event event = ascend_event(file);

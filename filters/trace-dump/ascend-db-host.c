@@ -1,9 +1,8 @@
 /* PyTorch's operators, CANN's calls, mstx marks, system calls and steps. */
 #include <inttypes.h>
 
+#include "args.h"
 #include "ascend-db.h"
-#include "json.h"
-#include "mem.h"
 
 #define MOST_FWDBWD 8
 
@@ -97,7 +96,8 @@ add_call_stack(struct ascend_db *file, struct rows *frames, int64_t chain)
 	buf_add_char(&file->args, '[');
 	do {
 		buf_add(&file->args,
-		        strings_json(file->strings, rows_string(frames, 1, file->strings)));
+		        strings_json(file->strings, rows_string(frames, 1, file->strings),
+		                     file->out));
 		buf_add_char(&file->args, ',');
 	} while (rows_find_next(frames));
 	file->args.ptr[file->args.len - 1] = ']';
@@ -119,9 +119,9 @@ put_pytorch(struct ascend_db *file, struct rows *rows, struct pytorch *joins, st
 	event.class = type == TYPE_OPERATOR ? CLASS_OP
 	              : type == TYPE_MSTX   ? CLASS_RANGE
 	                                    : CLASS_NONE;
-	if (event.class != CLASS_NONE && str_starts(event.name, "ProfilerStep#")) {
+	if (event.class != CLASS_NONE && str_starts(event.name, STEP_PREFIX)) {
 		event.class = CLASS_STEP;
-		if (num_int(str_after(event.name, strlen("ProfilerStep#")), &step))
+		if (num_int(str_after(event.name, strlen(STEP_PREFIX)), &step))
 			table_get(steps, KEY_OF(step), NULL);
 	}
 	if (id != NO_NUMBER)
@@ -140,15 +140,12 @@ read_pytorch(struct ascend_db *file, struct table *steps)
 		"type",         "connectionId?", "sequenceNumber?", "fwdThreadId?",
 		"inputShapes?", "inputDtypes?",  "callchainId?",    NULL,
 	};
-	static const char *const connection[] = {"connectionId?", NULL};
 	struct rows *rows = rows_open(file->db, "PYTORCH_API", columns);
 	struct pytorch joins = {
-		.connections = rows_open(file->db, "CONNECTION_IDS",
-	                                 (const char *[]){"id", "connectionId", NULL}),
-		.frames = rows_open(file->db, "PYTORCH_CALLCHAINS",
-	                            (const char *[]){"id", "stack", NULL}),
-		.tasks = rows_open(file->db, "TASK", connection),
-		.collectives = rows_open(file->db, "COMMUNICATION_OP", connection),
+		.connections = rows_open(file->db, "CONNECTION_IDS", LIST("id", "connectionId")),
+		.frames = rows_open(file->db, "PYTORCH_CALLCHAINS", LIST("id", "stack")),
+		.tasks = rows_open(file->db, "TASK", LIST("connectionId?")),
+		.collectives = rows_open(file->db, "COMMUNICATION_OP", LIST("connectionId?")),
 	};
 
 	while (rows_next(rows))
@@ -203,7 +200,7 @@ read_mstx(struct ascend_db *file)
 		if (ascend_mstx_type(type).len)
 			json_add_text(&file->args, "event_type", ascend_mstx_type(type));
 		if (domain.len)
-			json_add_text(&file->args, "domain", domain);
+			args_add_text(file->out, &file->args, "domain", domain);
 		ascend_add_numbers(file, rows, CATEGORY, RANGE_ID);
 		ascend_put(file, rows, &event);
 	}
@@ -212,9 +209,9 @@ read_mstx(struct ascend_db *file)
 static void
 read_plain(struct ascend_db *file, const char *table, enum ascend_lane lane, const char *title)
 {
-	struct rows *rows = rows_open(file->db, table,
-	                              (const char *[]){"startNs", "endNs", "globalTid",
-	                                               lane == ASCEND_GC ? "name?" : "name", NULL});
+	struct rows *rows = rows_open(
+		file->db, table,
+		LIST("startNs", "endNs", "globalTid", lane == ASCEND_GC ? "name?" : "name"));
 
 	while (rows_next(rows)) {
 		struct event event = ascend_event(file);
@@ -230,8 +227,7 @@ read_plain(struct ascend_db *file, const char *table, enum ascend_lane lane, con
 static void
 read_steps(struct ascend_db *file, const struct table *known)
 {
-	struct rows *rows =
-		rows_open(file->db, "STEP_TIME", (const char *[]){"startNs", "endNs", "id", NULL});
+	struct rows *rows = rows_open(file->db, "STEP_TIME", LIST("startNs", "endNs", "id"));
 	int64_t pid =
 		file->pid_of_device.count ? *(int64_t *)file->pid_of_device.values[0] : NO_NUMBER;
 

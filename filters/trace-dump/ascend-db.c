@@ -65,7 +65,7 @@ ascend_add_numbers(struct ascend_db *file, struct rows *rows, int first, int las
 		const struct cell *cell = &rows->cells[column];
 
 		if (cell->type != CELL_INT || (cell->whole != ASCEND_NONE && cell->whole != -1))
-			rows_add_arg(rows, column, &file->args, NULL);
+			rows_add_arg(rows, column, &file->args, NULL, file->out);
 	}
 }
 
@@ -78,7 +78,7 @@ ascend_add_strings(struct ascend_db *file, struct rows *rows, int first, int las
 		if (!string->text.len || str_is(string->text, "N/A"))
 			continue;
 		rows_add_key(rows, column, &file->args);
-		buf_add(&file->args, strings_json(file->strings, string));
+		buf_add(&file->args, strings_json(file->strings, string, file->out));
 	}
 }
 
@@ -114,8 +114,7 @@ look_up(const struct table *table, int64_t key)
 static struct table
 read_ranks(struct ascend_db *file)
 {
-	struct rows *rows = rows_open(file->db, "RANK_DEVICE_MAP",
-	                              (const char *[]){"rankId", "deviceId", NULL});
+	struct rows *rows = rows_open(file->db, "RANK_DEVICE_MAP", LIST("rankId", "deviceId"));
 	struct table ranks = TABLE_OF(int64_t);
 	int64_t only = NO_NUMBER;
 	bool several = false;
@@ -186,7 +185,7 @@ static int
 read_database(struct input *in, struct sink *out)
 {
 	struct ascend_db file = {
-		.db = database_need(in),
+		.db = database_need_table(in, "STRING_IDS"),
 		.out = out,
 		.none = {.text = STR("")},
 		.device_of_pid = TABLE_OF(int64_t),
@@ -197,8 +196,6 @@ read_database(struct input *in, struct sink *out)
 
 	if (!file.db)
 		return -1;
-	if (!database_has(file.db, "STRING_IDS"))
-		return database_fail(in, "the table STRING_IDS is missing");
 	sink_set_epoch(out, 0);
 	file.strings = strings_load(file.db, "STRING_IDS", "id", "value");
 	ascend_read_device(&file);

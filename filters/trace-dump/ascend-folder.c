@@ -1,11 +1,11 @@
 /* An Ascend run is saved in several forms, which describe the same work: the fullest is read. */
 #include <dirent.h>
 #include <fnmatch.h>
-#include <sys/stat.h>
 
 #include "ascend.h"
-#include "mem.h"
+#include "path.h"
 #include "plan.h"
+#include "words.h"
 
 #define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
 #define MSPROF_OUTPUT "mindstudio_profiler_output"
@@ -18,20 +18,12 @@ static const char *const pytorch_forms[] = {DATABASE, "trace_view.json", "kernel
 static const char *const msprof_databases[] = {"msprof_[0-9]*.db", NULL};
 static const char *const msprof_forms[] = {"msprof_[0-9]*.json", "op_summary_*.csv", NULL};
 
-static const char *
-base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 static bool
 is_form(const char *path, const char *pattern)
 {
 	struct buf name = {0};
 
-	buf_add(&name, plan_uncompressed_name(base_name(path)));
+	buf_add(&name, plan_uncompressed_name(path_base(path)));
 	bool matches = fnmatch(pattern, buf_cstr(&name), 0) == 0;
 
 	buf_free(&name);
@@ -42,7 +34,7 @@ is_form(const char *path, const char *pattern)
 static struct str
 stamp_of(const char *path)
 {
-	for (const char *at = base_name(path); *at; at++)
+	for (const char *at = path_base(path); *at; at++)
 		if (strspn(at, "0123456789") >= STAMP_DIGITS)
 			return (struct str){at, STAMP_DIGITS};
 	return STR("");
@@ -73,27 +65,16 @@ add_form(struct plan *plan, struct listing listing, const char *pattern)
 static const char *
 find_child(struct plan *plan, const char *parent, const char *child)
 {
-	struct buf path = {0};
-	struct stat status;
+	const char *path = path_join(&plan->arena, parent, child);
 
-	buf_printf(&path, "%s%s%s", parent, str_ends(str_from(parent), "/") ? "" : "/", child);
-	const char *found = stat(buf_cstr(&path), &status) == 0 && S_ISDIR(status.st_mode)
-	                            ? arena_keep(&plan->arena, buf_str(&path)).ptr
-	                            : NULL;
-
-	buf_free(&path);
-	return found;
+	return path_is_folder(path) ? path : NULL;
 }
 
 /* The folder called `name`: `path` itself or its child. */
 static const char *
 find_output(struct plan *plan, const char *path, const char *name)
 {
-	struct str trimmed = str_from(path);
-
-	while (str_ends(trimmed, "/"))
-		trimmed.len--;
-	return str_ends(trimmed, name) ? path : find_child(plan, path, name);
+	return str_ends(path_trimmed(path), name) ? path : find_child(plan, path, name);
 }
 
 static bool
@@ -121,13 +102,13 @@ has_other_database(const char *path)
 	struct buf name = {0};
 	bool found = false;
 
-	buf_printf(&name, "%.*s.", (int)(base_name(path) - path), path);
+	buf_add(&name, path_folder(path));
 	DIR *folder = opendir(buf_cstr(&name));
 
 	for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
 		found = is_form(entry->d_name, DATABASE) &&
 		        !str_eq(plan_uncompressed_name(entry->d_name),
-		                plan_uncompressed_name(base_name(path)));
+		                plan_uncompressed_name(path_base(path)));
 	if (folder)
 		closedir(folder);
 	buf_free(&name);
@@ -144,16 +125,15 @@ replaces_copies(const struct reader *reader)
 bool
 ascend_in_run(const char *path, struct run_member *member)
 {
-	static const char *const totals[] = {"op_statistic.csv", "api_statistic.csv",
-	                                     "step_trace_time.csv", "analysis.db"};
+	const char *const *totals =
+		LIST("op_statistic.csv", "api_statistic.csv", "step_trace_time.csv", "analysis.db");
 	int format = 0;
 
 	while (pytorch_forms[format] && !is_form(path, pytorch_forms[format]))
 		format++;
-	bool known = pytorch_forms[format];
+	bool known = pytorch_forms[format] ||
+	             words_any(plan_uncompressed_name(path_base(path)), str_is, totals);
 
-	for (size_t i = 0; i < LENGTH(totals) && !known; i++)
-		known = is_form(path, totals[i]);
 	if (!known || (format == 0 && has_other_database(path)))
 		return false;
 	*member = (struct run_member){.run = STR("/ascend"),

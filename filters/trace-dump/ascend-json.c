@@ -6,14 +6,7 @@
 #include "mem.h"
 #include "text.h"
 #include "units.h"
-
-static bool
-is_one_of(struct str text, const char *const *words)
-{
-	while (*words && !str_is(text, *words))
-		words++;
-	return *words;
-}
+#include "words.h"
 
 static bool
 is_pytorch(struct str category)
@@ -43,7 +36,7 @@ ascend_json_notice(struct chrome *chrome)
 	                                        "\"Overlap Analysis\"", NULL};
 	const struct str *fields = chrome->event.fields;
 	bool certain = str_is(fields[KEY_NAME], "process_name") &&
-	               is_one_of(chrome_arg(&chrome->event, "name"), processes);
+	               words_any(chrome_arg(&chrome->event, "name"), str_is, processes);
 
 	if (str_is(fields[KEY_NAME], "process_labels") && fields[KEY_PID].len &&
 	    str_starts(chrome_arg(&chrome->event, "labels"), "\"NPU"))
@@ -119,7 +112,7 @@ classify_task(struct chrome *chrome, struct event *event, struct str type)
 	                                    "AI_CPU",         "DSA_SQE", NULL};
 
 	event->category = json_text(type, &chrome->ascend->text);
-	event->class = is_one_of(event->category, cores)
+	event->class = words_any(event->category, str_is, cores)
 	                       ? sink_user_kernel_class(chrome->out, event->name)
 	                       : ascend_task_class(event->name);
 	ascend_json_note(chrome, event->track)->role = ROLE_STREAM;
@@ -164,8 +157,7 @@ ascend_json_classify(struct chrome *chrome, struct event *event)
 	if (is_pytorch(event->category)) {
 		ascend_json_note(chrome, event->track)->role = ROLE_PYTORCH;
 		if (str_is(event->category, "cpu_op"))
-			event->class =
-				str_starts(event->name, "ProfilerStep#") ? CLASS_STEP : CLASS_OP;
+			event->class = words_step_or(event->name, CLASS_OP);
 	} else if (str_is(event->category, "python_function")) {
 		event->track = track_beside(chrome, ROLE_PYTHON, "Python stack", STR(""));
 	} else if (!event->category.len && (detail = chrome_arg(source, "level")).len) {

@@ -47,6 +47,15 @@ comm_collective(struct str name)
 	return NULL;
 }
 
+const char *
+comm_kernel_collective(struct str kernel)
+{
+	const char *collective = comm_collective(kernel);
+
+	/* NCCL and RCCL run other collectives in their SendRecv kernel too. */
+	return collective && strcmp(collective, "send_recv") != 0 ? collective : NULL;
+}
+
 void
 comm_add_group(struct buf *args, struct str name)
 {

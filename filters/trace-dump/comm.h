@@ -13,6 +13,8 @@
 bool comm_only_prepares(struct str kernel);
 /* The collective that a name holds, as `args.collective` spells it, or NULL. */
 const char *comm_collective(struct str name);
+/* The same for a kernel's name, which tells less. */
+const char *comm_kernel_collective(struct str kernel);
 /* Adds `group` to args that are being built: a hash, since group names can hold addresses. */
 void comm_add_group(struct buf *args, struct str name);
 

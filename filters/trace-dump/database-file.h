@@ -25,6 +25,10 @@ struct pages {
 
 void pages_open(struct pages *pages, struct input *in);
 void pages_close(struct pages *pages);
+/* Takes in the -wal and -journal files beside the file `name`. */
+void pages_read_logs(struct pages *pages, const char *name);
+/* False if the bytes are not all there; errno is 0 if the file just ended. */
+bool pages_read_at(int fd, void *to, size_t len, uint64_t offset);
 /* The page, until the next call; NULL, with the cause in `why`, if it cannot be had. */
 const unsigned char *pages_get(struct pages *pages, uint32_t number, const char **why);
 
@@ -63,6 +67,8 @@ struct database {
 /* Lets SQLite see `db->pages`. Returns its result code. */
 int database_connect(struct database *db);
 void database_disconnect(struct database *db);
+/* Connects, and fills `tables`; or sets `unreadable`. */
+void database_list_tables(struct database *db);
 /* NULL if there is no such table. */
 struct schema_table *database_describe(struct database *db, const char *name);
 /* -1 if there is no such column. */

@@ -1,9 +1,9 @@
 /* Tables of strings by id. */
 #include <inttypes.h>
 
+#include "args.h"
 #include "database-cursor.h"
 #include "mem.h"
-#include "text.h"
 
 /* Most ids are small, and those need no hashing. */
 #define DENSE_IDS 16384
@@ -31,7 +31,7 @@ struct strings *
 strings_load(struct database *db, const char *table, const char *id_column, const char *text_column)
 {
 	struct strings *strings = mem_alloc(sizeof *strings);
-	struct rows *rows = rows_open(db, table, (const char *[]){id_column, text_column, NULL});
+	struct rows *rows = rows_open(db, table, LIST(id_column, text_column));
 
 	strings->owned = (struct owned){db->owned, release};
 	db->owned = &strings->owned;
@@ -54,8 +54,8 @@ strings_load(struct database *db, const char *table, const char *id_column, cons
 	return strings;
 }
 
-struct string *
-strings_find(const struct strings *strings, int64_t id)
+static struct string *
+find(const struct strings *strings, int64_t id)
 {
 	return (uint64_t)id < DENSE_IDS ? strings->dense[id]
 	                                : table_find(&strings->by_id, KEY_OF(id));
@@ -68,7 +68,7 @@ rows_string(struct rows *rows, int column, struct strings *strings)
 
 	if (id == NO_NUMBER)
 		return &strings->empty;
-	struct string *string = strings_find(strings, id);
+	struct string *string = find(strings, id);
 
 	if (string)
 		return string;
@@ -78,13 +78,13 @@ rows_string(struct rows *rows, int column, struct strings *strings)
 }
 
 struct str
-strings_json(struct strings *strings, struct string *string)
+strings_json(struct strings *strings, struct string *string, struct sink *out)
 {
 	struct database *db = strings->db;
 
 	if (!string->json.len) {
 		db->scratch.len = 0;
-		text_put_json(&db->scratch, string->text);
+		args_put_text(out, &db->scratch, string->text);
 		string->json = arena_keep(&db->arena, buf_str(&db->scratch));
 	}
 	return string->json;

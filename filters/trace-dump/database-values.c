@@ -2,10 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "args.h"
 #include "database-cursor.h"
-#include "json.h"
-#include "number.h"
-#include "text.h"
 
 #define EXACT_REALS 9007199254740992.0
 
@@ -57,21 +55,37 @@ rows_text(struct rows *rows, int column)
 	return buf_str(text);
 }
 
-void
-rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out)
+bool
+rows_number(struct rows *rows, int column, struct number *number)
 {
 	const struct cell *cell = &rows->cells[column];
-	struct number number =
-		cell->type == CELL_INT ? number_whole(cell->whole) : number_real(cell->real);
 
-	if (cell->type == CELL_NULL)
-		return;
-	if (cell->type == CELL_TEXT && !number_parse(text_trim(cell->text), &number))
-		rows_fail(rows, "%s is text, not a number", name_of(rows, column));
-	else if (number.is_real && !isfinite(number.real))
+	if (cell->type != CELL_TEXT) {
+		*number = cell->type == CELL_INT ? number_whole(cell->whole)
+		                                 : number_real(cell->real);
+		return cell->type != CELL_NULL;
+	}
+	struct str text = text_trim(cell->text);
+
+	if (!text.len || number_parse(text, number))
+		return text.len;
+	*number = number_real(NAN);
+	return words_not_finite(text) ||
+	       rows_fail(rows, "%s is text, not a number", name_of(rows, column));
+}
+
+bool
+rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out)
+{
+	struct number number;
+
+	if (!rows_number(rows, column, &number))
+		return false;
+	if (number.is_real && !isfinite(number.real))
 		sink_repair(out, NOT_FINITE);
 	else
 		number_put(to, number);
+	return true;
 }
 
 void
@@ -93,7 +107,7 @@ rows_add_key(struct rows *rows, int column, struct buf *args)
 }
 
 void
-rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key)
+rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key, struct sink *out)
 {
 	const struct cell *cell = &rows->cells[column];
 
@@ -108,7 +122,7 @@ rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key)
 	else if (cell->type == CELL_REAL)
 		number_put_real(args, cell->real);
 	else
-		text_put_json(args, cell->text);
+		args_put_text(out, args, cell->text);
 }
 
 bool

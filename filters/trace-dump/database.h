@@ -9,7 +9,8 @@
 #ifndef DATABASE_H
 #define DATABASE_H
 
-#include "sink.h"
+#include "number.h"
+#include "words.h"
 
 struct database;
 
@@ -20,6 +21,8 @@ struct database;
 struct database *database_open(struct input *in);
 /* The same for a reader's `read`, where --from may have forced it: NULL comes with an error. */
 struct database *database_need(struct input *in);
+/* The same for a format that must have this table. */
+struct database *database_need_table(struct input *in, const char *table);
 /* -1, with the input's error noted, after any fault or if the file is cut off; else 0. */
 int database_status(struct database *db);
 /* As input_fail, for a fault of the whole file, which has no place. */
@@ -101,10 +104,13 @@ rows_need(struct rows *rows, int column)
 
 /* Any value as text, which lasts until the rows move; empty for NULL. */
 struct str rows_text(struct rows *rows, int column);
-/* Appends a counter's value. NULL gives nothing, as does, with a warning, what is not finite. */
-void rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out);
+/* A counter's value, which may be text or not finite. False for NULL, and at a fault. */
+bool rows_number(struct rows *rows, int column, struct number *number);
+/* Appends it; one that is not finite gives nothing but a warning. False if there is none. */
+bool rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out);
 /* Adds the value, unless it is NULL, to args that are being built. A NULL key is the column's. */
-void rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key);
+void rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key,
+                  struct sink *out);
 /* Adds only the column's name as a key; the caller adds the value. */
 void rows_add_key(struct rows *rows, int column, struct buf *args);
 /* Sets `ts` and `dur`; a NULL end makes the slice unended. False if the row is bad. */
@@ -121,11 +127,9 @@ struct string {
 
 struct strings *strings_load(struct database *db, const char *table, const char *id_column,
                              const char *text_column);
-/* NULL if there is no such id. */
-struct string *strings_find(const struct strings *strings, int64_t id);
 /* The string that a column points to; an empty one for NULL, or, as a fault, for an unknown id. */
 struct string *rows_string(struct rows *rows, int column, struct strings *strings);
-/* As text_put_json writes it, made once. */
-struct str strings_json(struct strings *strings, struct string *string);
+/* As args_put_text writes it, made once. */
+struct str strings_json(struct strings *strings, struct string *string, struct sink *out);
 
 #endif

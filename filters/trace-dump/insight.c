@@ -1,8 +1,7 @@
 /* MindStudio Insight's text-mode database: a Chrome trace in tables, which is read as one. */
+#include "args.h"
 #include "chrome.h"
 #include "database.h"
-#include "json.h"
-#include "number.h"
 #include "reader.h"
 
 struct insight {
@@ -50,7 +49,7 @@ take_metadata(struct insight *file, struct str what, const char *key, struct str
 	fields[KEY_NAME] = what;
 	fields[KEY_PID] = pid;
 	fields[KEY_TID] = tid;
-	json_add_text(&file->args, key, value);
+	args_add_text(file->chrome.out, &file->args, key, value);
 	json_close(&file->args);
 	chrome_event_set_args(&file->chrome.event, &file->args);
 	chrome_take_event(&file->chrome);
@@ -60,8 +59,7 @@ static void
 read_names(struct insight *file)
 {
 	struct rows *rows =
-		rows_open(file->db, "process",
-	                  (const char *[]){"pid", "process_name", "label?", "parentPid?", NULL});
+		rows_open(file->db, "process", LIST("pid", "process_name", "label?", "parentPid?"));
 	int64_t parent;
 
 	while (rows_next(rows)) {
@@ -72,7 +70,7 @@ read_names(struct insight *file)
 		if (num_int(rows_text(rows, 3), &parent) && parent)
 			*(int64_t *)table_get(&file->parents, pid, NULL) = parent;
 	}
-	rows = rows_open(file->db, "thread", (const char *[]){"pid", "tid", "thread_name", NULL});
+	rows = rows_open(file->db, "thread", LIST("pid", "tid", "thread_name"));
 	while (rows_next(rows))
 		take_metadata(file, STR("thread_name"), "name", rows_text(rows, 2),
 		              rows_text(rows, 0), rows_text(rows, 1));
@@ -116,9 +114,9 @@ take_event(struct insight *file, struct rows *rows, struct str *fields)
 static void
 read_events(struct insight *file)
 {
-	struct rows *rows = rows_open(file->db, "slice",
-	                              (const char *[]){"timestamp", "name", "cat?", "track_id",
-	                                               "args?", "duration", NULL});
+	struct rows *rows =
+		rows_open(file->db, "slice",
+	                  LIST("timestamp", "name", "cat?", "track_id", "args?", "duration"));
 
 	while (rows_next(rows)) {
 		struct str *fields = start_event(file, STR("X"));
@@ -128,9 +126,9 @@ read_events(struct insight *file)
 			fields[KEY_DUR] = as_microseconds(&file->dur, dur);
 		take_event(file, rows, fields);
 	}
-	rows = rows_open(file->db, "flow",
-	                 (const char *[]){"timestamp", "name?", "cat?", "track_id", "args?",
-	                                  "flow_id", "type", NULL});
+	rows = rows_open(
+		file->db, "flow",
+		LIST("timestamp", "name?", "cat?", "track_id", "args?", "flow_id", "type"));
 	while (rows_next(rows)) {
 		struct str *fields = start_event(file, rows_text(rows, OWN + 1));
 
@@ -138,8 +136,7 @@ read_events(struct insight *file)
 		fields[KEY_BP] = STR("e");
 		take_event(file, rows, fields);
 	}
-	rows = rows_open(file->db, "counter",
-	                 (const char *[]){"timestamp", "name", "cat?", "pid", "args", NULL});
+	rows = rows_open(file->db, "counter", LIST("timestamp", "name", "cat?", "pid", "args"));
 	while (rows_next(rows)) {
 		struct str *fields = start_event(file, STR("C"));
 
@@ -158,8 +155,7 @@ read_database(struct input *in, struct sink *out)
 	if (!probe(in))
 		return database_fail(in, "the table slice, thread or process is missing");
 	file.chrome = chrome_start(in, out);
-	file.threads =
-		rows_open(file.db, "thread", (const char *[]){"track_id", "pid", "tid", NULL});
+	file.threads = rows_open(file.db, "thread", LIST("track_id", "pid", "tid"));
 	read_names(&file);
 	read_events(&file);
 	chrome_finish(&file.chrome);

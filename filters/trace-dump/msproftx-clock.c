@@ -5,6 +5,7 @@
 #include "json.h"
 #include "msproftx.h"
 #include "number.h"
+#include "path.h"
 #include "text.h"
 #include "units.h"
 
@@ -25,8 +26,8 @@ load(struct settings *settings, const char *name)
 	buf_printf(&settings->scratch,
 	           settings->part->device == MSPROFTX_HOST ? "%s" : "%s.%" PRId64, name,
 	           settings->part->device);
-	settings->path =
-		msproftx_path(settings->file, settings->part->path, buf_cstr(&settings->scratch));
+	settings->path = path_join(&settings->file->arena, settings->part->path,
+	                           buf_cstr(&settings->scratch));
 	return ascend_read_settings(settings->path, &settings->text) ||
 	       msproftx_fail(settings->file, settings->path,
 	                     "%s; without it ticks cannot be turned into time", strerror(errno));
@@ -95,7 +96,7 @@ read_info(struct settings *settings, struct part *part, int64_t *host_hz)
 	part->pid = sink_keep(settings->file->out, member(settings, ".pid"));
 	part->process = sink_keep(settings->file->out, member(settings, ".pid_name"));
 	part->pairs_by_tag = is_from_cann_9_1(member(settings, ".cannVersion"));
-	if (!str_is(json_at_path(buf_str(&settings->text), STR(".CPU[0].Frequency")), "\"\"") &&
+	if (!str_is(json_at_path(buf_str(&settings->text), str_from(frequency)), "\"\"") &&
 	    !take_member(settings, frequency, 6, host_hz))
 		return false;
 	part->clock.hz = *host_hz = *host_hz > 0 ? *host_hz : NS_A_SECOND;

@@ -72,8 +72,7 @@ static void
 read_device_table(struct msproftx *file, struct part *part, struct database *db)
 {
 	struct rows *rows = rows_open(
-		db, "StepTrace",
-		(const char *[]){"tag_id", "index_id", "timestamp", "stream_id", "task_id", NULL});
+		db, "StepTrace", LIST("tag_id", "index_id", "timestamp", "stream_id", "task_id"));
 
 	while (rows_next(rows)) {
 		if (!msproftx_is_mark(rows_need(rows, 0)))

@@ -1,7 +1,7 @@
 /* Marks to records. Those of mstx are sorted by id, to meet their segments and device marks. */
 #include <inttypes.h>
 
-#include "json.h"
+#include "args.h"
 #include "msproftx.h"
 #include "number.h"
 
@@ -79,11 +79,10 @@ put_host(struct msproftx *file, const struct part *part, const struct host_mark 
 		.name = mark->message,
 	};
 
-	json_add_text(&file->args, "event_type", mark->type);
+	args_add_text(file->out, &file->args, "event_type", mark->type);
 	if (mark->is_mstx) {
 		add_id(file, "mark_id", mark->id, true);
-		if (!json_add_text(&file->args, "domain", mark->domain))
-			sink_repair(file->out, NOT_UTF8);
+		args_add_text(file->out, &file->args, "domain", mark->domain);
 	} else {
 		add_number(file, "category", mark->category);
 		add_number(file, "payload_type", mark->payload_type);

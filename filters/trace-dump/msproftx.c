@@ -2,52 +2,43 @@
 #include "msproftx.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "mem.h"
+#include "path.h"
 #include "plan.h"
 
 #define SORT_MEMORY ((size_t)8 << 20)
 
 static bool
-exists(const char *folder, const char *name)
+is_host_part(struct arena *arena, const char *folder)
 {
-	struct buf path = {0};
-	struct stat status;
+	static const char *const signs[] = {"host_start.log", "start_info", "sqlite/msproftx.db",
+	                                    "data/aging.additional.msproftx.slice_0"};
 
-	buf_printf(&path, "%s/%s", folder, name);
-	bool found = stat(buf_cstr(&path), &status) == 0;
-
-	buf_free(&path);
-	return found;
-}
-
-static bool
-is_host_part(const char *folder)
-{
-	return exists(folder, "host_start.log") || exists(folder, "start_info") ||
-	       exists(folder, "sqlite/msproftx.db") ||
-	       exists(folder, "data/aging.additional.msproftx.slice_0");
+	for (size_t i = 0; i < LENGTH(signs); i++)
+		if (path_exists(path_join(arena, folder, signs[i])))
+			return true;
+	return false;
 }
 
 /* The host folder stands for the marks alone, where the whole one has a fuller form. */
 static bool
 claim(const char *path, struct plan *plan)
 {
-	struct str name = str_from(path);
-	struct buf folder = {0};
+	struct arena arena = {0};
+	const char *folder = arena_keep(&arena, path_trimmed(path)).ptr;
 
-	while (name.len > 1 && str_ends(name, "/"))
-		name.len--;
-	bool names_host = str_is(name, "host") || str_ends(name, "/host");
+	if (strcmp(path_base(folder), "host") == 0) {
+		struct str above = path_folder(folder);
 
-	buf_printf(&folder, "%.*s%s", (int)name.len, name.ptr, names_host ? "" : "/host");
-	bool found = is_host_part(buf_cstr(&folder));
+		above.len -= above.len > 1;
+		folder = arena_keep(&arena, above).ptr;
+	}
+	bool found = is_host_part(&arena, path_join(&arena, folder, "host"));
 
-	folder.len -= MIN(folder.len, strlen("/host"));
 	if (found)
-		plan_add(plan, folder.len ? buf_cstr(&folder) : ".", &msproftx_reader);
-	buf_free(&folder);
+		plan_add(plan, *folder ? folder : "/", &msproftx_reader);
+	arena_free(&arena);
 	return found;
 }
 
@@ -67,24 +58,18 @@ msproftx_fail(struct msproftx *file, const char *path, const char *format, ...)
 	return false;
 }
 
-const char *
-msproftx_path(struct msproftx *file, const char *folder, const char *name)
-{
-	file->text.len = 0;
-	buf_printf(&file->text, "%s/%s", folder, name);
-	return arena_keep(&file->arena, buf_str(&file->text)).ptr;
-}
-
 static void
 read_part(struct msproftx *file, struct part *part)
 {
-	const char *database =
-		part->device == MSPROFTX_HOST ? "sqlite/msproftx.db" : "sqlite/step_trace.db";
+	const char *raw = path_join(&file->arena, part->path, "data");
+	const char *parsed = path_join(&file->arena, part->path,
+	                               part->device == MSPROFTX_HOST ? "sqlite/msproftx.db"
+	                                                             : "sqlite/step_trace.db");
 
-	if (exists(part->path, database))
-		msproftx_read_database(file, part, msproftx_path(file, part->path, database));
-	else if (exists(part->path, "data"))
-		msproftx_read_raw(file, part, msproftx_path(file, part->path, "data"));
+	if (path_exists(parsed))
+		msproftx_read_database(file, part, parsed);
+	else if (path_exists(raw))
+		msproftx_read_raw(file, part, raw);
 }
 
 static int
@@ -92,14 +77,14 @@ read_folder(struct input *in, struct sink *out)
 {
 	struct msproftx file = {.in = in, .out = out};
 
-	if (!exists(in->name, "host"))
+	if (!path_is_folder(in->name))
 		return input_refuse(in, "is not a PROF_* folder");
 	struct listing listing = plan_list(in->name, &file.arena);
 
 	file.by_id = sorter_new(SORT_MEMORY);
 	sink_set_epoch(out, 0);
 	for (size_t i = 0; i < listing.count; i++) {
-		struct str name = str_from(strrchr(listing.paths[i], '/') + 1);
+		struct str name = str_from(path_base(listing.paths[i]));
 		struct part *part = arena_alloc(&file.arena, sizeof *part);
 
 		*part = (struct part){.path = listing.paths[i], .device = MSPROFTX_HOST};

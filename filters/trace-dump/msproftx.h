@@ -69,7 +69,5 @@ void msproftx_put_marks(struct msproftx *file);
 /* Notes an error about a file of the folder, unless there is one already. Returns false. */
 bool msproftx_fail(struct msproftx *file, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-/* "folder/name", which lasts as long as `file`. */
-const char *msproftx_path(struct msproftx *file, const char *folder, const char *name);
 
 #endif

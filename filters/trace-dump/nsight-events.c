@@ -84,10 +84,10 @@ describe_kernel(struct nsight *file, struct rows *rows, struct event *event)
 	file->has_kernels = true;
 	event->name = name->text;
 	event->class = (enum event_class)name->note;
-	const char *collective = event->class == CLASS_COMM ? comm_collective(name->text) : NULL;
+	const char *collective =
+		event->class == CLASS_COMM ? comm_kernel_collective(name->text) : NULL;
 
-	/* The SendRecv kernel runs other collectives too. */
-	if (collective && strcmp(collective, "send_recv") != 0)
+	if (collective)
 		json_add_text(&file->args, "collective", str_from(collective));
 	add_triple(&file->args, STR("\"grid\":["), rows, DEVICE_OWN + 1);
 	add_triple(&file->args, STR("\"block\":["), rows, DEVICE_OWN + 4);
@@ -269,7 +269,7 @@ read_table(struct nsight *file, const struct event_table *table)
 			continue;
 		for (int i = own; i < all; i++)
 			if (rows->cells[i].type != CELL_NULL)
-				rows_add_arg(rows, i, &file->args, NULL);
+				rows_add_arg(rows, i, &file->args, NULL, file->out);
 		event.unended &= event.kind == KIND_SLICE;
 		event.args = json_close(&file->args);
 		event.link = buf_str(&file->link);

@@ -1,5 +1,5 @@
 /* NVTX_EVENTS: ranges, marks, and the names of threads and domains. */
-#include "json.h"
+#include "args.h"
 #include "mem.h"
 #include "nsight.h"
 
@@ -23,8 +23,9 @@ take_number(struct str *rest, const char *prefix, const char *key, struct buf *a
 
 /* PyTorch's emit_nvtx writes each operator as a range: "aten::mul, seq = 7, op_id = 322567". */
 static void
-classify(struct event *event, struct buf *args)
+classify(struct nsight *file, struct event *event)
 {
+	struct buf *args = &file->args;
 	const char *end = event->name.ptr + event->name.len;
 
 	event->class = CLASS_RANGE;
@@ -35,13 +36,12 @@ classify(struct event *event, struct buf *args)
 		if (!take_number(&rest, ", op_id = ", "op_id", args) && !has_sequence)
 			continue;
 		if (rest.len)
-			json_add_text(args, "inputs", str_after(rest, MIN(rest.len, 2)));
+			args_add_text(file->out, args, "inputs", str_after(rest, MIN(rest.len, 2)));
 		event->name = str_between(event->name.ptr, at);
 		event->class = CLASS_OP;
 		break;
 	}
-	if (str_starts(event->name, "ProfilerStep#"))
-		event->class = CLASS_STEP;
+	event->class = words_step_or(event->name, event->class);
 }
 
 bool
@@ -78,13 +78,14 @@ nsight_describe_nvtx(struct nsight *file, struct rows *rows, struct event *event
 	const struct str *domain_name =
 		domain[1] ? table_find(&file->domains, KEY_OF(domain)) : NULL;
 
-	classify(event, &file->args);
+	classify(file, event);
 	if (domain_name)
-		json_add_text(&file->args, "domain", *domain_name);
+		args_add_text(file->out, &file->args, "domain", *domain_name);
 	else if (domain[1] > 0)
-		rows_add_arg(rows, DOMAIN, &file->args, NULL);
+		rows_add_arg(rows, DOMAIN, &file->args, NULL, file->out);
 	if (rows->cells[JSON].type != CELL_NULL)
-		json_add_text(&file->args, "json", rows_string(rows, JSON, file->strings)->text);
+		args_add_text(file->out, &file->args, "json",
+		              rows_string(rows, JSON, file->strings)->text);
 	if (loose)
 		json_add_text(&file->args, "event_type", STR("start/end"));
 	return nsight_on_host(file, rows, event, loose ? NSIGHT_LOOSE_RANGES : NSIGHT_THREAD);

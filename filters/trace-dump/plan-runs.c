@@ -4,20 +4,20 @@
 
 #include "mem.h"
 #include "msg.h"
+#include "path.h"
 #include "plan.h"
 
 /* A folder can be spelt in many ways, so the key has its inode. False if it is no plain file. */
 static bool
 put_run_key(struct buf *key, const struct plan_item *item)
 {
-	const char *slash = strrchr(item->path, '/');
 	struct stat status;
 
 	if (strcmp(item->path, "-") == 0 || stat(item->path, &status) != 0 ||
 	    !S_ISREG(status.st_mode))
 		return false;
 	key->len = 0;
-	buf_add(key, slash ? str_between(item->path, slash + 1) : STR("."));
+	buf_add(key, path_folder(item->path));
 	if (stat(buf_cstr(key), &status) != 0)
 		return false;
 	key->len = 0;

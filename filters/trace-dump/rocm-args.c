@@ -1,10 +1,9 @@
 /* The args of AMD's events, under the same keys for every format. */
 #include <math.h>
 
-#include "json.h"
+#include "args.h"
 #include "mem.h"
 #include "rocm.h"
-#include "text.h"
 
 /* What precedes a number, padded so that it is one fixed-size copy. */
 struct lead {
@@ -110,8 +109,8 @@ rocm_add_address(struct rocm *rocm, const char *key, int64_t address)
 void
 rocm_add_text(struct rocm *rocm, const char *key, struct str text)
 {
-	if (rocm->wants_args && text.len && !json_add_text(&rocm->args, key, text))
-		sink_repair(rocm->out, NOT_UTF8);
+	if (rocm->wants_args && text.len)
+		args_add_text(rocm->out, &rocm->args, key, text);
 }
 
 void
@@ -119,11 +118,11 @@ rocm_add_value(struct rocm *rocm, struct str key, struct str text)
 {
 	if (!rocm->wants_args || !text.len)
 		return;
-	json_key(&rocm->args, key);
+	args_add_key(rocm->out, &rocm->args, key);
 	if (json_is_number(text))
 		buf_add(&rocm->args, text);
-	else if (!text_put_json(&rocm->args, text))
-		sink_repair(rocm->out, NOT_UTF8);
+	else
+		args_put_text(rocm->out, &rocm->args, text);
 }
 
 void
@@ -171,7 +170,7 @@ rocm_add_sum(struct rocm *rocm, struct str name, double value)
 {
 	if (!rocm->wants_args)
 		return;
-	json_key(&rocm->args, name);
+	args_add_key(rocm->out, &rocm->args, name);
 	if (isfinite(value))
 		number_put_real(&rocm->args, value);
 	else

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "mem.h"
-#include "text.h"
 
 /* A longer text's memory is given back when its slot is reused. */
 #define MOST_KEPT_TEXT 1024
@@ -47,15 +46,9 @@ row_cache_load(struct row_cache *cache, int64_t id)
 double
 rocm_rows_real(struct rows *rows, int column)
 {
-	const struct cell *cell = &rows->cells[column];
-	struct number number = number_real(NAN);
+	struct number number;
 
-	if (cell->type == CELL_INT || cell->type == CELL_REAL)
-		return cell->type == CELL_INT ? (double)cell->whole : cell->real;
-	if (cell->type == CELL_TEXT && cell->text.len &&
-	    !number_parse(text_trim(cell->text), &number))
-		rows_fail(rows, "a counter's value is text, not a number");
-	return number_double(number);
+	return rows_number(rows, column, &number) ? number_double(number) : NAN;
 }
 
 void

@@ -8,7 +8,6 @@
 #define ROW_CACHE_SLOTS 2048
 #define ROW_CACHE_NUMBERS 6
 #define NO_TEXT "-?" /* as the text column of a table that has none */
-#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct cached_row {
 	int64_t id;

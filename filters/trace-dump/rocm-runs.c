@@ -1,5 +1,6 @@
 /* The names that AMD's profilers give the files of one run. */
 #include "mem.h"
+#include "path.h"
 #include "plan.h"
 #include "rocm.h"
 
@@ -105,8 +106,7 @@ name_whole(struct str stem, struct run_member *member)
 bool
 rocm_in_run(const char *path, struct run_member *member)
 {
-	const char *slash = strrchr(path, '/');
-	struct str name = plan_uncompressed_name(slash ? slash + 1 : path);
+	struct str name = plan_uncompressed_name(path_base(path));
 
 	for (size_t i = 0; i < LENGTH(wholes); i++) {
 		if (!str_ends(name, wholes[i].ending))

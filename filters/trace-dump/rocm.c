@@ -6,6 +6,7 @@
 #include "comm.h"
 #include "json.h"
 #include "mem.h"
+#include "words.h"
 
 #define MOST_KERNEL_BYTES ((size_t)2 << 20)
 
@@ -107,14 +108,12 @@ enum event_class
 rocm_host_class(struct str category)
 {
 	static const char *const calls[] = {"HIP_RUNTIME_API", "HIP_COMPILER_API", "RCCL_API",
-	                                    "ROCDECODE_API", "ROCJPEG_API"};
+	                                    "ROCDECODE_API",   "ROCJPEG_API",      NULL};
 
 	if (str_starts(category, "MARKER_CORE_") || str_is(category, "rocm_marker_api"))
 		return CLASS_RANGE;
-	for (size_t i = 0; i < LENGTH(calls); i++)
-		if (str_starts(category, calls[i]))
-			return CLASS_API;
-	if ((str_starts(category, "HSA_") && str_ends(category, "_API")) ||
+	if (words_any(category, str_starts, calls) ||
+	    (str_starts(category, "HSA_") && str_ends(category, "_API")) ||
 	    (str_starts(category, "rocm_") && str_ends(category, "_api") &&
 	     !str_is(category, "rocm_ompt_api")))
 		return CLASS_API;
@@ -124,7 +123,7 @@ rocm_host_class(struct str category)
 enum event_class
 rocm_marker_class(struct str text)
 {
-	return str_starts(text, "ProfilerStep#") ? CLASS_STEP : CLASS_RANGE;
+	return words_step_or(text, CLASS_RANGE);
 }
 
 void
@@ -138,11 +137,10 @@ rocm_classify_kernel(struct rocm *rocm, struct event *event)
 		kernel = table_get(&rocm->kernels, event->name, NULL);
 		kernel->class = sink_kernel_class(rocm->out, event->name);
 		if (kernel->class == CLASS_COMM)
-			kernel->collective = comm_collective(event->name);
+			kernel->collective = comm_kernel_collective(event->name);
 	}
 	event->class = kernel->class;
-	/* RCCL runs several collectives in its SendRecv kernel. */
-	if (kernel->collective && strcmp(kernel->collective, "send_recv") != 0)
+	if (kernel->collective)
 		rocm_add_text(rocm, "collective", str_from(kernel->collective));
 }
 

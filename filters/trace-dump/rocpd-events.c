@@ -5,8 +5,6 @@
 #include "rocpd.h"
 #include "text.h"
 
-#define MOST_OWN_COLUMNS 14
-
 /* Strings are file names, and RCCL's id holds the host's address. */
 static bool
 is_private(struct str type)
@@ -209,11 +207,7 @@ put_hip_event(struct rocpd *rocpd, struct rocpd_row *row)
 	put_on_device(rocpd, row, LANE_EVENTS, rocpd_device(rocpd, row, row->ids[ID_AGENT]));
 }
 
-static const struct table_of_events {
-	const char *name;
-	void (*put)(struct rocpd *rocpd, struct rocpd_row *row);
-	const char *name_column, *own[MOST_OWN_COLUMNS];
-} tables[] = {
+const struct rocpd_table rocpd_tables[ROCPD_TABLES] = {
 	{"region", put_region, "name_id", {NULL}},
 	{"sample", put_sample, "name_id?", {NULL}},
 	{"memory_allocate", put_allocation, "name_id?", {"type", "level?", "size?", "address?"}},
@@ -231,75 +225,3 @@ static const struct table_of_events {
           "graph_node_id?"}},
 	{"hip_event", put_hip_event, "name_id?", {"hip_event_handle?"}},
 };
-
-static struct rows *
-open_events(struct rocpd *rocpd, const struct table_of_events *table)
-{
-	bool is_point = table->put == put_sample, tracked = is_point || rocpd->tracked;
-	const char *const times[2][2][2] = {{{"start", "end"}, {"start_id", "end_id"}},
-	                                    {{"timestamp", "end?"}, {"timestamp_id", "end_id?"}}};
-	const char *columns[COL_OWN + MOST_OWN_COLUMNS] = {
-		times[is_point][rocpd->timestamped][0],
-		times[is_point][rocpd->timestamped][1],
-		"event_id",
-		table->name_column,
-		tracked ? "track_id" : "track_id?",
-		tracked ? "pid?" : "pid",
-		"tid?",
-		"agent_id?",
-		"queue_id?",
-		"stream_id?",
-	};
-
-	memcpy(&columns[COL_OWN], table->own, sizeof table->own);
-	return rocpd_open(rocpd, table->name, columns);
-}
-
-/* A table that is being read, at its next row. */
-struct scan {
-	const struct table_of_events *table;
-	struct rows *rows;
-	int64_t event_id;
-	const char *unit; /* of the row's place in messages */
-};
-
-/* False, with the table closed, after its last row. */
-static inline bool
-advance(struct rocpd *rocpd, struct scan *scan)
-{
-	if (rocpd->unknown_shape || !rows_next(scan->rows)) {
-		rows_close(scan->rows);
-		return false;
-	}
-	scan->event_id = rows_int(scan->rows, COL_EVENT);
-	scan->unit = rocpd->in->unit;
-	return true;
-}
-
-/* Takes the tables' rows in turn by event, so that the tables they join are passed over once. */
-void
-rocpd_read_events(struct rocpd *rocpd)
-{
-	struct scan scans[LENGTH(tables)];
-	struct rocpd_row row;
-	size_t count = 0;
-
-	for (size_t i = 0; i < LENGTH(tables); i++)
-		scans[i] =
-			(struct scan){.table = &tables[i], .rows = open_events(rocpd, &tables[i])};
-	for (size_t i = 0; i < LENGTH(tables); i++)
-		if (advance(rocpd, &scans[i]))
-			scans[count++] = scans[i];
-	while (count) {
-		struct scan *first = scans;
-
-		for (size_t i = 1; i < count; i++)
-			first = scans[i].event_id < first->event_id ? &scans[i] : first;
-		rocpd->in->unit = first->unit;
-		rocpd->in->place = (uint64_t)first->rows->id;
-		if (rocpd_start_row(rocpd, &row, first->rows))
-			first->table->put(rocpd, &row);
-		if (!advance(rocpd, first))
-			*first = scans[--count];
-	}
-}

@@ -52,6 +52,16 @@ struct rocpd_row {
 	enum event_class host_class;
 };
 
+#define MOST_OWN_COLUMNS 14
+#define ROCPD_TABLES 7
+
+/* A table of events, and what turns each of its rows into records. */
+extern const struct rocpd_table {
+	const char *name;
+	void (*put)(struct rocpd *rocpd, struct rocpd_row *row);
+	const char *name_column, *own[MOST_OWN_COLUMNS];
+} rocpd_tables[ROCPD_TABLES];
+
 /* Opens "rocpd_" `table` of this set. One that lacks a column makes the shape unknown. */
 struct rows *rocpd_open(struct rocpd *rocpd, const char *table, const char *const *columns);
 

@@ -13,14 +13,6 @@ struct rpd {
 	struct buf sums;
 };
 
-static bool
-starts_with_any(struct str text, const char *const *prefixes)
-{
-	while (*prefixes && !str_starts(text, *prefixes))
-		prefixes++;
-	return *prefixes;
-}
-
 static struct row_cache
 open_strings(struct database *db, const char *table)
 {
@@ -59,7 +51,7 @@ read_calls(struct rpd *rpd)
 		}
 		/* The tracer logs its own work as calls too. */
 		if (!event.class &&
-		    starts_with_any(event.name, LIST("hip", "__hip", "hsa_", "cu", "nccl"))) {
+		    words_any(event.name, str_starts, LIST("hip", "__hip", "hsa_", "cu", "nccl"))) {
 			event.class = CLASS_API;
 			rocm_link(rocm, true, 0, rows_int(rows, ID));
 		}
@@ -111,8 +103,8 @@ add_copy_args(struct rpd *rpd, int64_t call, int64_t tid)
 static void
 describe_op(struct rpd *rpd, struct event *event, int64_t call, int64_t tid)
 {
-	if (starts_with_any(event->category,
-	                    LIST("Copy", "Fill", "Memcpy", "Memset", "MEMORY_COPY"))) {
+	if (words_any(event->category, str_starts,
+	              LIST("Copy", "Fill", "Memcpy", "Memset", "MEMORY_COPY"))) {
 		event->class = CLASS_MEMORY;
 		add_copy_args(rpd, call, tid);
 	} else if (event->name.len) {
