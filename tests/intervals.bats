@@ -30,6 +30,16 @@ work() {
 		trace-union -g class --gap 2 | is_tsv 'ts|dur|source|class|name|count' '0|10|a|op||2' '3|1|b|op|x|1' '13|1|a|op|z|1'
 }
 
+@test "lines that wait in a temporary file are completed there, near each other or far apart" {
+	awk 'BEGIN { srand(1); print "ts\tdur\ttid\tname\n0\t99999\topen\tfirst"
+		for (i = 0; i < 40000; i++) printf "%d\t%d\t%d\t%0" (i % 900 ? 9 : 3000) "d\n", i, rand() * 4000, rand() * 9000, 0 }' >in
+	for command in trace-union 'trace-depth --self'; do
+		$command -S 32M in >wanted
+		$command -S 1K in | cmp - wanted
+		$command -S 300K in | cmp - wanted
+	done
+}
+
 @test "work that never ended is left out, with a warning" {
 	tsv 'ts|dur|class' '0||compute' '5|1|compute' >in
 	trace-overlap in 2>said | cut -f 1,2 | is_tsv 'count|span' '1|1'

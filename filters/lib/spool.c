@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "mem.h"
+#include "patches.h"
 #include "scratch.h"
 
 #define READ_BLOCK (128 * 1024)
@@ -17,6 +18,7 @@ struct spool {
 	struct buf tail;
 	int fd;
 	struct scratch_reader file;
+	struct patches patches; /* of the file's part that is not yet read */
 };
 
 struct spool *
@@ -95,10 +97,22 @@ spool_patch(struct spool *spool, uint64_t place, const void *bytes, size_t len)
 	uint64_t offset = place - spool->file_start;
 
 	if (offset + len > file->offset)
-		scratch_write(spool->fd, bytes, len, offset);
+		patches_add(&spool->patches, spool->fd, offset, (struct str){bytes, len});
 	if (offset < file->offset)
 		memcpy(file->buf.ptr + file->buf.len - (file->offset - offset), bytes,
 		       MIN(len, file->offset - offset));
+}
+
+static inline const char *
+peek_file(struct spool *spool, size_t len)
+{
+	struct scratch_reader *file = &spool->file;
+
+	if (file->buf.len - file->at < len) {
+		patches_write(&spool->patches, spool->fd);
+		scratch_refill(spool->fd, file, len, READ_BLOCK);
+	}
+	return file->buf.ptr + file->at;
 }
 
 bool
@@ -113,9 +127,8 @@ spool_peek(struct spool *spool, struct str *item)
 		at = spool->tail.ptr + (spool->front - spool->tail_start);
 		memcpy(&len, at, sizeof len);
 	} else {
-		memcpy(&len, scratch_peek(spool->fd, &spool->file, sizeof len, READ_BLOCK),
-		       sizeof len);
-		at = scratch_peek(spool->fd, &spool->file, sizeof len + len, READ_BLOCK);
+		memcpy(&len, peek_file(spool, sizeof len), sizeof len);
+		at = peek_file(spool, sizeof len + len);
 	}
 	*item = (struct str){at + sizeof len, len};
 	return true;
@@ -145,5 +158,6 @@ spool_free(struct spool *spool)
 		close(spool->fd);
 	buf_free(&spool->tail);
 	buf_free(&spool->file.buf);
+	patches_free(&spool->patches);
 	mem_free(spool);
 }
