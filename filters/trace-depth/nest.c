@@ -4,6 +4,7 @@
 
 #include "backlog.h"
 #include "mem.h"
+#include "stack.h"
 
 static void
 pop(struct nester *nester, struct timeline *timeline)
@@ -67,52 +68,52 @@ cover(struct open_slice *parent, struct span child)
 }
 
 static struct excerpt
-add_text(struct nester *nester, const struct timeline *timeline, size_t start, size_t end)
+add_text(struct nester *nester, const struct buf *from, size_t start, size_t end)
 {
-	buf_add_bytes(&nester->text, timeline->path.ptr + start, end - start);
+	if (end > start)
+		buf_add_bytes(&nester->text, from->ptr + start, end - start);
 	return (struct excerpt){nester->text.len - (end - start), end - start};
-}
-
-/* A semicolon in a name would read as another level. */
-static void
-join_stack(struct nester *nester, struct member *member)
-{
-	struct buf *text = &nester->text;
-
-	buf_room(text, member->name.len);
-	buf_add_bytes(text, text->ptr + member->name.start, member->name.len);
-	member->stack.len = text->len - member->stack.start;
-	for (char *c = text->ptr + member->stack.start; c < text->ptr + text->len; c++)
-		*c = (char)(*c == ';' ? ':' : *c == '\t' ? ';' : *c);
 }
 
 static void
 name_ancestors(struct nester *nester, struct member *member, const struct open_slice *parent)
 {
+	const struct timeline *timeline = member->timeline;
+	struct buf *text = &nester->text;
+
 	if (nester->want_parent && parent)
 		member->parent =
-			add_text(nester, member->timeline, parent->name_start, parent->name_end);
+			add_text(nester, &timeline->names, parent->name_start, parent->name_end);
 	if (!nester->want_stack)
 		return;
-	member->stack.start = nester->text.len;
-	if (parent) {
-		add_text(nester, member->timeline, 1, parent->name_end);
-		buf_add_char(&nester->text, '\t');
-	}
-	join_stack(nester, member);
+	member->stack = add_text(nester, &timeline->path, 0, parent ? parent->name_end + 1 : 0);
+	/* The name lies in the same buffer, which must not move while it is copied. */
+	buf_room(text, member->name.len);
+	buf_add_bytes(text, text->ptr + member->name.start, member->name.len);
+	stack_end_frame(text, text->len - member->name.len);
+	member->stack.len += member->name.len;
+}
+
+static void
+put_name(struct buf *to, size_t start, const char *name, size_t len)
+{
+	to->len = start;
+	buf_add_bytes(to, name, len);
+	buf_add_char(to, ';');
 }
 
 static void
 push(struct nester *nester, struct timeline *timeline, struct member *member)
 {
-	timeline->path.len = timeline->height ? timeline->stack[timeline->height - 1].name_end : 0;
-	size_t name_start = timeline->path.len + 1;
+	size_t name_start =
+		timeline->height ? timeline->stack[timeline->height - 1].name_end + 1 : 0;
+	const char *text = nester->text.ptr;
+	size_t len = member->name.len;
 
-	if (nester->want_parent || nester->want_stack) {
-		buf_add_char(&timeline->path, '\t');
-		buf_add_bytes(&timeline->path, nester->text.ptr + member->name.start,
-		              member->name.len);
-	}
+	if (nester->want_parent)
+		put_name(&timeline->names, name_start, text + member->name.start, len);
+	if (nester->want_stack)
+		put_name(&timeline->path, name_start, text + member->stack.start + name_start, len);
 	MEM_ROOM(timeline->stack, timeline->height, timeline->cap);
 	member->open = !member->span.unended;
 	member->place = timeline->height;
@@ -122,7 +123,7 @@ push(struct nester *nester, struct timeline *timeline, struct member *member)
 		.depth = member->depth,
 		.covered_until = INT64_MIN,
 		.name_start = name_start,
-		.name_end = timeline->path.len,
+		.name_end = name_start + len,
 		.member = member,
 	};
 }

@@ -30,7 +30,7 @@ struct open_slice {
 	struct span span;
 	int64_t stated, depth;
 	int64_t covered, covered_until; /* by its children */
-	size_t name_start, name_end;    /* in the timeline's path */
+	size_t name_start, name_end;    /* in the timeline's `names` and `path` */
 	struct member *member;          /* until the record is written; then the ticket */
 	uint64_t ticket;
 };
@@ -38,7 +38,7 @@ struct open_slice {
 struct timeline {
 	struct open_slice *stack;
 	size_t height, cap;
-	struct buf path; /* the names on the stack, each after a tab */
+	struct buf names, path; /* those on the stack, as they are and as frames; a ; after each */
 	struct heap busy_rows, free_rows;
 	const struct member *latest; /* in the batch being nested */
 	bool inverted;

@@ -4,6 +4,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "pattern.h"
+#include "stack.h"
 
 struct frame {
 	int64_t start, end;
@@ -121,17 +122,6 @@ push_op(struct linker *linker, struct thread *thread, struct span span, struct s
 	}
 }
 
-/* A semicolon in a name would read as another level. */
-static void
-push_stack_frame(struct thread *thread, struct span span, struct str name)
-{
-	struct buf *text = &push(&thread->all, span, name)->text;
-
-	for (char *c = text->ptr;
-	     text->len && (c = memchr(c, ';', text->len - (size_t)(c - text->ptr)));)
-		*c = ':';
-}
-
 static void
 push_slice(struct linker *linker, struct thread *thread, struct span span, struct str name)
 {
@@ -151,7 +141,7 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 	}
 	if (!linker->want_stack)
 		return;
-	push_stack_frame(thread, span, name);
+	stack_end_frame(&push(&thread->all, span, name)->text, 0);
 	thread->has_source_frames |= !class.len && !rec_get(linker->in, linker->link_col).len;
 	linker->saw_source_frame |= thread->has_source_frames && thread->ops.cap;
 }

@@ -50,8 +50,8 @@ struct linker {
 /* The number of the current record's source. */
 uint32_t linker_source(struct linker *linker);
 
-/* host.c: notes the current record, which is on the host, and finds what is open around it. */
 void host_start(struct linker *linker);
+/* Notes the current record, which is on the host, and finds what is open around it. */
 void host_take_record(struct linker *linker, struct span span, struct context *context);
 /* Warns of what was asked for and not recorded. */
 void host_finish(const struct linker *linker);

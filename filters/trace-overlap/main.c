@@ -72,6 +72,13 @@ read_records(struct job *job)
 }
 
 static void
+put_figure(int128 figure)
+{
+	out_str(STR("\t"));
+	number_put_whole(&out_buf, figure);
+}
+
+static void
 write_account(const struct job *job, const struct account *account)
 {
 	const int128 *figures = account->figures;
@@ -79,12 +86,10 @@ write_account(const struct job *job, const struct account *account)
 
 	columns_put_key(&job->keys, table_key(&job->accounts, account));
 	buf_add_int(&out_buf, account->count);
-	for (int i = -2; i < FIGURES; i++) {
-		out_str(STR("\t"));
-		number_put_whole(&out_buf, i >= 0    ? figures[i]
-		                           : i == -1 ? busy
-		                                     : busy + figures[IDLE]);
-	}
+	put_figure(busy + figures[IDLE]);
+	put_figure(busy);
+	for (enum figure figure = 0; figure < FIGURES; figure++)
+		put_figure(figures[figure]);
 	out_line();
 }
 

@@ -4,6 +4,7 @@
 
 #include "mem.h"
 #include "span.h"
+#include "stack.h"
 
 static void
 choose_weight(struct calls *calls, struct rec *in, const char *chosen)
@@ -39,7 +40,6 @@ calls_start(struct rec *in, const struct format_options *options)
 	return calls;
 }
 
-/* As in `stack`, a semicolon in a name becomes a colon. */
 static struct str
 make_key(struct calls *calls, const struct call *parent, struct str name)
 {
@@ -48,9 +48,7 @@ make_key(struct calls *calls, const struct call *parent, struct str name)
 	key->len = 0;
 	buf_add(key, KEY_OF(parent));
 	buf_add(key, name.len ? name : STR("(no name)"));
-	for (char *c = key->ptr + sizeof parent;
-	     (c = memchr(c, ';', (size_t)(key->ptr + key->len - c)));)
-		*c = ':';
+	stack_end_frame(key, sizeof parent);
 	return buf_str(key);
 }
 
