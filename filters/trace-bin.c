@@ -134,10 +134,12 @@ main(int argc, char **argv)
 	int64_t count = 0;
 	size_t memory = SMALL_MEMORY;
 	const struct cli_option options[] = {
-		{'w', "width=time", units_duration, &job.width, "make bins this wide, from time 0"},
+		{'w', "bin-width=time", units_duration, &job.width,
+	         "make bins this wide, from time 0"},
 		{'n', "bins=n", units_positive, &count,
 	         "make n bins, from the first start to the last end"},
 		MEMORY_OPTION(&memory),
+		{0, "width=time", units_duration, &job.width, "an older name of --bin-width"},
 		{0},
 	};
 	char **files = cli_parse(argc, argv, "-w time | -n n [file ...]", options);

@@ -24,6 +24,16 @@ commands() {
 	done
 }
 
+@test "each option that a man page lists is in the command's --help" {
+	for command in $(commands); do
+		"$command" --help >help
+		grep '^\.It Fl' "$TESTS/../man/$command.1" | grep -oE 'Fl -[a-z_-]+' | sed 's/Fl /-/' >options
+		while read -r option; do
+			grep -qE -- "$option([^a-z-]|\$)" help || { echo "$command --help lacks $option" && false; }
+		done <options
+	done
+}
+
 @test "each command has --version" {
 	for command in $(commands); do
 		"$command" --version | grep -qxE "$command \(tracepipe\) [0-9.]+"

@@ -112,8 +112,9 @@ back() {
 	grep -q 'warning: viewers drop' err
 	tsv 'ts|args' '1|{"a":1},"ph":"M"' >in
 	is_trouble "in:2: args is not a JSON object" tx-format -t chrome in
-	tsv 'ts|link' '1|a">1' >in
-	is_trouble "in:2: link has" tx-format -t chrome in
+	tsv 'ts|link' '1|a">1' | tx-format -t chrome | jq -r '.traceEvents[] | select(.ph == "s").cat' | is_tsv 'a"'
+	tsv 'ts|link' '1|launch' >in
+	is_trouble "in:2: link 'launch' is neither" tx-format -t chrome in
 	tsv 'kind|ts|value' 'counter|1|many' >in
 	is_trouble "in:2: value is 'many', not a number" tx-format -t perfetto in
 }

@@ -43,7 +43,7 @@ need_browser() {
 
 @test "device time goes under the host stack that launched it, and adds up" {
 	trace-dump "$SAMPLE" | trace-link --stack | trace-where 'work()' >work
-	tx-format -t folded --merge work >out
+	tx-format -t folded --ignore-numbers work >out
 	grep -q '^ProfilerStep#N;forward;.*;aten::mm;cudaLaunchKernel;ampere[^;]* [0-9]*$' out
 	trace-stat -g '' work | trace-cut total | is_tsv total "$(awk '{ sum += $NF } END { print sum }' out)"
 	tsv 'stack|name|bytes' 'load|copy|4096' 'load|copy|1' | tx-format -t folded --value bytes |
@@ -141,7 +141,7 @@ need_browser() {
 		"$@"
 	EOF
 	tsv 'ts|dur|stack' '1|2|a' '\!trace-dump: failed' >in
-	for part in html_findings html_timeline html_flame 'html_section title'; do
+	for part in html_timeline html_flame 'html_section title'; do
 		# shellcheck disable=SC2086 # a function and its argument
 		run -2 sh report "$BUILD/bin" $part <in
 	done

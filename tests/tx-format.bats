@@ -66,7 +66,7 @@ is_text() {
 	tx-format -t markdown in | is_text '| name | dur |' '| --- | --: |' \
 		'| a_b &lt;i&gt;\*c\*&lt;/i&gt; \_d\_ | 1.50 us |' \
 		'| <code>\[x\](http\://y) @me</code> |  |' '| a\|\`b\`\\u000a\\ | 7 ns |'
-	tx-format -t markdown --rows 1 in | tail -n 2 | is_text '' 'The first 1 of 3 records.'
+	tx-format -t markdown -n 1 in | tail -n 2 | is_text '' 'The first 1 of 3 records.'
 }
 
 @test "CSV guards what a spreadsheet would run, and our reader takes the guard off" {

@@ -233,10 +233,11 @@ main(int argc, char **argv)
 	         "add stack: names from the root, joined by ;"},
 		{0, "rows", cli_flag, &nester->want_rows,
 	         "add row: the first free row, as viewers pack them"},
-		{'c', "count", cli_flag, &job.counting, "count instead: name, depth, count"},
+		{'c', "tally", cli_flag, &job.counting, "count instead: name, depth, count"},
 		{0, "category=list", parse_categories, &job.categories,
 	         "keep these categories, after depth is set"},
 		MEMORY_OPTION(&memory),
+		{0, "count", cli_flag, &job.counting, "an older name of --tally"},
 		{0},
 	};
 	char **files = cli_parse(argc, argv, "[-c] [option ...] [file ...]", options);

@@ -24,7 +24,7 @@ struct chrome {
 	struct namesake *namesakes;
 	size_t namesake_count, namesake_cap;
 	uint64_t origins[RECENT_ORIGINS];
-	struct buf text;
+	struct buf text, arrow_type, arrow_members;
 };
 
 static inline void
@@ -96,6 +96,23 @@ is_repeated_origin(struct chrome *chrome, uint64_t id)
 	return repeated;
 }
 
+/* Nearly every arrow has the type of the one before. */
+static void
+put_arrow_type(struct chrome *chrome, struct str type)
+{
+	size_t start = out_buf.len;
+
+	if (str_eq(type, buf_str(&chrome->arrow_type))) {
+		out_str(buf_str(&chrome->arrow_members));
+		return;
+	}
+	put_text(chrome, STR(",\"cat\":"), type);
+	put_text(chrome, STR(",\"name\":"), type);
+	chrome->arrow_type.len = chrome->arrow_members.len = 0;
+	buf_add(&chrome->arrow_type, type);
+	buf_add(&chrome->arrow_members, str_after(buf_str(&out_buf), start));
+}
+
 static void
 put_arrows(struct chrome *chrome, int32_t pid, uint64_t tid)
 {
@@ -103,22 +120,19 @@ put_arrows(struct chrome *chrome, int32_t pid, uint64_t tid)
 	struct str links = rec_get(exporter->in, exporter->link_col);
 
 	for (struct arrow_end end; export_next_link(exporter, &links, &end);) {
-		if (end.origin && is_repeated_origin(chrome, end.id))
+		if (end.link.is_origin && is_repeated_origin(chrome, end.id))
 			continue;
-		begin_event(chrome, end.origin ? 's' : 'f', pid, tid);
+		begin_event(chrome, end.link.is_origin ? 's' : 'f', pid, tid);
 		put_microseconds(STR(",\"ts\":"), exporter->span.start);
-		out_str(STR(",\"cat\":\""));
-		out_str(end.type);
-		out_str(STR("\",\"name\":\""));
-		out_str(end.type);
+		put_arrow_type(chrome, end.link.type);
 		/* Text, since JavaScript would round a number of 64 bits. */
-		out_str(STR("\",\"id\":\"0x"));
+		out_str(STR(",\"id\":\"0x"));
 		char *digits = buf_room(&out_buf, 16);
 
 		for (int i = 0; i < 16; i++)
 			digits[i] = "0123456789abcdef"[end.id >> (60 - 4 * i) & 15];
 		out_buf.len += 16;
-		out_str(end.origin ? STR("\"}") : STR("\",\"bp\":\"e\"}"));
+		out_str(end.link.is_origin ? STR("\"}") : STR("\",\"bp\":\"e\"}"));
 	}
 }
 
@@ -126,20 +140,14 @@ static void
 put_slice(struct chrome *chrome)
 {
 	struct exporter *exporter = &chrome->exporter;
-	struct lanes *lanes = export_lanes(exporter->track);
 	bool instant = exporter->span.kind == KIND_INSTANT;
-	struct lane *lane = instant ? lanes_first(lanes, exporter->span.start)
-	                            : lanes_place(lanes, exporter->span);
+	struct lane *lane = export_place(exporter);
 	int32_t pid = export_group_of(exporter->track)->pid;
 	struct str args = export_args(exporter);
 
 	if (!lane->id)
 		lane->id = (uint64_t)export_claim_id(exporter, exporter->track->tid, pid);
-	begin_record(chrome,
-	             (char)(instant                  ? 'i'
-	                    : exporter->span.unended ? 'B'
-	                                             : 'X'),
-	             pid, lane->id);
+	begin_record(chrome, *(instant ? "i" : exporter->span.unended ? "B" : "X"), pid, lane->id);
 	if (args.len) {
 		out_str(STR(",\"args\":"));
 		out_str(args);
@@ -266,6 +274,8 @@ write_chrome(struct rec *in, const struct format_options *options)
 	table_free(&chrome.counter_names);
 	mem_free(chrome.namesakes);
 	buf_free(&chrome.text);
+	buf_free(&chrome.arrow_type);
+	buf_free(&chrome.arrow_members);
 }
 
 const struct writer chrome_writer = {"chrome", write_chrome};

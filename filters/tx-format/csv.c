@@ -4,7 +4,7 @@
 #include "bytes16.h"
 #include "cell.h"
 #include "number.h"
-#include "text.h"
+#include "utf8.h"
 #include "writer.h"
 
 struct scratch {
@@ -57,13 +57,12 @@ text_of(struct str field, bool is_args, struct scratch *scratch)
 {
 	if (text_plain_prefix(field, '\\') == field.len)
 		return field;
+	if (!is_args && !out_is_terminal())
+		return utf8_valid(text_of_field(field, &scratch->text), &scratch->valid,
+		                  &scratch->text);
 	scratch->valid.len = 0;
-	if (is_args || out_is_terminal()) {
-		cell_put_safe(&scratch->valid, field);
-		return buf_str(&scratch->valid);
-	}
-	text_put_field(&scratch->valid, text_of_field(field, &scratch->text));
-	return text_of_field(buf_str(&scratch->valid), &scratch->text);
+	cell_put_safe(&scratch->valid, field);
+	return buf_str(&scratch->valid);
 }
 
 static void

@@ -157,21 +157,11 @@ export_args(struct exporter *exporter)
 bool
 export_next_link(const struct exporter *exporter, struct str *rest, struct arrow_end *end)
 {
-	struct str item;
-	size_t len = 0;
-
-	if (!rest->len || !str_split(rest, ',', &item))
+	if (!link_list_next(exporter->in, rest, &end->link))
 		return false;
-	while (len < item.len && item.ptr[len] >= 'a' && item.ptr[len] <= 'z')
-		len++;
-	if (len == item.len || (item.ptr[len] != '<' && item.ptr[len] != '>'))
-		rec_fail(exporter->in, "link has '%.*s', not TYPE>ID or TYPE<ID", STR_SHOWN(item));
-	end->type = (struct str){item.ptr, len};
-	end->origin = item.ptr[len] == '>';
-	/* A table of ids would grow with the trace. The factors keep equal parts from cancelling.
-	 */
-	end->id = exporter->track->group->source_hash + 3 * table_hash(end->type) +
-	          5 * table_hash(str_after(item, len + 1));
+	/* A table of ids would grow with the trace. The factors keep equal parts apart. */
+	end->id = exporter->track->group->source_hash + 3 * table_hash(end->link.type) +
+	          5 * table_hash(end->link.id);
 	return true;
 }
 

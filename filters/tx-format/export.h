@@ -3,6 +3,7 @@
 #define EXPORT_H
 
 #include "lanes.h"
+#include "link-list.h"
 #include "number.h"
 #include "tracks.h"
 
@@ -20,9 +21,8 @@ struct export_track {
 
 /* One item of `link`. */
 struct arrow_end {
-	struct str type;
+	struct link_end link;
 	uint64_t id; /* unique across sources */
-	bool origin;
 };
 
 struct exporter {
@@ -48,6 +48,16 @@ static inline struct lanes *
 export_lanes(const struct track *track)
 {
 	return &((struct export_track *)track->own)->lanes;
+}
+
+/* Gives the current slice or instant its lane. */
+static inline struct lane *
+export_place(const struct exporter *exporter)
+{
+	struct lanes *lanes = export_lanes(exporter->track);
+
+	return exporter->span.kind == KIND_INSTANT ? lanes_first(lanes, exporter->span.start)
+	                                           : lanes_place(lanes, exporter->span);
 }
 
 static inline struct export_group *

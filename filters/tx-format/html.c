@@ -98,13 +98,9 @@ put_table(struct sheet *sheet, struct rec *in)
 		out_line();
 	}
 	out_str(STR("</tbody>\n</table></div>\n"));
-	if (!sheet->total) {
+	if (!sheet->total)
 		out_str(STR("<p>The input has no records.</p>\n"));
-	} else if (sheet->total > sheet->limit) {
-		out_str(STR("<p>"));
-		sheet_put_rest(sheet);
-		out_str(STR("</p>\n"));
-	}
+	sheet_put_rest(sheet, "<p>", "</p>\n");
 	buf_free(&fitted);
 }
 
@@ -152,16 +148,14 @@ static void
 write_html(struct rec *in, const struct format_options *options)
 {
 	unsigned parts = choose_parts(in, options);
-	int64_t rows = parts & (PART_FINDINGS | PART_NOTES) ? INT64_MAX
-	               : !(parts & PART_TABLE)              ? 0
-	               : options->rows < 0                  ? DEFAULT_ROWS
-	                                                    : options->rows;
-	struct sheet sheet = sheet_start(in, options, rows);
+	struct sheet sheet = sheet_start(in, options, DEFAULT_ROWS);
 	struct timeline timeline =
 		parts & PART_TIMELINE ? timeline_start(in, options) : (struct timeline){0};
 	struct calls calls = parts & PART_FLAME ? calls_start(in, options) : (struct calls){0};
 	int width = svg_width(options);
 
+	if (!(parts & PART_TABLE))
+		sheet.limit = parts & (PART_FINDINGS | PART_NOTES) ? INT64_MAX : 0;
 	while (rec_next(in)) {
 		sheet_add(&sheet, in);
 		if (parts & PART_TIMELINE)

@@ -57,27 +57,47 @@ parse_share(const char *text, void *target)
 	               : "a percentage from 0 to 100";
 }
 
+static const char *
+parse_limit(const char *text, void *target)
+{
+	*(int64_t *)target = INT64_MAX;
+	if (strcmp(text, "all") != 0 && units_positive(text, target))
+		return "a whole number, 1 or more, or all";
+	return NULL;
+}
+
+/* --rows takes 0 for all, and does not apply to a text table. */
+static int64_t
+most_rows(const struct writer *writer, int64_t limit, int64_t rows)
+{
+	if (limit < 0)
+		return writer == &table_writer ? -1 : rows ? rows : INT64_MAX;
+	if (writer != &table_writer && writer != &markdown_writer && writer != &html_writer &&
+	    writer != &timeline_writer)
+		msg_fail("-t %s takes no --limit; put trace-sort -n before it", writer->name);
+	return limit;
+}
+
 int
 main(int argc, char **argv)
 {
 	const struct writer *writer = writers[0];
-	struct format_options wanted = {.width = -1, .rows = -1};
+	struct format_options wanted = {.width = -1};
+	int64_t limit = -1, rows = -1;
 	const struct cli_option options[] = {
 		{'t', "to=format", parse_writer, &writer,
 	         "table (the default), tree, markdown, csv, json, jsonl, chrome, perfetto, folded, "
 	         "flame, timeline, html or tx-*"},
 		{0, "width=n", cli_count, &wanted.width,
 	         "columns of a table or tree (0 for any number), or pixels of a picture"},
-		{0, "bar=column", cli_text, &wanted.bar,
-	         "draw a bar beside this column of a table"},
-		{0, "value=columns", cli_text, &wanted.value,
+		{0, "bar=col", cli_text, &wanted.bar, "draw a bar beside this column of a table"},
+		{0, "value=cols", cli_text, &wanted.value,
 	         "what a timeline plots, or what weighs a stack"},
-		{0, "rows=n", cli_count, &wanted.rows,
-	         "most rows of a timeline, or of a Markdown or HTML table; 0 for all"},
+		{'n', "limit=n", parse_limit, &limit, "most rows of a table or a timeline, or all"},
 		{0, "depth=n", units_positive, &wanted.depth,
 	         "most levels of a tree, a flame graph or a timeline's nested slices"},
 		{0, "min=percent", parse_share, &wanted.least, "leave smaller calls out of a tree"},
-		{0, "merge", cli_flag, &wanted.merge,
+		{0, "ignore-numbers", cli_flag, &wanted.merge,
 	         "in stacks, take Step#1 and Step#2 for one frame"},
 		{0, "title=text", cli_text, &wanted.title, "heading of a picture or a page"},
 		{0, "caption=text", cli_text, &wanted.caption,
@@ -85,14 +105,17 @@ main(int argc, char **argv)
 		{0, "part=name", cli_text, &wanted.part,
 	         "one part of an HTML page: begin, findings, notes, table, timeline, flame or end"},
 		MEMORY_OPTION(&wanted.memory),
+		{0, "merge", cli_flag, &wanted.merge, "an older name of --ignore-numbers"},
+		{0, "rows=n", cli_count, &rows, "an older name of --limit"},
 		{0},
 	};
-	struct rec *in =
-		rec_open(cli_parse(argc, argv, "[-t format] [option ...] [file ...]", options));
+	char **files = cli_parse(argc, argv, "[-t format] [option ...] [file ...]", options);
 
 	wanted.sort_memory = wanted.memory ? wanted.memory : DEFAULT_MEMORY;
 	wanted.memory = wanted.memory ? wanted.memory : SMALL_MEMORY;
-	wanted.rows = wanted.rows ? wanted.rows : INT64_MAX;
+	wanted.rows = most_rows(writer, limit, rows);
+	struct rec *in = rec_open(files);
+
 	columns_want_all(in);
 	writer->write(in, &wanted);
 	return rec_close(in);

@@ -64,8 +64,7 @@ put_row(struct sheet *sheet, const struct rec *in, size_t width, struct buf *fit
 static void
 write_markdown(struct rec *in, const struct format_options *options)
 {
-	struct sheet sheet =
-		sheet_start(in, options, options->rows < 0 ? INT64_MAX : options->rows);
+	struct sheet sheet = sheet_start(in, options, INT64_MAX);
 	size_t width = options->width < 0 ? WIDEST_TEXT
 	               : options->width   ? (size_t)options->width
 	                                  : SIZE_MAX;
@@ -82,11 +81,7 @@ write_markdown(struct rec *in, const struct format_options *options)
 	out_str(STR("|\n"));
 	while (sheet_next(&sheet, in))
 		put_row(&sheet, in, width, &fitted);
-	if (sheet.total > sheet.limit) {
-		out_line();
-		sheet_put_rest(&sheet);
-		out_line();
-	}
+	sheet_put_rest(&sheet, "\n", "\n");
 	sheet_free(&sheet);
 	buf_free(&fitted);
 }

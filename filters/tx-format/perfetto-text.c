@@ -3,7 +3,7 @@
 #include "json.h"
 #include "number.h"
 #include "out.h"
-#include "text.h"
+#include "utf8.h"
 #include "wire.h"
 
 /* Past this, new text is written in place, so that memory stays bounded. */
@@ -29,9 +29,7 @@ perfetto_text_start(void)
 struct str
 perfetto_text_valid(struct perfetto_text *text, struct str bytes)
 {
-	text->clean.len = 0;
-	text_put_field(&text->clean, bytes);
-	return text_of_field(buf_str(&text->clean), &text->scratch);
+	return utf8_valid(bytes, &text->clean, &text->scratch);
 }
 
 static struct str

@@ -226,13 +226,11 @@ static void
 put_slice(struct perfetto *perfetto)
 {
 	struct exporter *exporter = &perfetto->exporter;
-	struct lanes *lanes = export_lanes(exporter->track);
 	bool instant = exporter->span.kind == KIND_INSTANT;
 	struct str links = rec_get(exporter->in, exporter->link_col);
 
-	lanes->on_end = put_end;
-	struct lane *lane = instant ? lanes_first(lanes, exporter->span.start)
-	                            : lanes_place(lanes, exporter->span);
+	export_lanes(exporter->track)->on_end = put_end;
+	struct lane *lane = export_place(exporter);
 
 	if (!lane->id)
 		declare_lane(perfetto, lane);

@@ -9,12 +9,12 @@
 #include "terminal.h"
 
 struct sheet
-sheet_start(struct rec *in, const struct format_options *options, int64_t limit)
+sheet_start(struct rec *in, const struct format_options *options, int64_t usual_limit)
 {
 	struct sheet sheet = {.columns = mem_alloc((size_t)in->width * sizeof *sheet.columns),
 	                      .count = in->width,
 	                      .bar_col = options->bar ? rec_need(in, options->bar) : -1,
-	                      .limit = limit,
+	                      .limit = options->rows < 0 ? usual_limit : options->rows,
 	                      .rows = spool_new(options->memory)};
 
 	for (int col = 0; col < in->width; col++) {
@@ -104,10 +104,11 @@ sheet_cell(struct sheet *sheet, int col, struct str field)
 }
 
 void
-sheet_put_rest(const struct sheet *sheet)
+sheet_put_rest(const struct sheet *sheet, const char *before, const char *after)
 {
-	buf_printf(&out_buf, "The first %" PRId64 " of %" PRId64 " records.", sheet->limit,
-	           sheet->total);
+	if (sheet->total > sheet->limit)
+		buf_printf(&out_buf, "%sThe first %" PRId64 " of %" PRId64 " records.%s", before,
+		           sheet->limit, sheet->total, after);
 }
 
 void

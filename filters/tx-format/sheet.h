@@ -22,7 +22,8 @@ struct sheet {
 	struct buf cell;
 };
 
-struct sheet sheet_start(struct rec *in, const struct format_options *options, int64_t limit);
+/* Keeps `usual_limit` records, unless the user chose a limit. */
+struct sheet sheet_start(struct rec *in, const struct format_options *options, int64_t usual_limit);
 void sheet_add(struct sheet *sheet, const struct rec *in);
 /* After the last record: gives a bar to the column of --bar, and perhaps to percentages. */
 void sheet_choose_bars(struct sheet *sheet, bool for_percentages);
@@ -32,8 +33,8 @@ bool sheet_next(struct sheet *sheet, struct rec *in);
 double sheet_share(const struct sheet_column *column, struct str field);
 /* A field as a document shows it: as cell_put, but with its escapes undone. */
 struct str sheet_cell(struct sheet *sheet, int col, struct str field);
-/* Writes a sentence on the records left out, which must be some. */
-void sheet_put_rest(const struct sheet *sheet);
+/* If records were left out, says so between `before` and `after`. */
+void sheet_put_rest(const struct sheet *sheet, const char *before, const char *after);
 void sheet_free(struct sheet *sheet);
 
 static inline bool

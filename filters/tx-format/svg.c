@@ -34,10 +34,11 @@ static const struct {
 	[HUE_SYNC] = {"sync", "#e69f00", false},
 };
 
-enum hue svg_hue(struct str class)
+enum hue
+svg_hue(struct str field)
 {
-	for (enum hue hue = 0; class.len && hue < HUE_COUNT; hue++)
-		if (palette[hue].class[0] == class.ptr[0] && str_is(class, palette[hue].class))
+	for (enum hue hue = 0; field.len && hue < HUE_COUNT; hue++)
+		if (palette[hue].class[0] == field.ptr[0] && str_is(field, palette[hue].class))
 			return hue;
 	return HUE_OTHER;
 }

@@ -30,7 +30,8 @@ struct box {
 	const char *tint; /* NULL, or a light colour in place of the hue's */
 };
 
-enum hue svg_hue(struct str class);
+/* That of a `class` field. */
+enum hue svg_hue(struct str field);
 const char *svg_colour(enum hue hue);
 /* The picture's width; one out of range is trouble. */
 int svg_width(const struct format_options *options);

@@ -145,6 +145,7 @@ write_table(struct rec *in, const struct format_options *options)
 	put_row(&sheet, NULL, &fitted);
 	while (sheet_next(&sheet, in))
 		put_row(&sheet, in, &fitted);
+	sheet_put_rest(&sheet, "", "\n");
 	sheet_free(&sheet);
 	buf_free(&fitted);
 }

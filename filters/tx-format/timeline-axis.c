@@ -18,11 +18,8 @@ round_up(double size)
 void
 axis_put_value(double value, enum cell_style style)
 {
-	static const char *const times[] = {" ns", " us", " ms", " s", NULL}, *const prefixes[] = {
-										      "",   " k",
-										      " M", " G",
-										      " T", " P",
-										      " E", NULL};
+	static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+	static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E", NULL};
 	const char *const *unit = style == CELL_LENGTH ? times : prefixes;
 
 	for (; unit[1] && fabs(value) >= 1000 && fabs(value) < 1e21; unit++)

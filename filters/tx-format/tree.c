@@ -91,9 +91,10 @@ put_guides(const struct tree *tree, const struct call *call)
 	for (size_t i = count; i-- > 0;) {
 		bool goes_on = is_shown(tree, line[i]->next);
 
-		out_str(i         ? goes_on ? STR("\u2502 ") : STR("  ")
-		                : goes_on ? STR("\u251c ")
-		                  : STR("\u2514 "));
+		if (i)
+			out_str(goes_on ? STR("\u2502 ") : STR("  "));
+		else
+			out_str(goes_on ? STR("\u251c ") : STR("\u2514 "));
 	}
 	if (call->depth > MOST_GUIDES + 1)
 		buf_printf(&out_buf, "[%lld] ", (long long)call->depth - 1);

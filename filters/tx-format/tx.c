@@ -2,7 +2,7 @@
 
 #include "json.h"
 #include "mem.h"
-#include "text.h"
+#include "utf8.h"
 
 struct tx_marks
 tx_open(struct rec *in, const struct format_options *options, bool on_device)
@@ -38,14 +38,14 @@ find_id(const struct tx_marks *marks, struct str args)
 {
 	struct str id = json_get(args, marks->on_device ? STR("index_id") : STR("mark_id"));
 	struct str links = rec_get(marks->in, marks->link), link;
+	const char *launch = marks->on_device ? "launch<" : "launch>";
 
-	while (!is_digits(id) && str_split(&links, ',', &link))
-		if (str_starts(link, marks->on_device ? "launch<" : "launch>"))
-			id = str_after(link,
-			               strlen("launch<") +
-			                       (str_starts(str_after(link, strlen("launch<")), "tx")
-			                                ? 2
-			                                : 0));
+	while (!is_digits(id) && str_split(&links, ',', &link)) {
+		if (!str_starts(link, launch))
+			continue;
+		id = str_after(link, strlen(launch));
+		id = str_after(id, str_starts(id, "tx") ? strlen("tx") : 0);
+	}
 	return is_digits(id) ? id : STR("");
 }
 
@@ -133,10 +133,7 @@ tx_close(struct tx_marks *marks, struct str separator)
 static struct str
 make_valid(struct tx_marks *marks, struct str text)
 {
-	marks->valid.len = 0;
-	return text_put_field(&marks->valid, text)
-	               ? text
-	               : text_of_field(buf_str(&marks->valid), &marks->text);
+	return utf8_valid(text, &marks->valid, &marks->text);
 }
 
 struct str
