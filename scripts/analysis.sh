@@ -1,9 +1,10 @@
 # shellcheck shell=sh disable=SC2154
 # What the scripts that analyse traces share: awk functions, options, and the way they end.
+. "$here/options.sh"
 
 # Fields by name. Times stay text, since a double cannot hold them; apart() subtracts two exactly.
 # shellcheck disable=SC2016,SC2034 # awk text, for the scripts
-awk_library='
+awk_library=$(cat "$here/figures.awk")'
 function field(name) { return name in column ? $(column[name]) : "" }
 function whole(number) { return sprintf("%.0f", number) }
 function share(part, all) { return sprintf("%.0f%%", all ? 100 * part / all : 0) }
@@ -15,22 +16,9 @@ function rest_of(time) {
 function apart(later, earlier) {
 	return (seconds_of(later) - seconds_of(earlier)) * 1e9 + (rest_of(later) - rest_of(earlier))
 }
-function human(ns,  size) {
-	size = ns < 0 ? -ns : ns
-	if (size < 999.5) return sprintf("%.0f ns", ns)
-	if (size < 999995) return sprintf("%.2f us", ns / 1e3)
-	return size < 999995000 ? sprintf("%.2f ms", ns / 1e6) : sprintf("%.2f s", ns / 1e9)
-}
-function median(values, count,  sorted, gap, i, j, value) {
+function median(values, count,  sorted, i) {
 	for (i = 1; i <= count; i++) sorted[i] = values[i] + 0
-	for (gap = count; gap > 1;) {
-		gap = gap < 5 ? 1 : int(gap * 0.45)
-		for (i = gap + 1; i <= count; i++) {
-			value = sorted[i]
-			for (j = i; j > gap && sorted[j - gap] > value; j -= gap) sorted[j] = sorted[j - gap]
-			sorted[j] = value
-		}
-	}
+	sort(sorted, count)
 	return (sorted[int((count + 1) / 2)] + sorted[int(count / 2) + 1]) / 2
 }
 # How far from `middle` a value must be to be unusual: five median deviations, and a tenth.
@@ -46,30 +34,35 @@ FNR == 1 { split("", column); for (i = 1; i <= NF; i++) column[$i] = i; next }
 
 # The options that go on to trace-dump.
 salvage='' comm=''
+usage="$usage
+      --comm=regex         more kernel names that are class comm
+      --salvage            only warn about a cut-off or corrupt trace"
 
 dump() {
 	trace-dump ${salvage:+--salvage} ${comm:+"--comm=$comm"} "$@"
 }
 
-# Call it as `dump_option "$@"`; it sets $taken to the number of words that were its own.
 dump_option() {
-	taken=1
 	case $1 in
 	--salvage) salvage=yes ;;
-	--comm) need_value "$@" && comm=$2 taken=2 ;;
+	--comm) comm=$2 ;;
 	*) other_option "$1" ;;
 	esac
 }
 
-# Splits "--name=value" for a script's option loop: `eval "$split_option"` at its top.
-# shellcheck disable=SC2016,SC2034
-split_option='case $1 in --?*=*) word=$1; shift; set -- "${word%%=*}" "${word#*=}" "$@" ;; esac'
+# Sets $rows from --limit, without leading zeros, which the shell would take for octal.
+limit_option() {
+	need_count "$@"
+	rows=${2#"${2%%[!0]*}"}
+	rows=${rows:-0}
+	[ ${#rows} -le 18 ] || die "$1 '$2': expected at most 18 digits"
+}
 
 # As make_tmp, for a script whose output may be records: in trouble they end as a filter's do.
 start_output() {
 	make_tmp
 	trap 'status=$?; rm -rf "$tmp"; [ $status -ne 2 ] || [ -z "$records" ] || [ -t 1 ] ||
-		printf "\\\\!%s: failed\n" "$tool"; exit $status' EXIT
+		(say "\\!$tool: failed") || :; exit $status' EXIT
 }
 
 # A table under a title, with a blank line before any but the first.

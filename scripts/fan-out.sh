@@ -1,19 +1,26 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 # Runs a script's `reduce FILE` on each of many files, where it lies, and joins the results.
 
-jobs='' logins='' login_file='' retries='' joblog='' resume='' reducing=''
+records='' jobs='' logins='' login_file='' retries='' joblog='' resume='' reducing=''
+usage="$usage
+  -j, --jobs=n             files to reduce at once on each machine
+      --sshlogin=logins    reduce them on these machines, through GNU parallel
+      --sshloginfile=file  or on those in this file
+      --retries=n          how often to try each file (default 3 over ssh)
+      --joblog=file        log the jobs there, and keep their results beside it
+      --resume             reduce only the files that have no result in that log"
 
-# Call it as `fan_option "$@"`; it sets $taken as dump_option does.
-fan_option() {
-	taken=2
+set_option() {
 	case $1 in
-	-j | --jobs) need_value "$@" && need_count "$1" "$2" && jobs=$2 ;;
-	--retries) need_value "$@" && need_count "$1" "$2" && retries=$2 ;;
-	--sshlogin) need_value "$@" && logins=${logins:+$logins,}$2 ;;
-	--sshloginfile) need_value "$@" && login_file=$(absolute "$2") ;;
-	--joblog) need_value "$@" && joblog=$(absolute "$2") ;;
-	--resume) resume=yes taken=1 ;;
-	--reduce) reducing=yes taken=1 ;;
+	--records) records=yes ;;
+	--limit) limit_option "$@" ;;
+	--jobs) need_count "$@" && jobs=$2 ;;
+	--retries) need_count "$@" && retries=$2 ;;
+	--sshlogin) logins=${logins:+$logins,}$2 ;;
+	--sshloginfile) login_file=$(absolute "$2") ;;
+	--joblog) joblog=$(absolute "$2") ;;
+	--resume) resume=yes ;;
+	--reduce) reducing=yes ;;
 	*) dump_option "$@" ;;
 	esac
 }
@@ -28,7 +35,7 @@ reduce_if_worker() {
 	make_tmp
 	reduce "$1" >"$tmp/result"
 	echo end >>"$tmp/result"
-	cat "$tmp/result"
+	say_file "$tmp/result"
 	exit 0
 }
 

@@ -6,16 +6,11 @@ NR > 1 {
 	fails[rows] = get("result") != "pass"
 	failures += fails[rows]
 	verdict[rows] = get("verdict")
-	before[rows] = readable(number("total_base"))
-	after[rows] = readable(number("total"))
+	before[rows] = human(number("total_base"))
+	after[rows] = human(number("total"))
 	seconds[rows] = sprintf("%.9f", number("total") / 1e9)
 	change[rows] = get("total_change") == "inf" ? "+inf" : sprintf("%+.2f%%", get("total_change"))
 	detail[rows] = get("detail")
-}
-
-function readable(ns) {
-	return ns < 1e3 ? ns " ns" : ns < 1e6 ? sprintf("%.2f us", ns / 1e3) : \
-	       ns < 1e9 ? sprintf("%.2f ms", ns / 1e6) : sprintf("%.2f s", ns / 1e9)
 }
 
 function finding(row) {

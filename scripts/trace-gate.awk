@@ -62,18 +62,6 @@ function fields(first, last,    text) {
 	return text ""
 }
 
-# Shell's sort of values[1] to values[count].
-function sort(values, count,    gap, i, j, value) {
-	for (gap = int(count / 2); gap > 0; gap = gap == 2 ? 1 : int(gap / 2.2)) {
-		for (i = gap + 1; i <= count; i++) {
-			value = values[i]
-			for (j = i; j > gap && values[j - gap] > value; j -= gap)
-				values[j] = values[j - gap]
-			values[j] = value
-		}
-	}
-}
-
 # Leaves the values sorted.
 function median(values, count) {
 	sort(values, count)

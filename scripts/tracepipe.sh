@@ -16,9 +16,30 @@ fi
 export LC_ALL PATH
 
 # These fail with 1 on a full disk, which set -e would pass on as a check that failed.
-for writer in cat head cp mv echo printf; do
+for writer in cat head cp mv; do
 	eval "$writer() { command $writer \"\$@\" || return \$((\$? > 2 ? \$? : 2)); }"
 done
+
+is_piped() {
+	[ -p /dev/stdout ] || [ -S /dev/stdout ]
+}
+
+# Runs a command that can fail only to write. A closed pipe ends the script quietly, also where
+# SIGPIPE was ignored at its start, which a shell cannot undo.
+writing() {
+	if is_piped; then command "$@" 2>/dev/null || exit 141; else command "$@" || return 2; fi
+}
+
+# Standard output is written only by the filters, and through these.
+echo() { writing echo "$@"; }
+printf() { writing printf "$@"; }
+say() { printf '%s\n' "$@"; }
+say_file() { writing cat <"$1"; }
+
+# As a filter ends its records after a failed check, so that the pipeline fails at its end.
+say_check_failed() {
+	if is_piped; then say "\\!$tool: check failed"; fi
+}
 
 note() {
 	printf '%s: %s\n' "$tool" "$*" | tr '\000-\011\013-\037\177' '?' >&2
@@ -29,16 +50,11 @@ die() {
 	exit 2
 }
 
-# Lines for standard output. The shell's own printf would complain of a closed pipe.
-say() {
-	printf '%s\n' "$@" | cat || exit $(($? == 141 ? 141 : 2))
-}
-
 # For an option that the script's own `case` does not take.
 other_option() {
 	case $1 in
 	-h | --help) printf 'usage: %s %s\nSee %s(1).\n' "$tool" "$usage" "$tool" ;;
-	--version) trace-dump --version | sed "s/^trace-dump/$tool/" ;;
+	--version) version=$(trace-dump --version) && say "$tool ${version#* }" || exit 2 ;;
 	*) die "unknown option $1; try --help" ;;
 	esac
 	exit 0

@@ -58,6 +58,11 @@ trace() {
 	grep -q '^Step 3 is unusually slow: 30.00 us' report
 }
 
+@test "an instant is no step, whatever its name" {
+	{ trace 'user_annotation iter_1 0 10' && printf '{"ph":"i","name":"iter done","pid":0,"tid":1,"ts":5}'; } |
+		trace-report --step '^iter' | sed -n '/^Steps/,/^$/p' | awk 'NR > 2 && NF { print $1, $2 }' | is_tsv '1 10.00'
+}
+
 @test "a cut-off trace gives no report" {
 	{ trace 'kernel k 1 1' && printf '{"ph'; } >in
 	is_trouble "the trace is cut off" trace-report in
