@@ -6,14 +6,19 @@
 #include "mem.h"
 #include "msg.h"
 
+/* A mistyped file must not be taken for a column, or the command would wait for standard input. */
 static bool
 is_file(const char *operand)
 {
+	struct str text = str_from(operand);
 	struct stat status;
 
 	if (strcmp(operand, "-") == 0 || (stat(operand, &status) == 0 && !S_ISDIR(status.st_mode)))
 		return true;
-	return strchr(operand, '/') && !strpbrk(operand, "=[");
+	bool is_table =
+		str_ends(text, ".tsv") && !str_starts(text, "args.") && !strchr(operand, ',');
+
+	return (is_table || strchr(operand, '/')) && !strpbrk(operand, "=[");
 }
 
 static void

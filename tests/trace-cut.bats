@@ -70,3 +70,8 @@ gives() {
 	is_trouble "leaves no column" trace-cut -x ts,dur,name,args in
 	is_trouble "in:2: the expression's value does not fit" trace-cut 'v=ts * 9999999999999999999999999999999999999 * 99' in
 }
+
+@test "a mistyped table is a missing file, not a column" {
+	is_trouble "gone.tsv: No such file" trace-cut name gone.tsv </dev/null
+	tsv 'name|args' 'a|{"tsv":1}' | trace-cut name args.tsv | is_tsv 'name|args.tsv' 'a|1'
+}

@@ -29,6 +29,12 @@ link() {
 		is_tsv 'step|range' '12|'
 }
 
+@test "a --step that names no slice gets a warning" {
+	tsv "$HEADER" '0|9|1||t|range|iter 12||' >in
+	trace-link --step '^Iter' in 2>&1 >/dev/null | is_tsv 'trace-link: warning: --step matches the name of no host slice'
+	[ -z "$(trace-link --step '^iter' in 2>&1 >/dev/null)" ]
+}
+
 @test "the operator is found through a queue, or through a flow straight to the work" {
 	link --stack name,op,step,stack '0|10|1||p|step|s1||' '1|5|1||p|op|add||' '2|1|1||p||Enqueue|queue>1|' '7|2|1||p|op|mul|flow>9|' \
 		'20|9|2||p||Dequeue|queue<1|' '21|1|2||c|api|launch|launch>5|' '30|1||0|s|compute|queued|launch<5|' \

@@ -66,3 +66,10 @@ keeps() {
 @test "windows agree with a naive model, also when they spool" {
 	property window
 }
+
+@test "a start that lies further in than the trace is long gets a warning" {
+	tsv 'ts|dur' '100|10' >in
+	trace-window -s +11 in 2>said | is_tsv 'ts|dur'
+	is_tsv "trace-window: in: warning: the start, +11 ns, is after the trace's end" <said
+	[ -z "$(trace-window -s +10 -e +1s in 2>&1 >/dev/null)" ]
+}

@@ -130,6 +130,7 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 	if (linker->step_pattern ? pattern_matches(linker->step_pattern, name)
 	                         : str_is(class, "step")) {
 		push_step(thread->process, span, name);
+		linker->saw_step = true;
 	} else if (str_is(class, "op")) {
 		push_op(linker, thread, span, name);
 	} else if (str_is(class, "range")) {
@@ -226,6 +227,8 @@ host_finish(const struct linker *linker)
 			msg_note("warning: no operator has a value for %s; for shapes, profile "
 			         "with record_shapes=True",
 			         linker->carried.list[i].name);
+	if (linker->step_pattern && !linker->saw_step)
+		msg_note("warning: --step matches the name of no host slice");
 	if (linker->want_stack && linker->saw_op && !linker->saw_source_frame)
 		msg_note("warning: the stacks have no modules or source lines; for those, profile "
 		         "with with_stack=True");

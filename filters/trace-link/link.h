@@ -44,7 +44,7 @@ struct linker {
 	struct columns process_cols, thread_cols;
 	struct table processes, threads;
 	struct buf stack, text;
-	bool saw_op, saw_source_frame, *saw_carried;
+	bool saw_step, saw_op, saw_source_frame, *saw_carried;
 };
 
 /* The number of the current record's source. */

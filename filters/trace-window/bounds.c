@@ -124,6 +124,9 @@ bounds_warn_outside(const struct bounds *bounds, const struct window *window, co
 {
 	const struct extent *all = &window->all;
 
+	if (bounds->start.kind == BOUND_OFFSET && all->count && window->start > all->last)
+		msg_note("%s: warning: the start, +%" PRId64 " ns, is after the trace's end",
+		         source, bounds->start.value);
 	for (int edge = 0; edge < 2 && all->count; edge++) {
 		const struct bound *bound = edge ? &bounds->end : &bounds->start;
 

@@ -15,7 +15,7 @@ _tracepipe_formats() {
 _tracepipe_words() {
 	local help format=$'(, --[a-z-]+)?=format +([^\n]*)' verbs='^usage: [^ ]+ ([a-z]+( [|] [a-z]+)+) '
 
-	help=$("$1" --help 2>/dev/null) || return
+	help=$("$1" --help 2>/dev/null | grep -v 'an older name of') || return
 	if [[ $2 == -?* && $help =~ \ "$2"$format ]]; then
 		_tracepipe_formats "$1" "$2" "${BASH_REMATCH[2]}"
 	elif [[ $3 == -* ]]; then
