@@ -97,3 +97,32 @@ setup() {
 	tsv 'slice|1800|1|7||1|stream 9|range|load|' >>records
 	is_trouble "pick one with trace-where 'device == 0'" tx-format -t tx-device-summary records
 }
+
+@test "two streams of slices do not mingle, and none is passed over for being compressed" {
+	rm -r PROF/*/sqlite
+	cd PROF/host/data
+	cp aging.additional.msproftx.slice_2 unaging.additional.msproftx.slice_2
+	cp aging.additional.msproftx.slice_10 unaging.additional.msproftx.slice_10
+	sed -i 's/$/\r/' ./*hash_dic*
+	cd ../../..
+	gzip -k PROF/device_2/data/*
+	trace-dump PROF | trace-where 'has(tid)' | trace-cut name,dur,d=args.domain | uniq -c | tr -s ' ' |
+		is_tsv ' 1 name|dur|d' ' 2 load|80000|' ' 2 ready|0|model:a' ' 2 forward|30000|model:a'
+	rm PROF/device_2/data/*_0
+	is_trouble 'ts_track.data.2.slice_0.gz: is compressed' trace-dump PROF
+}
+
+@test "a cut in the settings, and a tick that is too large, give no wrong time" {
+	cp -R PROF P
+	printf '{"collectionTimeBegin": "1760000000000000", "clockMonotonicRaw": 70' >P/host/start_info
+	is_trouble 'P/host/start_info: cut off, or not JSON' trace-dump P
+	rm -r PROF/*/sqlite
+	printf '\377\377\377\377\377\377\377\377' | dd of=PROF/device_2/data/ts_track.data.2.slice_0 bs=8 seek=1 conv=notrunc 2>/dev/null
+	is_trouble 'slice_0: the record that ends at byte 40 has a time of 2^63 ticks or more' trace-dump PROF
+}
+
+@test "a range without an end never ended, and a marker needs none" {
+	sqlite3 PROF/host/sqlite/msproftx.db 'UPDATE MsprofTxEx SET end_time = NULL'
+	trace-dump PROF | trace-where 'has(tid)' | trace-cut kind,dur,name |
+		is_tsv 'kind|dur|name' 'slice|80000|load' 'instant|0|ready' 'slice||forward'
+}

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ascend.h"
+#include "json-mend.h"
 #include "json.h"
 #include "path.h"
 
@@ -37,7 +38,7 @@ rank_in(struct buf *path)
 	DIR *folder = opendir(buf_cstr(path));
 	size_t len = path->len, found = 0;
 	int64_t rank = NO_NUMBER;
-	struct buf json = {0};
+	struct buf json = {0}, scratch = {0};
 
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
 		struct str name = str_from(entry->d_name);
@@ -46,13 +47,15 @@ rank_in(struct buf *path)
 			continue;
 		buf_add(path, name);
 		found++;
-		if (ascend_read_settings(buf_cstr(path), &json))
-			num_int(json_get(buf_str(&json), STR("rank_id")), &rank);
+		if (ascend_read_settings(buf_cstr(path), &json) && json_starts_whole(&json))
+			num_int(json_text(json_get(buf_str(&json), STR("rank_id")), &scratch),
+			        &rank);
 		path->len = len;
 	}
 	if (folder)
 		closedir(folder);
 	buf_free(&json);
+	buf_free(&scratch);
 	return found == 1 && rank >= 0 ? rank : NO_NUMBER;
 }
 

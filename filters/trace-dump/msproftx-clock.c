@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "json-mend.h"
 #include "json.h"
 #include "msproftx.h"
 #include "number.h"
@@ -10,6 +11,7 @@
 #include "units.h"
 
 #define NS_A_SECOND 1000000000
+#define NO_CLOCK "; without it ticks cannot be turned into time"
 
 struct settings {
 	struct msproftx *file;
@@ -29,8 +31,15 @@ load(struct settings *settings, const char *name)
 	settings->path = path_join(&settings->file->arena, settings->part->path,
 	                           buf_cstr(&settings->scratch));
 	return ascend_read_settings(settings->path, &settings->text) ||
-	       msproftx_fail(settings->file, settings->path,
-	                     "%s; without it ticks cannot be turned into time", strerror(errno));
+	       msproftx_fail(settings->file, settings->path, "%s" NO_CLOCK, strerror(errno));
+}
+
+static bool
+load_json(struct settings *settings, const char *name)
+{
+	return load(settings, name) &&
+	       (json_starts_whole(&settings->text) ||
+	        msproftx_fail(settings->file, settings->path, "cut off, or not JSON" NO_CLOCK));
 }
 
 static struct str
@@ -56,8 +65,7 @@ static bool
 take(struct settings *settings, const char *key, struct str text, int shift, int64_t *value)
 {
 	return units_decimal(text, shift, value) ||
-	       msproftx_fail(settings->file, settings->path,
-	                     "%s is %s; without it ticks cannot be turned into time", key,
+	       msproftx_fail(settings->file, settings->path, "%s is %s" NO_CLOCK, key,
 	                     text.len ? "not a number that fits" : "missing");
 }
 
@@ -91,7 +99,7 @@ read_info(struct settings *settings, struct part *part, int64_t *host_hz)
 {
 	static const char frequency[] = ".CPU[0].Frequency";
 
-	if (!load(settings, "info.json"))
+	if (!load_json(settings, "info.json"))
 		return false;
 	part->pid = sink_keep(settings->file->out, member(settings, ".pid"));
 	part->process = sink_keep(settings->file->out, member(settings, ".pid_name"));
@@ -113,7 +121,7 @@ read_clock(struct settings *settings, struct part *part)
 	int64_t host_hz = 0, begin, begin_monotonic, monotonic = 0, lag = 0;
 	bool on_host = part->device == MSPROFTX_HOST;
 
-	if (!read_info(settings, part, &host_hz) || !load(settings, "start_info") ||
+	if (!read_info(settings, part, &host_hz) || !load_json(settings, "start_info") ||
 	    !take_member(settings, ".collectionTimeBegin", 3, &begin) ||
 	    !take_member(settings, ".clockMonotonicRaw", 0, &begin_monotonic))
 		return false;

@@ -52,7 +52,7 @@ read_host_table(struct msproftx *file, struct part *part, struct database *db, b
 			.pid = rows_need(rows, PID),
 			.tid = rows_need(rows, TID),
 			.start = rows_need(rows, START),
-			.end = rows_need(rows, END),
+			.end = rows_int(rows, END),
 			.category = rows_int(rows, CATEGORY),
 			.payload_type = rows_int(rows, PAYLOAD_TYPE),
 			.message_type = rows_int(rows, MESSAGE_TYPE),

@@ -90,7 +90,8 @@ put_host(struct msproftx *file, const struct part *part, const struct host_mark 
 		add_number(file, "message_type", mark->message_type);
 	}
 	add_number(file, "row", mark->row);
-	put(file, &event, mark->end);
+	event.unended = mark->end == NO_NUMBER && event.kind == KIND_SLICE;
+	put(file, &event, mark->end == NO_NUMBER ? mark->start : mark->end);
 }
 
 void
@@ -99,7 +100,8 @@ msproftx_take_host(struct msproftx *file, struct part *part, struct host_mark ma
 	const struct str texts[] = {mark.type, mark.domain, mark.message};
 
 	file->marks++;
-	if (!msproftx_time(file, part, &mark.start) || !msproftx_time(file, part, &mark.end))
+	if (!msproftx_time(file, part, &mark.start) ||
+	    (mark.end != NO_NUMBER && !msproftx_time(file, part, &mark.end)))
 		return;
 	if (!mark.is_mstx) {
 		put_host(file, part, &mark);

@@ -6,7 +6,9 @@
 
 #include "msproftx.h"
 #include "number.h"
+#include "path.h"
 #include "plan.h"
+#include "text.h"
 
 #define HOST_RECORD 256
 #define HOST_MESSAGE_AT 100
@@ -16,6 +18,7 @@
 
 struct slice {
 	const char *path;
+	struct str stem; /* its name before the number */
 	int64_t number;
 };
 
@@ -29,14 +32,23 @@ struct slices {
 	uint64_t offset;
 };
 
+/* A record can span two slices, so an aging stream and an unaging one must not mingle. */
 static int
 compare_slices(const void *a, const void *b)
 {
 	const struct slice *left = a, *right = b;
+	int order = str_cmp(left->stem, right->stem);
 
-	return left->number != right->number
-	               ? (left->number > right->number) - (left->number < right->number)
-	               : strcmp(left->path, right->path);
+	return order ? order : (left->number > right->number) - (left->number < right->number);
+}
+
+/* Without the ending of a compressed file; false if the name is no slice's. */
+static bool
+parse_name(const char *path, struct slice *slice)
+{
+	*slice = (struct slice){.path = path, .stem = plan_uncompressed_name(path_base(path))};
+	return num_int(text_take_last(&slice->stem, '_'), &slice->number) &&
+	       str_ends(slice->stem, ".slice");
 }
 
 static struct slices
@@ -47,13 +59,15 @@ find_slices(struct msproftx *file, struct listing listing, const char *kind)
 		.list = arena_alloc(&file->arena, (listing.count + 1) * sizeof *slices.list)};
 
 	for (size_t i = 0; i < listing.count; i++) {
-		const char *name = strrchr(listing.paths[i], '/'),
-			   *suffix = strstr(name, ".slice_");
-		int64_t number;
+		const char *path = listing.paths[i];
+		struct str plain = plan_uncompressed_name(path);
 
-		if (suffix && strstr(name, kind) &&
-		    num_int(str_from(suffix + strlen(".slice_")), &number))
-			slices.list[slices.count++] = (struct slice){listing.paths[i], number};
+		if (!strstr(path_base(path), kind) || !parse_name(path, &slices.list[slices.count]))
+			continue;
+		if (str_is(plain, path))
+			slices.count++;
+		else if (!path_exists(arena_keep(&file->arena, plain).ptr))
+			msproftx_fail(file, path, "is compressed; unpack the slices first");
 	}
 	qsort(slices.list, slices.count, sizeof *slices.list, compare_slices);
 	return slices;
@@ -95,6 +109,17 @@ little(const char *at, size_t size)
 	return value;
 }
 
+/* False, with an error, for a count that would read as a negative one. */
+static bool
+take_ticks(struct slices *slices, const char *at, int64_t *ticks)
+{
+	*ticks = (int64_t)little(at, 8);
+	return *ticks >= 0 || msproftx_fail(slices->file, slices->path,
+	                                    "the record that ends at byte %" PRIu64
+	                                    " has a time of 2^63 ticks or more",
+	                                    slices->offset);
+}
+
 /* Lines of HASH:domain, by the hash as text. */
 static struct table
 read_domains(struct msproftx *file, struct listing listing)
@@ -109,6 +134,7 @@ read_domains(struct msproftx *file, struct listing listing)
 		line.len = 0;
 		while ((more = next_record(&slices, &c, 1)) && c != '\n')
 			buf_add_char(&line, c);
+		line.len -= str_ends(buf_str(&line), "\r");
 		struct str rest = buf_str(&line);
 
 		if (str_split(&rest, ':', &hash) && rest.ptr)
@@ -156,8 +182,6 @@ read_host_slices(struct msproftx *file, struct part *part, struct listing listin
 			.type = ascend_mstx_type((int64_t)little(at + 48, 4)),
 			.payload_type = (int32_t)little(at + 52, 4),
 			.payload = (int64_t)little(at + 56, 8),
-			.start = (int64_t)little(at + 64, 8),
-			.end = (int64_t)little(at + 72, 8),
 			.id = little(at + 80, 8),
 			.domain = domain_of(file, &domains, little(at + 88, 8)),
 			.message_type = (int32_t)little(at + 96, 4),
@@ -166,7 +190,9 @@ read_host_slices(struct msproftx *file, struct part *part, struct listing listin
 		};
 
 		mark.row = rows[kind] += !mark.segment;
-		msproftx_take_host(file, part, mark);
+		if (take_ticks(&slices, at + 64, &mark.start) &&
+		    take_ticks(&slices, at + 72, &mark.end))
+			msproftx_take_host(file, part, mark);
 	}
 	table_free(&domains);
 }
@@ -184,13 +210,12 @@ read_device_slices(struct msproftx *file, struct part *part, struct listing list
 		struct device_mark mark = {
 			.id = little(at + 16, 8),
 			.row = ++row,
-			.time = (int64_t)little(at + 8, 8),
 			.stream = (int64_t)(little(at + 32, 2) & STREAM_BITS),
 			.task = (int64_t)little(at + 34, 2),
 			.tag = (int64_t)little(at + 36, 2),
 		};
 
-		if (msproftx_is_mark(mark.tag))
+		if (msproftx_is_mark(mark.tag) && take_ticks(&slices, at + 8, &mark.time))
 			msproftx_take_device(file, part, mark);
 	}
 }

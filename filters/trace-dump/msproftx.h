@@ -25,7 +25,8 @@ struct part {
 /* A host row, or one segment of its message. */
 struct host_mark {
 	bool is_mstx;
-	int64_t row, pid, tid, start, end, segment;
+	int64_t row, pid, tid, segment;
+	int64_t start, end;                                    /* NO_NUMBER if it never ended */
 	int64_t category, payload_type, payload, message_type; /* of the old calls */
 	uint64_t id;
 	struct str type, domain, message;
