@@ -50,6 +50,21 @@ lines() {
 	trace-dump --salvage run.db | trace-check --count 0
 }
 
+@test "the JSON of a marker is mended as a trace's is" {
+	rocm rocpd run.db 1
+	marker() {
+		sqlite3 run.db "UPDATE rocpd_event$SET SET extdata = $1 WHERE id = 20"
+		trace-dump run.db 2>warnings | trace-where 'class == "range" && dur > 0' | trace-cut name,args | sed 1d
+	}
+	marker "'{\"message\":\"a\",\"lo\\\"ss\":nan,}'" | is_tsv 'a|{"lo\u0022ss":"nan"}'
+	[ "$(wc -l <warnings)" -eq 2 ]
+	marker "'{\"message\":\"a\\\"' || x'ff' || '\"}'" | is_tsv 'a"�|'
+	marker "'{\"message\":\"C:\\users\\new\"}'" | is_tsv 'C:\\users\\new|'
+	marker "'{\"message\":\"say \"a\", twice\"}'" | is_tsv 'say "a", twice|'
+	marker "'{\"message\":\"cut'" | is_tsv 'roctxThreadRangeA|'
+	grep -q 'extdata is no JSON object' warnings
+}
+
 @test "merged processes keep their links apart, and a table's name is never SQL" {
 	python3 -c 'import rocm
 rocm.write_rocpd("merged.db", rocm.run(1), pid=1)

@@ -154,3 +154,19 @@ setup() {
 		trace-where 'work()' | trace-stat -g pid,device,track,class >got
 	trace-dump "$SAMPLE" | trace-where 'work()' | trace-stat -g pid,device,track,class | diff - got
 }
+
+@test "--from ascend-folder reads a run's folder, whose rank may be text but not cut off" {
+	mkdir -p run/ASCEND_PROFILER_OUTPUT && cp a.csv run/ASCEND_PROFILER_OUTPUT/kernel_details.csv
+	echo '{"rank_id": "12"}' >run/profiler_info_12.json
+	trace-dump --from ascend-folder run | trace-check --count 4 'rank == 12'
+	printf '{"rank_id": 1' >run/profiler_info_12.json
+	trace-dump run | trace-check --count 4 '!has(rank)'
+	is_trouble 'a.csv: is not a folder' trace-dump --from ascend-folder a.csv
+}
+
+@test "a count of none gives no bytes, and a flow of an unknown type no slice" {
+	sqlite3 a.db 'UPDATE COMMUNICATION_OP SET count = 4294967295'
+	trace-dump a.db | trace-where 'class == "comm"' | trace-check --count 1 '!has(args.bytes)'
+	sqlite3 a.insight "UPDATE flow SET type = 'X' WHERE rowid = 2"
+	is_trouble 'a.insight:flow row 2: type is not s, t or f' trace-dump a.insight
+}

@@ -105,6 +105,8 @@ KERNEL=CUPTI_ACTIVITY_KIND_KERNEL
 @test "a column that was added later has its default in older rows" {
 	sqlite3 a.db "ALTER TABLE CUPTI_ACTIVITY_KIND_MEMCPY ADD \"it's \"\"new\"\"\" DEFAULT 5"
 	trace-dump a.db | trace-where 'class == "memory"' | trace-cut args | sed -n 2p | jq -ce '. == {"bytes": 4096, "it'\''s \"new\"": 5}'
+	sqlite3 a.db "ALTER TABLE $KERNEL ADD r DEFAULT -1.5; ALTER TABLE $KERNEL ADD t DEFAULT 'it''s'"
+	trace-dump a.db | trace-where 'category == "KERNEL"' | trace-check "args.r == -1.5 && args.t == \"it's\""
 }
 
 @test "a view is not run, even under a table's name" {

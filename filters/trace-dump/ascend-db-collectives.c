@@ -52,7 +52,7 @@ describe_collective(struct ascend_db *file, struct rows *op, struct str name)
 	struct str data_type = ascend_data_type(rows_int(op, OP_DATA_TYPE));
 	struct str group = ascend_string(file, op, OP_GROUP)->text;
 
-	ascend_add_collective(&file->args, name, data_type, rows_int(op, OP_COUNT));
+	ascend_add_collective(&file->args, name, data_type, ascend_id(op, OP_COUNT));
 	if (group.len)
 		comm_add_group(&file->args, group);
 	if (data_type.len)

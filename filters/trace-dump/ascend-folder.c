@@ -30,6 +30,17 @@ is_form(const char *path, const char *pattern)
 	return matches;
 }
 
+/* That of the NULL which ends `forms`, if the file is none of them. */
+static int
+place_among(const char *path, const char *const *forms)
+{
+	int place = 0;
+
+	while (forms[place] && !is_form(path, forms[place]))
+		place++;
+	return place;
+}
+
 /* Each export by msprof adds files with its date and time in their names. Empty without those. */
 static struct str
 stamp_of(const char *path)
@@ -127,10 +138,7 @@ ascend_in_run(const char *path, struct run_member *member)
 {
 	const char *const *totals =
 		LIST("op_statistic.csv", "api_statistic.csv", "step_trace_time.csv", "analysis.db");
-	int format = 0;
-
-	while (pytorch_forms[format] && !is_form(path, pytorch_forms[format]))
-		format++;
+	int format = place_among(path, pytorch_forms);
 	bool known = pytorch_forms[format] ||
 	             words_any(plan_uncompressed_name(path_base(path)), str_is, totals);
 
@@ -143,12 +151,23 @@ ascend_in_run(const char *path, struct run_member *member)
 	return true;
 }
 
-static int
-refuse_file(struct input *in, struct sink *out)
+static bool
+is_any_form(const char *path, const char *const *forms)
 {
-	(void)out;
-	return input_refuse(in, "is not a folder");
+	return forms[place_among(path, forms)];
+}
+
+/* Under --from this gets the files that `claim` chose, and those that were operands. */
+static int
+read_form(struct input *in, struct sink *out)
+{
+	if (!is_any_form(in->name, pytorch_forms) && !is_any_form(in->name, msprof_databases) &&
+	    !is_any_form(in->name, msprof_forms))
+		return input_refuse(in, "is not a folder");
+	const struct reader *reader = reader_for(in);
+
+	return reader ? reader->read(in, out) : -1;
 }
 
 const struct reader ascend_folder_reader = {
-	.name = "ascend-folder", .read = refuse_file, .claim_folder = claim};
+	.name = "ascend-folder", .read = read_form, .claim_folder = claim};

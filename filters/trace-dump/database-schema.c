@@ -71,19 +71,31 @@ database_table(struct database *db, size_t index)
 	               : NULL;
 }
 
+/* The inside of an SQL string, whose quotes are doubled. */
+static struct str
+unquote(struct database *db, struct str literal)
+{
+	char *text = arena_alloc(&db->arena, literal.len + PAGE_SLACK);
+	size_t len = 0;
+
+	for (size_t i = 1; i < literal.len - 1; i += literal.ptr[i] == '\'' ? 2 : 1)
+		text[len++] = literal.ptr[i];
+	return (struct str){text, len};
+}
+
 static struct cell
 default_value(struct database *db, struct str literal)
 {
-	struct cell cell = {.type = CELL_INT};
+	struct number number;
+	int64_t whole;
 
-	if (num_int(literal, &cell.whole))
-		return cell;
-	if (literal.len < 2 || literal.ptr[0] != '\'')
-		return (struct cell){.type = CELL_NULL};
-	char *text = arena_alloc(&db->arena, literal.len + PAGE_SLACK);
-
-	memcpy(text, literal.ptr + 1, literal.len - 2);
-	return (struct cell){.type = CELL_TEXT, .text = {text, literal.len - 2}};
+	if (num_int(literal, &whole))
+		return (struct cell){.type = CELL_INT, .whole = whole};
+	if (number_parse(literal, &number))
+		return (struct cell){.type = CELL_REAL, .real = number_double(number)};
+	if (literal.len >= 2 && literal.ptr[0] == '\'')
+		return (struct cell){.type = CELL_TEXT, .text = unquote(db, literal)};
+	return (struct cell){.type = CELL_NULL};
 }
 
 /* NULL on failure, which sqlite3_step takes as no rows. */

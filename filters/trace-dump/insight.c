@@ -132,6 +132,8 @@ read_events(struct insight *file)
 	while (rows_next(rows)) {
 		struct str *fields = start_event(file, rows_text(rows, OWN + 1));
 
+		if (!words_any(fields[KEY_PH], str_is, LIST("s", "t", "f")))
+			rows_fail(rows, "type is not s, t or f");
 		fields[KEY_ID] = rows_text(rows, OWN);
 		fields[KEY_BP] = STR("e");
 		take_event(file, rows, fields);

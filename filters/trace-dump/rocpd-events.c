@@ -59,6 +59,8 @@ put_reading(struct rocpd *rocpd, struct rocpd_row *row, struct rows *reading)
 		rocm_stream(rocpd->scope, rocpd_pid(rocpd, row), rocpd_device(rocpd, row, agent),
 	                    NO_NUMBER, NO_NUMBER);
 
+	if (row->rows->bad)
+		return;
 	if (place.device == NO_NUMBER)
 		place.tid = rocpd_tid(rocpd, row);
 	instance->len = 0;

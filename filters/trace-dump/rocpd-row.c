@@ -1,10 +1,13 @@
 /* What every row of a rocpd event has: times, a place, and a row of `event`. */
 #include <inttypes.h>
 
+#include "json-mend.h"
 #include "json.h"
 #include "rocpd.h"
+#include "text.h"
 
 #define MESSAGE_START "{\"message\":\""
+#define MESSAGE_END "\"}"
 
 static int64_t
 time_of(struct rocpd *rocpd, struct rows *rows, int64_t cell)
@@ -35,29 +38,49 @@ find_place(struct rocpd *rocpd, struct rocpd_row *row)
 			row->ids[i] = track->numbers[i];
 }
 
+/* The text may have gone in unescaped. */
+static void
+take_raw_message(struct rocpd *rocpd, struct rocpd_row *row, struct str json)
+{
+	if (json.len >= strlen(MESSAGE_START MESSAGE_END) && str_starts(json, MESSAGE_START) &&
+	    str_ends(json, MESSAGE_END))
+		row->event.name = str_between(json.ptr + strlen(MESSAGE_START),
+		                              json.ptr + json.len - strlen(MESSAGE_END));
+	else
+		sink_repair(rocpd->rocm->out, "an event's extdata is no JSON object; left out");
+}
+
 /* A marker's text is its `message`. Whatever else is there goes to the args. */
 static void
-read_extdata(struct rocpd *rocpd, struct rocpd_row *row, struct str json)
+take_members(struct rocpd *rocpd, struct rocpd_row *row, struct str json)
 {
 	struct str key, value, message = {0};
 
-	if (!json_is_object(json)) {
-		/* The text may have gone in unescaped. */
-		if (json.len >= strlen(MESSAGE_START "\"}") && str_starts(json, MESSAGE_START) &&
-		    str_ends(json, "\"}"))
-			row->event.name = str_between(json.ptr + strlen(MESSAGE_START),
-			                              json.ptr + json.len - strlen("\"}"));
-		return;
-	}
 	while (json_next_member(&json, &key, &value)) {
 		if (str_is(key, "message"))
 			message = value;
 		else
-			rocm_add_value(rocpd->rocm, key, json_text(value, &rocpd->text));
+			rocm_add_value(rocpd->rocm, text_of_json(key, &rocpd->key),
+			               json_text(value, &rocpd->text));
 	}
 	rocm_drop_repeats(rocpd->rocm);
 	if (message.len)
 		row->event.name = json_text(message, &rocpd->text);
+}
+
+static void
+read_extdata(struct rocpd *rocpd, struct rocpd_row *row, struct str json)
+{
+	if (json_is_object(json)) {
+		take_members(rocpd, row, json);
+		return;
+	}
+	rocpd->mended.len = 0;
+	buf_add(&rocpd->mended, json);
+	if (json_mend_object(&rocpd->mended, rocpd->rocm->out))
+		take_members(rocpd, row, buf_str(&rocpd->mended));
+	else if (!str_is(json, "null"))
+		take_raw_message(rocpd, row, json);
 }
 
 static void

@@ -146,7 +146,9 @@ read_set(struct rocpd *rocpd)
 	close_lookups(rocpd);
 	buf_free(&rocpd->version);
 	buf_free(&rocpd->table_name);
+	buf_free(&rocpd->key);
 	buf_free(&rocpd->text);
+	buf_free(&rocpd->mended);
 	buf_free(&rocpd->sums);
 }
 

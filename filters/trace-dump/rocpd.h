@@ -32,7 +32,7 @@ struct rocpd {
 	struct rocm *rocm;
 	const char *suffix;
 	int64_t scope;
-	struct buf version, table_name, text, sums;
+	struct buf version, table_name, key, text, mended, sums;
 
 	/* Version 4's shapes: places are in `track`, and times may be in `timestamp`. */
 	bool tracked, timestamped;
@@ -67,7 +67,7 @@ struct rows *rocpd_open(struct rocpd *rocpd, const char *table, const char *cons
 
 /* Fills `row` and starts its args with what `event` says of it; false if it is not sound. */
 bool rocpd_start_row(struct rocpd *rocpd, struct rocpd_row *row, struct rows *rows);
-/* The string that a column of the row points to. It lasts until the next such call. */
+/* The string with this id, which the row holds. It lasts until the next such call. */
 struct str rocpd_string(struct rocpd *rocpd, struct rocpd_row *row, int64_t id);
 /* NO_NUMBER unless the agent is a GPU. */
 int64_t rocpd_device(struct rocpd *rocpd, struct rocpd_row *row, int64_t agent);
