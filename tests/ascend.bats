@@ -56,6 +56,7 @@ setup() {
 @test "counters keep their device and unit" {
 	trace-dump a.db a.json | trace-where 'kind == "counter"' | trace-cut source,device,name,value,args |
 		is_tsv 'source|device|name|value|args' 'a.db|1|AI Core Freq|1800|' 'a.json|1|AI Core Freq|1800|{"unit":"MHz"}'
+	sed 's/{"MHz": 1800}/{"value": 1, "acc_id": "2"}/' a.json | trace-dump | trace-check --any 'name == "Accelerator 2/AI Core Freq"'
 }
 
 @test "mstx, copies, steps, system calls, hardware counters and backward links are read" {

@@ -43,6 +43,13 @@ setup() {
 	is_trouble 'has times in ticks and no clock; name its PROF_* folder' trace-dump PROF/host/sqlite/msproftx.db
 }
 
+@test "compressed databases read the same" {
+	trace-dump PROF >wanted
+	rm -r PROF/*/data
+	gzip PROF/device_2/sqlite/*.db && zstd -q --rm PROF/host/sqlite/*.db
+	trace-dump PROF | cmp - wanted
+}
+
 @test "settings saved on Windows read the same" {
 	trace-dump PROF >wanted
 	sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' PROF/*/{info.json,start_info,host_start.log}*

@@ -215,6 +215,7 @@ ascend_json_counter(struct chrome *chrome, struct event *event)
 	}
 	if (!value.len || !chrome_counter_value(chrome, value))
 		return false;
+	accelerator = json_text(accelerator, &chrome->text);
 	if (accelerator.len)
 		buf_printf(name, "Accelerator %.*s/", STR_SHOWN(accelerator));
 	buf_add(name, event->name);

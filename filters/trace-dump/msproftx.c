@@ -6,6 +6,7 @@
 #include "mem.h"
 #include "path.h"
 #include "plan.h"
+#include "words.h"
 
 #define SORT_MEMORY ((size_t)8 << 20)
 
@@ -58,15 +59,30 @@ msproftx_fail(struct msproftx *file, const char *path, const char *format, ...)
 	return false;
 }
 
+/* NULL if msprof has not parsed the part. */
+static const char *
+find_database(struct msproftx *file, const struct part *part)
+{
+	const char *name = part->device == MSPROFTX_HOST ? "msproftx" : "step_trace";
+
+	for (const char *const *ending = LIST("", ".gz", ".zst"); *ending; ending++) {
+		file->text.len = 0;
+		buf_printf(&file->text, "sqlite/%s.db%s", name, *ending);
+		const char *path = path_join(&file->arena, part->path, buf_cstr(&file->text));
+
+		if (path_exists(path))
+			return path;
+	}
+	return NULL;
+}
+
 static void
 read_part(struct msproftx *file, struct part *part)
 {
+	const char *parsed = find_database(file, part);
 	const char *raw = path_join(&file->arena, part->path, "data");
-	const char *parsed = path_join(&file->arena, part->path,
-	                               part->device == MSPROFTX_HOST ? "sqlite/msproftx.db"
-	                                                             : "sqlite/step_trace.db");
 
-	if (path_exists(parsed))
+	if (parsed)
 		msproftx_read_database(file, part, parsed);
 	else if (path_exists(raw))
 		msproftx_read_raw(file, part, raw);
