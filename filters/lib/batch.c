@@ -4,7 +4,9 @@
 
 #define DIGIT_BITS 11
 #define BUCKETS (1 << DIGIT_BITS)
+#define MOST_PASSES 4
 #define FEW 12
+#define WORTH_PASSES 200
 
 static inline bool
 precedes(const char *items, struct batch_entry a, struct batch_entry b)
@@ -50,10 +52,9 @@ merge_sort(const char *items, struct batch_entry *entries, struct batch_entry *s
 }
 
 static void
-radix_pass(struct batch *batch, int shift)
+radix_pass(const struct batch_entry *from, struct batch_entry *to, size_t count, int shift)
 {
-	struct batch_entry *from = batch->entries, *to = batch->spare;
-	size_t starts[BUCKETS] = {0}, total = 0, count = batch->count;
+	size_t starts[BUCKETS] = {0}, total = 0;
 
 	for (size_t i = 0; i < count; i++)
 		starts[from[i].key >> shift & (BUCKETS - 1)]++;
@@ -63,25 +64,60 @@ radix_pass(struct batch *batch, int shift)
 	}
 	for (size_t i = 0; i < count; i++)
 		to[starts[from[i].key >> shift & (BUCKETS - 1)]++] = from[i];
-	batch->entries = to;
-	batch->spare = from;
 }
 
-static void
-sort_keys(struct batch *batch)
+/* The bits in which the keys differ; 0 too if they are in order. */
+static uint64_t
+bits_to_sort(const struct batch_entry *entries, size_t count)
 {
 	uint64_t varying = 0;
 	bool ordered = true;
 
-	for (size_t i = 1; i < batch->count; i++) {
-		varying |= batch->entries[i].key ^ batch->entries[0].key;
-		ordered &= batch->entries[i].key >= batch->entries[i - 1].key;
+	for (size_t i = 1; i < count; i++) {
+		varying |= entries[i].key ^ entries[0].key;
+		ordered &= entries[i].key >= entries[i - 1].key;
 	}
-	while (varying && !ordered) {
-		int shift = __builtin_ctzll(varying);
+	return ordered ? 0 : varying;
+}
 
-		radix_pass(batch, shift);
-		varying &= ~((uint64_t)(BUCKETS - 1) << shift);
+/*
+ * Sorts by whole keys, or if that takes many passes by their two highest digits, which leave few
+ * entries alike. Returns the number of low bits that it left out.
+ */
+static int
+sort_by_digits(struct batch_entry *entries, struct batch_entry *spare, size_t count)
+{
+	struct batch_entry *sides[] = {entries, spare};
+	int shifts[64 / DIGIT_BITS + 1], digits = 0;
+
+	for (uint64_t left = bits_to_sort(entries, count); left; digits++) {
+		shifts[digits] = MAX(0, 64 - __builtin_clzll(left) - DIGIT_BITS);
+		left &= ((uint64_t)1 << shifts[digits]) - 1;
+	}
+	int passes = digits > MOST_PASSES ? 2 : digits;
+
+	for (int pass = 0; pass < passes; pass++)
+		radix_pass(sides[pass % 2], sides[1 - pass % 2], count, shifts[passes - 1 - pass]);
+	if (passes % 2)
+		memcpy(entries, spare, count * sizeof *entries);
+	return passes < digits ? shifts[passes - 1] : 0;
+}
+
+static void
+sort_range(const struct batch *batch, struct batch_entry *entries, size_t count)
+{
+	int shift = sort_by_digits(entries, batch->spare, count);
+
+	for (size_t first = 0, end; (shift || batch->has_ties) && first < count; first = end) {
+		for (end = first + 1; end < count; end++)
+			if ((entries[end].key ^ entries[first].key) >> shift)
+				break;
+		if (end + FEW < count && batch->has_ties)
+			__builtin_prefetch(batch->items.ptr + entries[end + FEW].offset);
+		if (shift && end - first > WORTH_PASSES)
+			sort_range(batch, entries + first, end - first);
+		else if (end - first > 1)
+			merge_sort(batch->items.ptr, entries + first, batch->spare, end - first);
 	}
 }
 
@@ -89,17 +125,7 @@ void
 batch_sort(struct batch *batch)
 {
 	batch->spare = mem_resize(batch->spare, batch->cap, sizeof *batch->spare);
-	sort_keys(batch);
-	for (size_t first = 0, end; batch->has_ties && first < batch->count; first = end) {
-		for (end = first + 1; end < batch->count; end++)
-			if (batch->entries[end].key != batch->entries[first].key)
-				break;
-		if (end + FEW < batch->count)
-			__builtin_prefetch(batch->items.ptr + batch->entries[end + FEW].offset);
-		if (end - first > 1)
-			merge_sort(batch->items.ptr, batch->entries + first, batch->spare,
-			           end - first);
-	}
+	sort_range(batch, batch->entries, batch->count);
 }
 
 void

@@ -32,6 +32,12 @@ item_header(const char *item)
 	return header;
 }
 
+static inline size_t
+item_size(const char *item)
+{
+	return sizeof(struct item_header) + item_header(item).len;
+}
+
 static inline struct str
 item_tie(const char *item)
 {

@@ -74,6 +74,20 @@ scratch_write(int fd, const void *bytes, size_t len, uint64_t offset)
 }
 
 void
+scratch_read(int fd, void *bytes, size_t len, uint64_t offset)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t more = pread(fd, (char *)bytes + done, len - done, (off_t)(offset + done));
+
+		if (more == 0)
+			errno = EIO;
+		if (more <= 0 && errno != EINTR)
+			fail("read");
+		done += (size_t)MAX(more, 0);
+	}
+}
+
+void
 scratch_refill(int fd, struct scratch_reader *reader, size_t len, size_t block)
 {
 	struct buf *buf = &reader->buf;
@@ -82,15 +96,11 @@ scratch_refill(int fd, struct scratch_reader *reader, size_t len, size_t block)
 	if (buf->len)
 		memmove(buf->ptr, buf->ptr + reader->at, buf->len);
 	reader->at = 0;
-	while (buf->len < len) {
-		size_t want = MIN(MAX(len, block) - buf->len, reader->end - reader->offset);
-		ssize_t got = pread(fd, buf_room(buf, want), want, (off_t)reader->offset);
+	/* Past the end, the read fails. */
+	size_t want =
+		MAX(len - buf->len, MIN(MAX(len, block) - buf->len, reader->end - reader->offset));
 
-		if (got == 0)
-			errno = EIO;
-		if (got <= 0 && errno != EINTR)
-			fail("read");
-		buf->len += (size_t)MAX(got, 0);
-		reader->offset += (size_t)MAX(got, 0);
-	}
+	scratch_read(fd, buf_room(buf, want), want, reader->offset);
+	buf->len += want;
+	reader->offset += want;
 }

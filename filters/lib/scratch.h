@@ -9,6 +9,7 @@
 /* Any failure here is trouble. */
 int scratch_open(void);
 void scratch_write(int fd, const void *bytes, size_t len, uint64_t offset);
+void scratch_read(int fd, void *bytes, size_t len, uint64_t offset);
 
 /* Reads the part of a file from `offset` to `end` through a buffer. */
 struct scratch_reader {

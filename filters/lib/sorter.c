@@ -5,27 +5,33 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "batch.h"
 #include "mem.h"
-#include "scratch.h"
+#include "pack.h"
+#include "runs.h"
 
-#define WRITE_BLOCK ((size_t)256 * 1024)
-#define LEAST_READ_BLOCK ((size_t)16 * 1024)
-#define MOST_READ_BLOCK ((size_t)64 * 1024)
+#define LEAST_BLOCK ((size_t)16 * 1024)
+#define BLOCKS_IN_MEMORY 512
 #define HUGE_PAGE ((size_t)2 << 20)
 #define PREFETCH_AHEAD 12
 
 struct run {
-	struct scratch_reader file; /* unused by the run in memory */
-	const char *item;           /* its first item that is left, or NULL */
-	uint64_t key;
+	struct run_reader file; /* unused by the run in memory */
+	const char *item;       /* its first item that is left, or NULL */
 	bool in_memory;
+};
+
+/* A run, with the key of its item; the greatest if it has none. */
+struct player {
+	uint64_t key;
+	size_t run;
 };
 
 /* A tournament: losers[1...] hold the run that lost at each node, and losers[0] the winner. */
 struct merge {
 	struct run *runs;
-	size_t count, block, *losers;
+	struct player *losers;
+	size_t count;
+	uint64_t safe_below; /* the winner stays the winner while its keys are below this */
 	bool started;
 };
 
@@ -34,9 +40,7 @@ struct sorter {
 	uint64_t limit, cutoff;
 	struct batch batch;
 	size_t taken; /* from the batch */
-	int fd;
-	uint64_t file_size;
-	struct buf pending; /* bytes for the file's end */
+	struct run_file file;
 	struct run *runs;
 	size_t run_count, run_cap;
 	struct merge merge;
@@ -49,7 +53,11 @@ sorter_new(size_t memory)
 	struct sorter *sorter = mem_alloc(sizeof *sorter);
 
 	*sorter = (struct sorter){
-		.memory = memory, .limit = UINT64_MAX, .cutoff = UINT64_MAX, .fd = -1};
+		.memory = memory,
+		.limit = UINT64_MAX,
+		.cutoff = UINT64_MAX,
+		.file.block = MAX(LEAST_BLOCK, MIN(PACK_MOST_BYTES, memory / BLOCKS_IN_MEMORY)),
+	};
 	return sorter;
 }
 
@@ -63,12 +71,6 @@ bool
 sorter_wants(const struct sorter *sorter, uint64_t key)
 {
 	return key <= sorter->cutoff;
-}
-
-static inline size_t
-item_size(const char *item)
-{
-	return sizeof(struct item_header) + item_header(item).len;
 }
 
 static inline const char *
@@ -90,32 +92,6 @@ take_from_batch(struct sorter *sorter)
 }
 
 static void
-write_pending(struct sorter *sorter, int fd, size_t len)
-{
-	scratch_write(fd, sorter->pending.ptr, len, sorter->file_size);
-	sorter->file_size += len;
-	sorter->pending.len -= len;
-	if (sorter->pending.len)
-		memmove(sorter->pending.ptr, sorter->pending.ptr + len, sorter->pending.len);
-}
-
-static inline void
-write_item(struct sorter *sorter, int fd, const char *item)
-{
-	buf_add_bytes(&sorter->pending, item, item_size(item));
-	/* Whole, aligned blocks spare the kernel from clearing pages that it then fills. */
-	if (sorter->pending.len >= WRITE_BLOCK)
-		write_pending(sorter, fd, WRITE_BLOCK - sorter->file_size % WRITE_BLOCK);
-}
-
-static struct run
-end_run(struct sorter *sorter, int fd, uint64_t start)
-{
-	write_pending(sorter, fd, sorter->pending.len);
-	return (struct run){.file = {.offset = start, .end = sorter->file_size}};
-}
-
-static void
 add_run(struct sorter *sorter, struct run run)
 {
 	MEM_ROOM(sorter->runs, sorter->run_count, sorter->run_cap);
@@ -126,18 +102,16 @@ __attribute__((noinline)) static void
 spill(struct sorter *sorter)
 {
 	struct batch *batch = &sorter->batch;
-	uint64_t start = sorter->file_size;
+	uint64_t start = sorter->file.size;
 
-	if (sorter->fd < 0)
-		sorter->fd = scratch_open();
 	batch_sort(batch);
 	if (batch->count > sorter->limit) {
 		batch->count = sorter->limit;
 		sorter->cutoff = MIN(sorter->cutoff, batch->entries[batch->count].key);
 	}
 	for (const char *item; (item = take_from_batch(sorter));)
-		write_item(sorter, sorter->fd, item);
-	add_run(sorter, end_run(sorter, sorter->fd, start));
+		run_add(&sorter->file, item);
+	add_run(sorter, (struct run){.file = run_end(&sorter->file, start)});
 	batch->count = batch->items.len = sorter->taken = 0;
 }
 
@@ -179,25 +153,13 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 	return item + sizeof header;
 }
 
-static inline void
-advance(struct sorter *sorter, struct run *run)
+static inline struct player
+advance(struct sorter *sorter, size_t number)
 {
-	struct scratch_reader *file = &run->file;
+	struct run *run = &sorter->merge.runs[number];
 
-	if (run->in_memory) {
-		run->item = take_from_batch(sorter);
-	} else if (file->at == file->buf.len && file->offset == file->end) {
-		run->item = NULL;
-		buf_free(&file->buf);
-	} else {
-		size_t block = sorter->merge.block;
-		size_t size = item_size(
-			scratch_peek(sorter->fd, file, sizeof(struct item_header), block));
-
-		run->item = scratch_peek(sorter->fd, file, size, block);
-		file->at += size;
-	}
-	run->key = run->item ? item_header(run->item).key : UINT64_MAX;
+	run->item = run->in_memory ? take_from_batch(sorter) : run_next(&sorter->file, &run->file);
+	return (struct player){run->item ? item_header(run->item).key : UINT64_MAX, number};
 }
 
 static bool
@@ -211,19 +173,23 @@ wins_tie(const struct run *a, const struct run *b)
 }
 
 static inline bool
-wins(const struct run *a, const struct run *b)
+wins(const struct merge *merge, struct player a, struct player b)
 {
-	return __builtin_expect(a->key == b->key, 0) ? wins_tie(a, b) : a->key < b->key;
+	if (__builtin_expect(a.key == b.key, 0))
+		return wins_tie(&merge->runs[a.run], &merge->runs[b.run]);
+	return a.key < b.key;
 }
 
-/* Plays the matches below `node`, and returns the run that wins them. */
-static size_t
-play(struct merge *merge, size_t node)
+/* Plays the first matches below `node`, and returns the run that wins them. */
+static struct player
+play(struct sorter *sorter, size_t node)
 {
+	struct merge *merge = &sorter->merge;
+
 	if (node >= merge->count)
-		return node - merge->count;
-	size_t left = play(merge, 2 * node), right = play(merge, 2 * node + 1);
-	bool left_wins = wins(&merge->runs[left], &merge->runs[right]);
+		return advance(sorter, node - merge->count);
+	struct player left = play(sorter, 2 * node), right = play(sorter, 2 * node + 1);
+	bool left_wins = wins(merge, left, right);
 
 	merge->losers[node] = left_wins ? right : left;
 	return left_wins ? left : right;
@@ -235,71 +201,82 @@ start_merge(struct sorter *sorter, struct run *runs, size_t count)
 	sorter->merge = (struct merge){
 		.runs = runs,
 		.count = count,
-		.block = MAX(LEAST_READ_BLOCK, MIN(MOST_READ_BLOCK, sorter->memory / 4 / count)),
-		.losers = mem_resize(sorter->merge.losers, count, sizeof(size_t)),
+		.losers = mem_resize(sorter->merge.losers, count, sizeof(struct player)),
 	};
-	for (size_t i = 0; i < count; i++)
-		advance(sorter, &runs[i]);
-	sorter->merge.losers[0] = play(&sorter->merge, 1);
+	sorter->merge.losers[0] = play(sorter, 1);
+}
+
+/* Plays the winner's matches again, with its next item. Nothing here branches on who wins. */
+static inline void
+replay(struct merge *merge, struct player winner)
+{
+	uint64_t second = UINT64_MAX;
+
+	for (size_t node = (winner.run + merge->count) / 2; node; node /= 2) {
+		struct player rival = merge->losers[node];
+		uint64_t beaten = -(uint64_t)wins(merge, rival, winner);
+		struct player swap = {(rival.key ^ winner.key) & beaten,
+		                      (rival.run ^ winner.run) & beaten};
+
+		second = MIN(second, rival.key);
+		merge->losers[node] = (struct player){rival.key ^ swap.key, rival.run ^ swap.run};
+		winner = (struct player){winner.key ^ swap.key, winner.run ^ swap.run};
+	}
+	/* A trace is nearly in order, so its runs hardly overlap and one wins for long. */
+	merge->safe_below = second & -(uint64_t)(winner.run == merge->losers[0].run);
+	merge->losers[0] = winner;
 }
 
 static inline const char *
 merge_next(struct sorter *sorter)
 {
 	struct merge *merge = &sorter->merge;
-	size_t winner = merge->losers[0];
 
-	if (merge->started && merge->runs[winner].item) {
-		advance(sorter, &merge->runs[winner]);
-		for (size_t node = (winner + merge->count) / 2; node; node /= 2) {
-			size_t rival = merge->losers[node];
-			size_t swap = (rival ^ winner) &
-			              -(size_t)wins(&merge->runs[rival], &merge->runs[winner]);
+	if (merge->started && merge->runs[merge->losers[0].run].item) {
+		struct player winner = advance(sorter, merge->losers[0].run);
 
-			merge->losers[node] = rival ^ swap;
-			winner ^= swap;
-		}
-		merge->losers[0] = winner;
+		if (winner.key >= merge->safe_below)
+			replay(merge, winner);
 	}
 	merge->started = true;
-	return merge->runs[winner].item;
+	return merge->runs[merge->losers[0].run].item;
 }
 
 /* Merges neighbouring runs, `width` at a time, into a new file. */
 static void
 merge_pass(struct sorter *sorter, size_t width)
 {
-	int fd = scratch_open();
+	struct run_file merged = {.block = sorter->file.block};
 	size_t made = 0;
 
-	sorter->file_size = 0;
 	for (size_t first = 0; first < sorter->run_count; first += width) {
-		uint64_t start = sorter->file_size;
+		uint64_t start = merged.size;
 
 		start_merge(sorter, sorter->runs + first, MIN(width, sorter->run_count - first));
 		for (const char *item; (item = merge_next(sorter));)
-			write_item(sorter, fd, item);
-		sorter->runs[made++] = end_run(sorter, fd, start);
+			run_add(&merged, item);
+		sorter->runs[made++] = (struct run){.file = run_end(&merged, start)};
 	}
-	close(sorter->fd);
-	sorter->fd = fd;
+	run_file_close(&sorter->file);
+	sorter->file = merged;
 	sorter->run_count = made;
 }
 
 __attribute__((noinline)) static void
 finish_adding(struct sorter *sorter)
 {
-	size_t width = MAX(4, sorter->memory / 4 / LEAST_READ_BLOCK);
+	size_t width = MAX(4, sorter->memory / 4 / sorter->file.block);
 
 	/* With many runs, the batch's memory is better spent on reading them. */
 	if (sorter->run_count > width) {
 		spill(sorter);
 		batch_free(&sorter->batch);
-		width = MAX(4, sorter->memory / LEAST_READ_BLOCK);
+		width = MAX(4, sorter->memory / sorter->file.block);
 	}
 	while (sorter->run_count > width)
 		merge_pass(sorter, width);
-	buf_free(&sorter->pending);
+	buf_free(&sorter->file.plain);
+	buf_free(&sorter->file.pending);
 	batch_sort(&sorter->batch);
 	sorter->taking = true;
 	if (!sorter->run_count)
@@ -331,12 +308,10 @@ sorter_next(struct sorter *sorter, struct sorted *sorted)
 void
 sorter_free(struct sorter *sorter)
 {
-	if (sorter->fd >= 0)
-		close(sorter->fd);
+	run_file_close(&sorter->file);
 	for (size_t i = 0; i < sorter->run_count; i++)
-		buf_free(&sorter->runs[i].file.buf);
+		buf_free(&sorter->runs[i].file.items);
 	batch_free(&sorter->batch);
-	buf_free(&sorter->pending);
 	mem_free(sorter->runs);
 	mem_free(sorter->merge.losers);
 	mem_free(sorter);

@@ -1,0 +1,14 @@
+/* Makes blocks of the sorter's items smaller, for its temporary file. */
+#ifndef PACK_H
+#define PACK_H
+
+#include "buf.h"
+
+#define PACK_MOST_BYTES ((size_t)64 * 1024)
+
+/* Appends `items`, which lie in a struct buf and are one item or at most PACK_MOST_BYTES. */
+void pack_items(struct buf *to, struct str items);
+/* Appends the items to an empty buffer, which has room for them unless they are one. */
+void unpack_items(struct buf *to, struct str packed);
+
+#endif
