@@ -11,6 +11,8 @@ SOURCE_FLAGS = -std=c11 -D_POSIX_C_SOURCE=200809L -D_FILE_OFFSET_BITS=64 -Icommo
 # Asked late, since `make deps all` installs the header only after this file is read.
 ISAL ?= $(shell $(CC) $(CPPFLAGS) -E -include isa-l/igzip_lib.h -x c /dev/null >/dev/null 2>&1 && echo yes)
 with_isal = $(filter yes,$(ISAL))
+# gcc on x86 clears each event's struct with `rep stos`, which is slow to start.
+TUNING := -fno-math-errno $(shell $(CC) -mstringop-strategy=libcall -E -x c /dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
 
 FILTERS := $(basename $(notdir $(wildcard filters/*.c))) $(notdir $(patsubst %/main.c,%,$(wildcard filters/*/main.c)))
 SCRIPTS := $(filter-out %.mk make,$(notdir $(wildcard scripts/*)))
@@ -32,7 +34,7 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(WARNINGS) -fno-math-errno $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(TUNING) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/filters/trace-dump/decode.o: OWN_FLAGS = $(if $(with_isal),-DHAVE_ISAL)
 

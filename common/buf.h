@@ -46,6 +46,13 @@ buf_add(struct buf *buf, struct str s)
 }
 
 static inline void
+buf_add_padded(struct buf *buf, struct str s)
+{
+	str_copy_padded(buf_room(buf, s.len), s);
+	buf->len += s.len;
+}
+
+static inline void
 buf_add_char(struct buf *buf, char c)
 {
 	*buf_room(buf, 1) = c;

@@ -10,6 +10,7 @@ struct str {
 	size_t len;
 };
 
+#define STR_PADDING 64
 #define STR(literal) ((struct str){"" literal, sizeof(literal) - 1})
 /* The arguments of a "%.*s" in a message, which has no use for a whole kernel name. */
 #define STR_SHOWN(s) (int)((s).len < 200 ? (s).len : 200), ((s).ptr ? (s).ptr : "")
@@ -31,6 +32,17 @@ static inline struct str
 str_after(struct str s, size_t count)
 {
 	return count ? (struct str){s.ptr + count, s.len - count} : s;
+}
+
+/* Copies text that has STR_PADDING bytes after it, here and at `to`, and returns the end. */
+static inline char *
+str_copy_padded(char *to, struct str s)
+{
+	if (s.len <= STR_PADDING)
+		memcpy(to, s.ptr, STR_PADDING);
+	else
+		memcpy(to, s.ptr, s.len);
+	return to + s.len;
 }
 
 static inline bool

@@ -37,14 +37,35 @@ proto_fail(struct proto *message)
 	return false;
 }
 
+/* Up to eight bytes at once, since a loop's exit is mispredicted for every time and id. */
+static inline bool
+proto_varint_in_word(struct proto *message, uint64_t *value)
+{
+	uint64_t word;
+
+	memcpy(&word, message->at, sizeof word);
+	uint64_t lasts = ~word & 0x8080808080808080;
+
+	if (!lasts)
+		return false;
+	word &= lasts ^ (lasts - 1);
+	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+	*value = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+	message->at += __builtin_ctzll(lasts) / 8 + 1;
+	return true;
+}
+
 /* Writers pad varints, so they need not be minimal. */
 static inline bool
 proto_varint(struct proto *message, uint64_t *value)
 {
-	if (message->at < message->end && !(*message->at & 0x80)) {
+	if (__builtin_expect(message->at < message->end && !(*message->at & 0x80), 1)) {
 		*value = (uint64_t)*message->at++;
 		return true;
 	}
+	if (message->end - message->at >= 8 && proto_varint_in_word(message, value))
+		return true;
 	*value = 0;
 	for (int shift = 0; shift < 70 && message->at < message->end; shift += 7) {
 		uint8_t byte = (uint8_t)*message->at++;
@@ -67,30 +88,38 @@ proto_fixed(struct proto *message, size_t size, uint64_t *value)
 	return true;
 }
 
+static inline bool
+proto_take_bytes(struct proto *message, uint64_t len, struct field *field)
+{
+	if (len > (uint64_t)(message->end - message->at))
+		return proto_fail(message);
+	field->bytes = (struct str){message->at, len};
+	message->at += len;
+	return true;
+}
+
 __attribute__((always_inline)) static inline bool
 proto_next(struct proto *message, struct field *field)
 {
 	uint64_t tag, len;
 
-	if (message->at == message->end || !proto_varint(message, &tag))
+	if (message->at == message->end)
 		return false;
+	if (__builtin_expect((signed char)*message->at >= 8, 1))
+		tag = (uint8_t)*message->at++;
+	else if (!proto_varint(message, &tag) || tag < 8 || tag > UINT32_MAX)
+		return proto_fail(message);
 	*field = (struct field){.number = (uint32_t)(tag >> 3),
 	                        .type = (enum wire_type)(tag & 7),
 	                        .bytes = {"", 0}};
-	if (tag < 8 || tag > UINT32_MAX)
-		return proto_fail(message);
 	if (field->type == WIRE_VARINT)
 		return proto_varint(message, &field->value);
+	if (field->type == WIRE_BYTES)
+		return proto_varint(message, &len) && proto_take_bytes(message, len, field);
 	if (field->type == WIRE_FIXED64)
 		return proto_fixed(message, 8, &field->value);
-	if (field->type == WIRE_FIXED32)
-		return proto_fixed(message, 4, &field->value);
-	if (field->type != WIRE_BYTES || !proto_varint(message, &len) ||
-	    len > (uint64_t)(message->end - message->at))
-		return proto_fail(message);
-	field->bytes = (struct str){message->at, len};
-	message->at += len;
-	return true;
+	return field->type == WIRE_FIXED32 ? proto_fixed(message, 4, &field->value)
+	                                   : proto_fail(message);
 }
 
 /* The last field with this number; its `number` is 0 if there is none. */

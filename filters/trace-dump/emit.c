@@ -50,7 +50,7 @@ put_start(int64_t ts, const struct stored *stored, const struct track *track)
 	out_buf.len = (size_t)(put_word(at, &classes[stored->class]) - out_buf.ptr);
 }
 
-/* For the few records that have links from flows, or a track that amends them. */
+/* For a record that its track amends, or that has links from flows and no label. */
 static void
 put_changed(struct sink *out, int64_t ts, struct stored stored, struct str text, struct buf *links)
 {
@@ -77,6 +77,22 @@ put_changed(struct sink *out, int64_t ts, struct stored stored, struct str text,
 	out_line();
 }
 
+/* Writes `value` and the links from flows, and returns the rest of the text. */
+static inline struct str
+put_links(struct str text, struct buf *links)
+{
+	size_t link_start = 0;
+
+	while (text.ptr[link_start++] != '\t')
+		;
+	buf_add_padded(&out_buf, (struct str){text.ptr, link_start});
+	if (text.ptr[link_start] != '\t')
+		buf_add_char(links, ',');
+	buf_add_padded(&out_buf, buf_str(links));
+	links->len = 0;
+	return str_after(text, link_start);
+}
+
 void
 sink_emit(struct sink *out)
 {
@@ -93,19 +109,21 @@ sink_emit(struct sink *out)
 		if (stored.form == FORM_LINK) {
 			if (links.len)
 				buf_add_char(&links, ',');
-			buf_add(&links, text);
+			buf_add_padded(&links, text);
 			continue;
 		}
 		if (stored.form != FORM_LINE) {
 			const struct track *track = out->tracks[stored.track];
 
-			if (links.len || track->amend) {
+			if (track->amend || (links.len && stored.label == NO_LABEL)) {
 				put_changed(out, sorter_value(item.key), stored, text, &links);
 				continue;
 			}
 			put_start(sorter_value(item.key), &stored, track);
 			if (stored.label != NO_LABEL)
 				out_str(out->labels[stored.label]);
+			if (links.len)
+				text = put_links(text, &links);
 		}
 		out_str(text);
 		out_line();

@@ -4,7 +4,10 @@
 
 #include "store.h"
 
-static const char *const type_names[] = {"flow", "launch", "queue", "fwdbwd"};
+static const struct {
+	char text[7];
+	uint8_t len;
+} type_names[] = {{"flow", 4}, {"launch", 6}, {"queue", 5}, {"fwdbwd", 6}};
 
 struct flow_end {
 	struct flow flow;
@@ -57,11 +60,15 @@ flow_numbered(enum link_type type, enum flow_role role, uint64_t id)
 static void
 put_link(struct buf *link, const struct flow *flow, bool origin)
 {
-	if (link->len)
-		buf_add_char(link, ',');
-	buf_add(link, str_from(type_names[flow->type]));
-	buf_add_char(link, origin ? '>' : '<');
-	buf_add_bytes(link, flow->id, flow->id_len);
+	char *at = buf_room(link, sizeof *type_names + sizeof flow->id);
+
+	*at = ',';
+	at += link->len > 0;
+	memcpy(at, &type_names[flow->type], sizeof *type_names);
+	at += type_names[flow->type].len;
+	*at++ = origin ? '>' : '<';
+	memcpy(at, flow->id, sizeof flow->id);
+	link->len = (size_t)(at + flow->id_len - link->ptr);
 }
 
 void
@@ -80,23 +87,50 @@ link_add_number(struct buf *link, enum link_type type, bool origin, uint64_t id)
 	put_link(link, &flow, origin);
 }
 
+/* In the sorter: by id and scope, then by time, with a start before its targets. */
+struct sorted_end {
+	char scope[8], ts[8], precedence, serial[8]; /* the last of its tie, after type and id */
+	char role, start[8], order[8];
+};
+
+#define END_DATA (sizeof(struct sorted_end) - offsetof(struct sorted_end, role))
+
 void
 flows_add(struct sink *out, const struct flow *flow, int64_t ts, struct position position)
 {
-	struct flow_end end = {*flow, position};
 	struct str id = {flow->id, flow->id_len};
 
 	if (!out->source.flows)
 		out->source.flows = sorter_new(out->options.memory / 8);
-	/* By id and scope, then by time, with a start before its targets. */
-	char *at = sorter_add(out->source.flows, table_hash(id), id.len + 27, sizeof end);
+	char *at = sorter_add(out->source.flows, table_hash(id),
+	                      2 + id.len + offsetof(struct sorted_end, role), END_DATA);
+	struct sorted_end *end = (struct sorted_end *)(at + 2 + id.len);
 
-	*at++ = (char)flow->type;
-	*at++ = (char)id.len;
-	memcpy(at, id.ptr, id.len);
-	at = sorter_put_tie(sorter_put_tie(at + id.len, flow->scope), sorter_key(ts));
-	*at++ = (char)(flow->role < FLOW_JOIN ? flow->role : 0);
-	memcpy(sorter_put_tie(at, position.serial), &end, sizeof end);
+	at[0] = (char)flow->type;
+	at[1] = (char)id.len;
+	memcpy(at + 2, id.ptr, id.len);
+	sorter_put_tie(end->scope, flow->scope);
+	sorter_put_tie(end->ts, sorter_key(ts));
+	end->precedence = (char)(flow->role < FLOW_JOIN ? flow->role : 0);
+	sorter_put_tie(end->serial, position.serial);
+	end->role = (char)flow->role;
+	sorter_put_tie(end->start, (uint64_t)position.ts);
+	sorter_put_tie(end->order, position.order);
+}
+
+static void
+take_end(struct flow_end *end, const char *tie)
+{
+	const struct sorted_end *sorted = (const struct sorted_end *)(tie + 2 + tie[1]);
+
+	end->flow.scope = sorter_get_tie(sorted->scope);
+	end->flow.type = (uint8_t)tie[0];
+	end->flow.role = (uint8_t)sorted->role;
+	end->flow.id_len = (uint8_t)tie[1];
+	memcpy(end->flow.id, tie + 2, sizeof end->flow.id);
+	end->position =
+		(struct position){(int64_t)sorter_get_tie(sorted->start),
+	                          sorter_get_tie(sorted->order), sorter_get_tie(sorted->serial)};
 }
 
 static void
@@ -163,7 +197,7 @@ flows_finish(struct sink *out)
 	while (sorter_next(flows, &item)) {
 		struct flow_end end;
 
-		memcpy(&end, item.data.ptr, sizeof end);
+		take_end(&end, item.tie.ptr);
 		if (end.flow.type != last.type ||
 		    !str_eq((struct str){end.flow.id, end.flow.id_len},
 		            (struct str){last.id, last.id_len}))

@@ -56,9 +56,10 @@ step_order(const struct step *step)
 	return step->action == STEP_FLOW_NEXT ? 0 : step->action == STEP_FLOW ? UINT64_MAX : 1;
 }
 
-static void
+/* Returns where the text goes. */
+static inline char *
 add_step(struct sink *out, int64_t ts, const struct step *step, const struct flow *flows,
-         struct str text)
+         size_t text_len)
 {
 	size_t tie = out->source.file_order ? 0 : 8, flow_bytes = step->flow_count * sizeof *flows;
 
@@ -66,15 +67,14 @@ add_step(struct sink *out, int64_t ts, const struct step *step, const struct flo
 		out->source.steps = sorter_new(out->options.memory / 4);
 	out->source.needs_pairing |= step->action != STEP_OUTLINE;
 	char *at = sorter_add(out->source.steps, sorter_key(ts), tie,
-	                      sizeof *step + flow_bytes + text.len);
+	                      sizeof *step + flow_bytes + text_len);
 
 	if (tie)
 		at = sorter_put_tie(at, step_order(step));
 	memcpy(at, step, sizeof *step);
-	if (flow_bytes)
+	if (flows)
 		memcpy(at + sizeof *step, flows, flow_bytes);
-	if (text.len)
-		memcpy(at + sizeof *step + flow_bytes, text.ptr, text.len);
+	return at + sizeof *step + flow_bytes;
 }
 
 static void
@@ -87,11 +87,11 @@ add_event(struct sink *out, const struct event *event, enum action action)
 		.has_name = event->name.ptr != NULL,
 		.has_category = event->category.ptr != NULL,
 	};
-	struct str text;
+	struct stored_text text;
 
 	event->track->used |= action != STEP_END;
 	if (store_encode(out, event, &step.stored, &text))
-		add_step(out, event->ts, &step, event->flows, text);
+		store_put_text(add_step(out, event->ts, &step, event->flows, text.len), &text);
 }
 
 void
@@ -103,7 +103,13 @@ sink_begin(struct sink *out, const struct event *event)
 void
 sink_end(struct sink *out, const struct event *event)
 {
-	add_event(out, event, STEP_END);
+	const struct step bare = {.stored.track = event->track->index, .action = STEP_END};
+
+	if (event->name.ptr || event->category.ptr || event->args.len || event->link.len ||
+	    event->flow_count)
+		add_event(out, event, STEP_END);
+	else
+		add_step(out, event->ts, &bare, NULL, 0);
 }
 
 void
@@ -122,7 +128,7 @@ sink_put_enclosing(struct sink *out, const struct event *event)
 	if (!store_event(out, event, &position) || event->unended)
 		return;
 	step.serial = position.serial;
-	add_step(out, event->ts, &step, NULL, STR(""));
+	add_step(out, event->ts, &step, NULL, 0);
 }
 
 void
@@ -132,7 +138,7 @@ sink_flow(struct sink *out, struct track *track, int64_t ts, const struct flow *
 	                    .flow_count = 1,
 	                    .action = next ? STEP_FLOW_NEXT : STEP_FLOW};
 
-	add_step(out, ts, &step, flow, STR(""));
+	add_step(out, ts, &step, flow, 0);
 }
 
 /* Takes the slice at `link` off the stack and stores it. */
@@ -297,7 +303,7 @@ match_end(struct player *player, struct stack *stack, const struct step *step, s
 
 	while (slice && !end_matches(player->out, slice, step, text))
 		slice = slice->below;
-	if (slice && !str_ends(text, "\t\t")) {
+	if (slice && text.len && !str_ends(text, "\t\t")) {
 		struct event end = store_decode(player->out, &step->stored, text);
 
 		merge_end(player, slice, &end);

@@ -10,26 +10,30 @@
 #define MAX_NESTING 100
 #define MAX_ARGS ((size_t)32 << 20)
 
-/* Starts a member whose key is the path so far, which is escaped already. */
+/* Starts a member. The key is escaped already, and is padded. */
+static inline struct buf *
+member_named(struct perfetto *perfetto, struct str key)
+{
+	struct buf *args = &perfetto->args;
+
+	/* A long path over many elements would multiply without end. */
+	if (args->len > MAX_ARGS) {
+		input_fail(perfetto->in, "an event's annotations are longer than 32 MiB");
+		perfetto->corrupt = true;
+		args->len = key.len = 0;
+	}
+	char *at = buf_room(args, key.len + 4);
+
+	memcpy(at, args->len ? ",\"" : "{\"", 2);
+	args->len += key.len + 4;
+	memcpy(str_copy_padded(at + 2, key), "\":", 2);
+	return args;
+}
+
 static inline struct buf *
 member(struct perfetto *perfetto)
 {
-	/* A long path over many elements would multiply without end. */
-	if (perfetto->args.len > MAX_ARGS) {
-		input_fail(perfetto->in, "an event's annotations are longer than 32 MiB");
-		perfetto->corrupt = true;
-		perfetto->args.len = perfetto->path.len = 0;
-	}
-	struct buf *args = &perfetto->args;
-	size_t len = perfetto->path.len;
-	char *at = buf_room(args, len + 4);
-
-	at[0] = args->len ? ',' : '{';
-	at[1] = '"';
-	memcpy(at + 2, perfetto->path.ptr, len);
-	memcpy(at + 2 + len, "\":", 2);
-	args->len += len + 4;
-	return args;
+	return member_named(perfetto, buf_str(&perfetto->path));
 }
 
 static void
@@ -52,13 +56,14 @@ put_double(struct perfetto *perfetto, uint64_t bits)
 		                                 : STR("inf"));
 }
 
-static void
+static inline void
 note_name(struct perfetto *perfetto, uint64_t hash)
 {
 	size_t count = perfetto->name_count;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; perfetto->name_bits >> hash % 64 & 1 && i < count; i++)
 		perfetto->names_repeat |= perfetto->name_hashes[i] == hash;
+	perfetto->name_bits |= (uint64_t)1 << hash % 64;
 	if (count < LENGTH(perfetto->name_hashes))
 		perfetto->name_hashes[perfetto->name_count++] = hash;
 	else
@@ -84,13 +89,18 @@ extend_path(struct perfetto *perfetto, size_t base, struct str name)
 	return hash;
 }
 
-static void
+static inline void
 index_path(struct perfetto *perfetto, size_t base, int64_t index)
 {
-	perfetto->path.len = base;
-	buf_add_char(&perfetto->path, '[');
-	buf_add_int(&perfetto->path, index);
-	buf_add_char(&perfetto->path, ']');
+	struct buf *path = &perfetto->path;
+
+	path->len = base;
+	char *at = buf_room(path, NUM_ROOM + 2);
+
+	*at = '[';
+	at = num_put(at + 1, index);
+	*at = ']';
+	path->len = (size_t)(at + 1 - path->ptr);
 }
 
 /* The end of a string that json_copy_value wrote, in which no quote is escaped by a backslash. */
@@ -110,7 +120,7 @@ flatten_json(struct perfetto *perfetto, const char *at)
 	if (*at != '{' && *at != '[') {
 		const char *end = *at == '"' ? after_string(at) : json_skip_word(at);
 
-		buf_add(member(perfetto), str_between(at, end));
+		buf_add_padded(member(perfetto), str_between(at, end));
 		return end;
 	}
 	at++;
@@ -255,6 +265,37 @@ put_value(struct perfetto *perfetto, struct str annotation, int depth)
 	}
 }
 
+/* Starts the path with a name, and remembers that path with the name if it is interned. */
+static void
+start_path(struct perfetto *perfetto, struct interned_text *name, struct str annotation)
+{
+	struct buf *path = &perfetto->path;
+
+	path->len = 0;
+	buf_add(path, STR("debug"));
+	if (!name) {
+		extend_path(perfetto, path->len, name_of(perfetto, annotation));
+		return;
+	}
+	name->path_hash = extend_path(perfetto, path->len, name->text);
+	name->path = (struct str){
+		memcpy(arena_alloc(&perfetto->sequence->texts, path->len + STR_PADDING), path->ptr,
+	               path->len),
+		path->len};
+}
+
+/* Most annotations are a whole number and nothing else. */
+static inline bool
+put_lone_integer(struct perfetto *perfetto, struct str key, struct proto rest)
+{
+	struct field field;
+
+	if (!proto_next(&rest, &field) || field.number != 4 || rest.at != rest.end)
+		return false;
+	buf_add_int(member_named(perfetto, key), (int64_t)field.value);
+	return true;
+}
+
 void
 perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
 {
@@ -266,15 +307,14 @@ perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
 		name = perfetto_find_interned(perfetto, INTERNED_ARG_NAME, first.value);
 		annotation = str_between(message.at, message.end);
 	}
-	perfetto->path.len = 0;
-	buf_add(&perfetto->path, name && name->path.len ? name->path : STR("debug"));
-	if (!name) {
-		extend_path(perfetto, perfetto->path.len, name_of(perfetto, annotation));
-	} else if (name->path.len) {
+	if (name && name->path.len) {
 		note_name(perfetto, name->path_hash);
+		if (put_lone_integer(perfetto, name->path, message))
+			return;
+		perfetto->path.len = 0;
+		buf_add_padded(&perfetto->path, name->path);
 	} else {
-		name->path_hash = extend_path(perfetto, perfetto->path.len, name->text);
-		name->path = arena_keep(&perfetto->sequence->texts, buf_str(&perfetto->path));
+		start_path(perfetto, name, annotation);
 	}
 	put_value(perfetto, annotation, 0);
 }

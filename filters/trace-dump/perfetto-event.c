@@ -88,6 +88,7 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 	struct proto message = proto_open(bytes, &perfetto->corrupt);
 
 	perfetto->category.len = perfetto->args.len = perfetto->link.len = perfetto->name_count = 0;
+	perfetto->name_bits = 0;
 	perfetto->names_repeat = false;
 	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
 	for (size_t i = 0; i < 2; i++)
@@ -220,6 +221,8 @@ add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *
 	const struct numbers *joined = &perfetto->flow_ids, *last = &perfetto->last_flow_ids;
 	size_t count = 0;
 
+	if (!joined->count && !last->count && !legacy->flow_direction)
+		return;
 	MEM_ROOM(perfetto->flows, joined->count + last->count, perfetto->flow_cap);
 	for (size_t i = 0; i < joined->count; i++)
 		perfetto->flows[count++] = flow_numbered(LINK_FLOW, FLOW_JOIN, joined->values[i]);
@@ -340,5 +343,6 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 		perfetto_put_counter(
 			perfetto, event.has_uuid ? event.uuid : perfetto->sequence->default_track,
 			(int64_t)ts, event.value);
-	perfetto_put_extra_counters(perfetto, (int64_t)ts);
+	if (perfetto->counter_values[0].count || perfetto->counter_values[1].count)
+		perfetto_put_extra_counters(perfetto, (int64_t)ts);
 }

@@ -35,9 +35,11 @@ static const struct {
 static enum role
 role_of(struct str category)
 {
-	if (str_is(category, "hip"))
+	/* With its prefix this is omnitrace's runtime; without, it may be anybody's word. */
+	if (!category.len || str_is(category, "hip"))
 		return ROLE_NONE;
 	category = str_after(category, str_starts(category, "rocm_") ? 5 : 0);
+#pragma GCC unroll 16
 	for (size_t i = 0; i < LENGTH(categories); i++)
 		if (str_eq(categories[i].name, category))
 			return categories[i].role;

@@ -1,4 +1,4 @@
-/* Perfetto protobuf traces: packets, and the state of the sequences that they belong to. */
+/* Perfetto protobuf traces: the file and its packets. */
 #include "perfetto.h"
 
 #include <inttypes.h>
@@ -15,17 +15,7 @@
 #define MAX_NUMBERS 65536
 #define PROBED_BYTES ((size_t)64 * 1024)
 #define PROBED_PACKETS 3
-#define RECENT_TEXTS 1024
 #define MOST_LEFT_OUT_KINDS 12
-
-enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
-
-struct packet {
-	uint64_t ts, clock, sequence, flags;
-	bool has_ts, lost;
-	struct str event, interned, defaults, snapshot, descriptor, zlib, zstd;
-	struct field other; /* the payload, if it is of a rarer kind */
-};
 
 static int read_packets(struct perfetto *perfetto, struct input *in);
 
@@ -52,32 +42,6 @@ perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers, const s
 	}
 }
 
-struct interned_text *
-perfetto_find_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
-{
-	struct recent_text *recent = &perfetto->recent_texts[(4 * iid + kind % 29) % RECENT_TEXTS];
-	const struct sequence *sequence = perfetto->sequence;
-	const uint64_t key[] = {kind, iid};
-
-	if (recent->found && recent->generation == sequence->generation && recent->kind == kind &&
-	    recent->iid == iid)
-		return recent->found;
-	*recent = (struct recent_text){sequence->generation, kind, iid,
-	                               table_find(&sequence->interned, KEY_OF(key))};
-	if (!recent->found)
-		sink_repair(perfetto->out,
-		            "an interned string was never defined; it was read as empty");
-	return recent->found;
-}
-
-struct str
-perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
-{
-	const struct interned_text *found = perfetto_find_interned(perfetto, kind, iid);
-
-	return found ? found->text : (struct str){0};
-}
-
 void
 perfetto_leave_out(struct perfetto *perfetto, const char *what)
 {
@@ -85,76 +49,6 @@ perfetto_leave_out(struct perfetto *perfetto, const char *what)
 	    !table_find(&perfetto->left_out, str_from(what)))
 		what = "packets of other kinds";
 	++*(uint64_t *)table_get(&perfetto->left_out, str_from(what), NULL);
-}
-
-static void
-take_interned(struct perfetto *perfetto, struct str data)
-{
-	struct proto message = proto_open(data, &perfetto->corrupt);
-	struct sequence *sequence = perfetto->sequence;
-
-	for (struct field field; proto_next(&message, &field);) {
-		if (field.number > INTERNED_ARG_NAME && field.number != INTERNED_ARG_STRING)
-			continue;
-		const uint64_t key[] = {field.number,
-		                        proto_find(field.bytes, 1, &perfetto->corrupt).value};
-		struct str text = proto_find(field.bytes, 2, &perfetto->corrupt).bytes;
-		struct interned_text *known = table_get(&sequence->interned, KEY_OF(key), NULL);
-
-		if (!known->text.ptr || !str_eq(known->text, text))
-			*known = (struct interned_text){.text = arena_keep(&sequence->texts, text)};
-	}
-}
-
-static void
-take_defaults(struct perfetto *perfetto, struct str defaults)
-{
-	struct sequence *sequence = perfetto->sequence;
-	struct proto message =
-		proto_open(proto_find(defaults, 11, &perfetto->corrupt).bytes, &perfetto->corrupt);
-
-	sequence->default_clock = proto_find(defaults, 58, &perfetto->corrupt).value;
-	sequence->default_track = sequence->default_counters[0].count =
-		sequence->default_counters[1].count = 0;
-	for (struct field field; proto_next(&message, &field);) {
-		if (field.number == 11)
-			sequence->default_track = field.value;
-		else if (field.number == 31 || field.number == 45)
-			perfetto_add_numbers(perfetto,
-			                     &sequence->default_counters[field.number == 45],
-			                     &field, WIRE_VARINT);
-	}
-}
-
-static void
-clear_sequence(struct perfetto *perfetto, struct sequence *sequence)
-{
-	table_free(&sequence->interned);
-	arena_free(&sequence->texts);
-	sequence->default_clock = sequence->default_track = 0;
-	sequence->default_counters[0].count = sequence->default_counters[1].count = 0;
-	sequence->generation = ++perfetto->generations;
-}
-
-static void
-enter_sequence(struct perfetto *perfetto, const struct packet *packet)
-{
-	uint32_t id = (uint32_t)packet->sequence;
-
-	if (!perfetto->sequence || perfetto->sequence->id != id) {
-		perfetto->sequence = table_get(&perfetto->sequences, KEY_OF(id), NULL);
-		perfetto->sequence->id = id;
-		perfetto->sequence->interned.value_size = sizeof(struct interned_text);
-	}
-	struct sequence *sequence = perfetto->sequence;
-
-	if (packet->flags & STATE_CLEARED)
-		clear_sequence(perfetto, sequence);
-	sequence->valid = packet->flags & STATE_CLEARED || (sequence->valid && !packet->lost);
-	if (packet->defaults.ptr)
-		take_defaults(perfetto, packet->defaults);
-	if (packet->interned.ptr && sequence->valid)
-		take_interned(perfetto, packet->interned);
 }
 
 static void
@@ -261,7 +155,7 @@ take_packet(struct perfetto *perfetto, struct input *in, struct str bytes)
 		return input_fail(in, "the packet is corrupt");
 	if (packet.zlib.ptr || packet.zstd.ptr)
 		return take_compressed(perfetto, in, &packet);
-	enter_sequence(perfetto, &packet);
+	perfetto_enter_sequence(perfetto, &packet);
 	if (packet.snapshot.ptr) {
 		perfetto_take_snapshot(perfetto, packet.snapshot);
 	} else if (packet.flags & NEEDS_STATE && !perfetto->sequence->valid) {
@@ -371,13 +265,6 @@ release(struct perfetto *perfetto)
 	                      &perfetto->args,  &perfetto->path, &perfetto->link,
 	                      &perfetto->value, &perfetto->json, &perfetto->clean_json};
 
-	for (size_t i = 0; i < perfetto->sequences.count; i++) {
-		struct sequence *sequence = perfetto->sequences.values[i];
-
-		clear_sequence(perfetto, sequence);
-		mem_free(sequence->default_counters[0].values);
-		mem_free(sequence->default_counters[1].values);
-	}
 	for (size_t i = 0; i < LENGTH(bufs); i++)
 		buf_free(bufs[i]);
 	for (size_t i = 0; i < 2; i++) {
@@ -388,8 +275,6 @@ release(struct perfetto *perfetto)
 	mem_free(perfetto->flow_ids.values);
 	mem_free(perfetto->last_flow_ids.values);
 	mem_free(perfetto->flows);
-	mem_free(perfetto->recent_texts);
-	table_free(&perfetto->sequences);
 	table_free(&perfetto->names);
 	table_free(&perfetto->left_out);
 }
@@ -402,16 +287,16 @@ perfetto_read(struct input *in, struct sink *out)
 
 	*perfetto = (struct perfetto){.in = in,
 	                              .out = out,
-	                              .sequences = TABLE_OF(struct sequence),
 	                              .names = TABLE_OF(struct str),
 	                              .left_out = TABLE_OF(uint64_t)};
-	perfetto->recent_texts = mem_alloc(RECENT_TEXTS * sizeof *perfetto->recent_texts);
 	sink_keep_file_order(out);
+	perfetto_start_sequences(perfetto);
 	perfetto_start_clocks(perfetto);
 	int status = read_packets(perfetto, in);
 
 	perfetto_finish_tracks(perfetto);
 	perfetto_finish_clocks(perfetto);
+	perfetto_finish_sequences(perfetto);
 	warn_left_out(perfetto);
 	release(perfetto);
 	return status;

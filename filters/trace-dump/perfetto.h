@@ -6,12 +6,23 @@
 #include "proto.h"
 #include "sink.h"
 
+#define RECENT_TEXTS 1024
+
 enum { CLOCK_ID_REALTIME = 1, CLOCK_ID_MONOTONIC = 3, CLOCK_ID_BOOT = 6 };
 enum interned {
 	INTERNED_CATEGORY = 1,
 	INTERNED_NAME = 2,
 	INTERNED_ARG_NAME = 3,
 	INTERNED_ARG_STRING = 29
+};
+
+enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
+
+struct packet {
+	uint64_t ts, clock, sequence, flags;
+	bool has_ts, lost;
+	struct str event, interned, defaults, snapshot, descriptor, zlib, zstd;
+	struct field other; /* the payload, if it is of a rarer kind */
 };
 
 /* The values of a repeated number field. */
@@ -73,6 +84,7 @@ struct perfetto {
 	/* The hashes of the event's first annotation names, to see whether one repeats. */
 	uint64_t name_hashes[32];
 	size_t name_count;
+	uint64_t name_bits; /* one for each of them, which spares most searches */
 	bool names_repeat;
 	struct buf key, text, category, args, path, link, value, json, clean_json;
 };
@@ -80,12 +92,36 @@ struct perfetto {
 /* perfetto.c */
 void perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers,
                           const struct field *field, enum wire_type type);
-/* NULL, or a NULL `ptr`, if the sequence has no such string. */
-struct interned_text *perfetto_find_interned(struct perfetto *perfetto, enum interned kind,
-                                             uint64_t iid);
-struct str perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid);
 /* Counts something for the one warning about what was left out. */
 void perfetto_leave_out(struct perfetto *perfetto, const char *what);
+
+/* perfetto-sequence.c */
+void perfetto_start_sequences(struct perfetto *perfetto);
+void perfetto_enter_sequence(struct perfetto *perfetto, const struct packet *packet);
+struct interned_text *perfetto_recall(struct perfetto *perfetto, struct recent_text *recent,
+                                      enum interned kind, uint64_t iid);
+void perfetto_finish_sequences(struct perfetto *perfetto);
+
+/* NULL if the sequence has no such string. */
+static inline struct interned_text *
+perfetto_find_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
+{
+	struct recent_text *recent = &perfetto->recent_texts[(4 * iid + kind % 29) % RECENT_TEXTS];
+
+	if (recent->generation == perfetto->sequence->generation && recent->kind == kind &&
+	    recent->iid == iid)
+		return recent->found;
+	return perfetto_recall(perfetto, recent, kind, iid);
+}
+
+/* The same, with a NULL `ptr`. */
+static inline struct str
+perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
+{
+	const struct interned_text *found = perfetto_find_interned(perfetto, kind, iid);
+
+	return found ? found->text : (struct str){0};
+}
 
 /* perfetto-clock.c */
 void perfetto_start_clocks(struct perfetto *perfetto);

@@ -67,7 +67,8 @@ args_with_bad_dur(struct sink *out, const struct event *event)
 }
 
 bool
-store_encode(struct sink *out, const struct event *event, struct stored *stored, struct str *text)
+store_encode(struct sink *out, const struct event *event, struct stored *stored,
+             struct stored_text *text)
 {
 	int64_t dur = event->kind == KIND_SLICE && !event->unended ? event->dur : 0, end;
 	struct str args = dur < 0 ? args_with_bad_dur(out, event) : event->args;
@@ -86,12 +87,9 @@ store_encode(struct sink *out, const struct event *event, struct stored *stored,
 	stored->form = event->unended ? FORM_UNENDED : FORM_RECORD;
 	stored->kind = (uint8_t)event->kind;
 	stored->class = (uint8_t)event->class;
-	buf_add(&out->text, event->value);
-	buf_add_char(&out->text, '\t');
-	buf_add(&out->text, event->link);
-	buf_add_char(&out->text, '\t');
-	buf_add(&out->text, event->track->amend ? args : store_kept_args(out, args));
-	*text = buf_str(&out->text);
+	*text = (struct stored_text){buf_str(&out->text), event->value, event->link,
+	                             event->track->amend ? args : store_kept_args(out, args), 0};
+	text->len = text->label.len + text->value.len + text->link.len + text->args.len + 2;
 	return true;
 }
 
@@ -123,28 +121,34 @@ store_position(const struct sink *out, int64_t ts, const struct stored *stored, 
 	return (struct position){ts, first ? 0 : ~(uint64_t)stored->dur, serial};
 }
 
+/* Returns where the text goes. */
+static inline char *
+add_stored(struct sink *out, struct position position, const struct stored *stored, size_t text_len)
+{
+	char *at = sorter_add(out->source.records, sorter_key(position.ts), 16,
+	                      sizeof *stored + text_len);
+
+	at = sorter_put_tie(sorter_put_tie(at, position.order), position.serial);
+	return (char *)memcpy(at, stored, sizeof *stored) + sizeof *stored;
+}
+
 void
 store_add(struct sink *out, struct position position, const struct stored *stored, struct str text)
 {
-	char *at = sorter_add(out->source.records, sorter_key(position.ts), 16,
-	                      sizeof *stored + text.len);
-
-	at = sorter_put_tie(sorter_put_tie(at, position.order), position.serial);
-	memcpy(at, stored, sizeof *stored);
-	memcpy(at + sizeof *stored, text.ptr, text.len);
+	memcpy(add_stored(out, position, stored, text.len), text.ptr, text.len);
 }
 
 bool
 store_event(struct sink *out, const struct event *event, struct position *position)
 {
 	struct stored stored;
-	struct str text;
+	struct stored_text text;
 
 	if (!store_encode(out, event, &stored, &text))
 		return false;
 	event->track->used = true;
 	*position = store_position(out, event->ts, &stored, store_serial(out));
-	store_add(out, *position, &stored, text);
+	store_put_text(add_stored(out, *position, &stored, text.len), &text);
 	for (size_t i = 0; i < event->flow_count; i++)
 		flows_add(out, &event->flows[i], event->ts, *position);
 	return true;

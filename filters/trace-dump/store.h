@@ -78,9 +78,15 @@ void sink_emit(struct sink *out);
 
 extern const struct str standard_header;
 
-/* Fills `stored` and gives its text, in out->text; false if the event is dropped. */
+/* A record's text in pieces, so that it is copied only once. They last until the next is made. */
+struct stored_text {
+	struct str label, value, link, args;
+	size_t len;
+};
+
+/* False if the event is dropped. */
 bool store_encode(struct sink *out, const struct event *event, struct stored *stored,
-                  struct str *text);
+                  struct stored_text *text);
 struct event store_decode(const struct sink *out, const struct stored *stored, struct str text);
 struct position store_position(const struct sink *out, int64_t ts, const struct stored *stored,
                                uint64_t serial);
@@ -99,6 +105,22 @@ static inline uint64_t
 store_serial(struct sink *out)
 {
 	return (out->serial += 2) + 1;
+}
+
+static inline char *
+store_put_piece(char *at, struct str piece)
+{
+	return piece.len ? (char *)memcpy(at, piece.ptr, piece.len) + piece.len : at;
+}
+
+static inline void
+store_put_text(char *at, const struct stored_text *text)
+{
+	at = store_put_piece(store_put_piece(at, text->label), text->value);
+	*at = '\t';
+	at = store_put_piece(at + 1, text->link);
+	*at = '\t';
+	store_put_piece(at + 1, text->args);
 }
 
 static inline struct track *
