@@ -26,11 +26,10 @@ commands() {
 
 @test "each option that a man page lists is in the command's --help" {
 	for command in $(commands); do
-		"$command" --help >help
-		grep '^\.It Fl' "$TESTS/../man/$command.1" | grep -oE 'Fl -[a-z_-]+' | sed 's/Fl /-/' >options
-		while read -r option; do
-			grep -qE -- "$option([^a-z-]|\$)" help || { echo "$command --help lacks $option" && false; }
-		done <options
+		help=$("$command" --help)
+		while read -r _ name; do
+			[[ $help == *"-$name"[\ =]* ]] || { echo "$command --help lacks -$name" && false; }
+		done < <(grep '^\.It Fl' "$TESTS/../man/$command.1" | grep -oE 'Fl -[a-z_-]+')
 	done
 }
 

@@ -73,7 +73,7 @@ small_project() {
 # Puts in ./bin the gate, and stand-ins that run each stage unharmed but for call $VICTIM of $TOOL.
 make_saboteurs() {
 	mkdir bin calls
-	cp "$BUILD"/bin/trace-gate* "$BUILD"/bin/tracepipe.sh bin
+	cp "$BUILD"/bin/trace-gate* "$BUILD"/bin/{tracepipe.sh,options.sh,figures.awk} bin
 	printf 'no\tsuch\nthing\n' >garbage
 	for tool; do
 		cat >"bin/$tool" <<-EOF
