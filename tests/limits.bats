@@ -157,6 +157,18 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 	is_refused 'too large' trace-dump --comm 'a{30000}{30000}' "$SAMPLE"
 }
 
+@test "a regular expression may match nothing in 100 ways where it has an anchor or an empty loop" {
+	tsv name ab >names.tsv
+	for regex in '(||){40}*' '(||){40}()*' '(a?|b?){40,}' '(\\b){60}' '(^|$|\\b|\\B)*' '(a|$){200}b' \
+		'((a\\B)*.*){200}' '(\\<(){200}){3,}' '()(\\1\\1)*'; do
+		is_refused 'can match nothing in too many ways' trace-where "name ~ \"$regex\"" names.tsv
+	done
+	for regex in '(a*)*b' '(a?|b?){40}' '^(a?|b?){6}$' '(^|,)*a' '^(\\w*,?)*$' '(a)\\1*b' \
+		"$(seq -f '\\bk%g\\b' -s '|' 200)|^ab$" "($(seq -f '^k%g$' -s '|' 200))?ab"; do
+		capped trace-where "name ~ \"$regex\"" names.tsv | is_tsv name ab
+	done
+}
+
 @test "trace-bin refuses bins that would cut a slice into many millions" {
 	is_refused '-:2: ' trace-bin -w 1 < <(tsv 'ts|dur' '0|1000000000000')
 }

@@ -1,7 +1,6 @@
 #include "pattern.h"
 
 #include <regex.h>
-#include <stdlib.h>
 
 #include "buf.h"
 #include "mem.h"
@@ -9,70 +8,11 @@
 #include "table.h"
 
 #define MOST_REMEMBERED ((size_t)1 << 20)
-#define MAX_NESTING 100
-#define OPERATOR_SIZE 32
-#define MAX_SIZE ((size_t)2000 * OPERATOR_SIZE)
 
 struct pattern {
 	regex_t regex;
 	struct table answers;
 };
-
-/* The last byte of the character, escape or bracket expression at `at`. */
-static const char *
-end_of_atom(const char *at)
-{
-	if (*at != '[')
-		return at + (*at == '\\' && at[1]);
-	const char *first = at + 1 + (at[1] == '^'), *end = *first ? strchr(first + 1, ']') : NULL;
-
-	while (end && end[-1] == ':' && strchr(end + 1, ']'))
-		end = strchr(end + 1, ']');
-	return end ? end : at;
-}
-
-/* How many copies of its operand the + or {n,m} at `at` becomes. */
-static size_t
-copies_of(const char *at)
-{
-	if (*at == '+')
-		return 2;
-	char *end;
-	size_t least = strtoul(at + 1, &end, 10),
-	       most = *end == ',' ? strtoul(end + 1, NULL, 10) : 0;
-
-	return MIN(MAX(least, most), MAX_SIZE) + 1;
-}
-
-/* regcomp recurses on groups, writes repeats out, and takes the square of the operators' number. */
-static const char *
-past_limit(const char *at)
-{
-	size_t outer[MAX_NESTING], depth = 0, size = 0, last = 0;
-
-	for (; *at && size <= MAX_SIZE; at++) {
-		if (*at == '(' && depth == MAX_NESTING)
-			return "nested more than 100 deep";
-		if (*at == '(') {
-			outer[depth++] = size;
-			last = 0;
-		} else if (*at == ')' && depth) {
-			size += OPERATOR_SIZE;
-			last = size - outer[--depth];
-		} else if (strchr("|?*+{", *at)) {
-			size -= last;
-			last = (last + OPERATOR_SIZE) * (strchr("+{", *at) ? copies_of(at) : 1);
-			size += last;
-			at += *at == '{' ? strspn(at + 1, "0123456789,}") : 0;
-		} else {
-			at = end_of_atom(at);
-			size += last = 1;
-		}
-	}
-	return size > MAX_SIZE ? "too large: over 2000 operators or 64000 characters, with its "
-	                         "repeats written out"
-	                       : NULL;
-}
 
 struct pattern *
 pattern_new(struct str regex, bool ignore_case)
@@ -82,7 +22,7 @@ pattern_new(struct str regex, bool ignore_case)
 	char cause[128];
 
 	buf_add(&text, regex);
-	const char *limit = past_limit(buf_cstr(&text));
+	const char *limit = pattern_past_limit(buf_cstr(&text));
 
 	if (limit)
 		msg_fail("regular expression '%.*s': %s", STR_SHOWN(regex), limit);

@@ -12,4 +12,7 @@ bool pattern_matches(struct pattern *pattern, struct str text);
 struct str pattern_find(struct pattern *pattern, struct str text);
 void pattern_free(struct pattern *pattern);
 
+/* Why the C library must not be given this expression, or NULL. */
+const char *pattern_past_limit(const char *regex);
+
 #endif
