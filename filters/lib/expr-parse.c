@@ -1,22 +1,10 @@
 /* Parses expressions by precedence climbing. */
 #include <ctype.h>
 
-#include "columns.h"
-#include "expr-tree.h"
+#include "expr-words.h"
 #include "mem.h"
-#include "msg.h"
 #include "pattern.h"
 #include "text.h"
-#include "units.h"
-
-#define MAX_NESTING 1000
-
-struct parser {
-	struct expr *expr;
-	const char *text, *at;
-	int nesting;
-	struct buf scratch;
-};
 
 enum level { LEVEL_OR, LEVEL_AND, LEVEL_COMPARE, LEVEL_SUM, LEVEL_PRODUCT };
 
@@ -57,56 +45,11 @@ static const struct function {
 
 static struct node *parse_choice(struct parser *parser);
 
-static _Noreturn void
-fail(const struct parser *parser, const char *cause)
-{
-	msg_fail("expression '%.*s': character %td: %s", STR_SHOWN(str_from(parser->text)),
-	         parser->at - parser->text + 1, cause);
-}
-
-static char
-peek(struct parser *parser)
-{
-	while (isspace((unsigned char)*parser->at))
-		parser->at++;
-	return *parser->at;
-}
-
-static bool
-take(struct parser *parser, char c)
-{
-	bool found = peek(parser) == c;
-
-	parser->at += found;
-	return found;
-}
-
-static void
-expect(struct parser *parser, char c, const char *cause)
-{
-	if (!take(parser, c))
-		fail(parser, cause);
-}
-
-static struct node *
-make(struct parser *parser, enum op op, struct node *first, struct node *second, struct node *third)
-{
-	struct expr *expr = parser->expr;
-	struct node *node = arena_alloc(&expr->arena, sizeof *node);
-
-	*node = (struct node){.op = op, .operands = {first, second, third}, .next = expr->nodes};
-	for (size_t i = 0; i < LENGTH(node->operands) && node->operands[i]; i++)
-		node->height = MAX(node->height, node->operands[i]->height + 1);
-	if (node->height > MAX_NESTING)
-		fail(parser, "more than 1000 operators deep");
-	return expr->nodes = node;
-}
-
 static struct node *
 condition(const struct parser *parser, struct node *node)
 {
 	if (!node_is_condition(node))
-		fail(parser, "a value is not a condition; compare it, or use has()");
+		parser_fail(parser, "a value is not a condition; compare it, or use has()");
 	return node;
 }
 
@@ -114,110 +57,7 @@ static struct node *
 numeric(const struct parser *parser, struct node *node)
 {
 	if (node->op == OP_CONSTANT && node->constant.type != VALUE_NUMBER)
-		fail(parser, "a string is not a number");
-	return node;
-}
-
-/* Other escapes stay as they are, so that "\." reaches a regular expression whole. */
-static struct str
-parse_string(struct parser *parser)
-{
-	const char *start = parser->at;
-
-	for (; *parser->at != '"'; parser->at++) {
-		parser->at += parser->at[0] == '\\' && parser->at[1];
-		if (!*parser->at)
-			fail(parser, "the string has no closing quote");
-	}
-	struct buf *scratch = &parser->scratch;
-
-	return arena_keep(&parser->expr->arena,
-	                  text_of_json(str_between(start, parser->at++), scratch));
-}
-
-static bool
-is_word_byte(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
-}
-
-static struct node *
-parse_number(struct parser *parser)
-{
-	struct node *node = make(parser, OP_CONSTANT, NULL, NULL, NULL);
-	const char *end = parser->at;
-	int64_t ns;
-
-	while (is_word_byte(*end) || ((*end == '-' || *end == '+') && (end[-1] | 0x20) == 'e'))
-		end++;
-	node->constant.type = VALUE_NUMBER;
-	if (end[-1] == 's' && units_time(str_between(parser->at, end), &ns))
-		node->constant.number = number_whole(ns);
-	else if (!number_parse(str_between(parser->at, end), &node->constant.number))
-		fail(parser, "not a number, or a time in ns, us, ms or s");
-	parser->at = end;
-	return node;
-}
-
-/* A key as `args` writes it. */
-static struct str
-escaped_key(struct parser *parser, struct str key)
-{
-	parser->scratch.len = 0;
-	text_put_json(&parser->scratch, key);
-	return arena_keep(&parser->expr->arena,
-	                  (struct str){parser->scratch.ptr + 1, parser->scratch.len - 2});
-}
-
-/* Reads steps such as `.a.b[0]`, up to one in the form `["key"]`. */
-static struct str
-parse_path(struct parser *parser)
-{
-	const char *start = parser->at;
-
-	while (*parser->at == '.' ||
-	       (*parser->at == '[' && isdigit((unsigned char)parser->at[1]))) {
-		if (*parser->at == '[') {
-			parser->at += 1 + strspn(parser->at + 1, "0123456789");
-			if (*parser->at != ']')
-				fail(parser, "expected ]");
-			parser->at++;
-		} else if (!is_word_byte(parser->at[1])) {
-			fail(parser, "expected a key after the dot");
-		}
-		while (is_word_byte(*parser->at) && (parser->at[-1] != ']' || *parser->at == '.'))
-			parser->at++;
-	}
-	return arena_keep(&parser->expr->arena, str_between(start, parser->at));
-}
-
-static struct node *
-parse_args(struct parser *parser, struct node *node)
-{
-	for (;;) {
-		struct str path = parse_path(parser);
-
-		if (path.len) {
-			node = make(parser, OP_ARG_PATH, node, NULL, NULL);
-			node->constant.text = path;
-		}
-		if (!take(parser, '['))
-			return node;
-		expect(parser, '"', "expected a key in double quotes, or an index");
-		node = make(parser, OP_ARG_KEY, node, NULL, NULL);
-		node->constant.text = escaped_key(parser, parse_string(parser));
-		expect(parser, ']', "expected ]");
-	}
-}
-
-static struct node *
-column(struct parser *parser, struct str name)
-{
-	struct node *node = make(parser, OP_COLUMN, NULL, NULL, NULL);
-
-	node->col = rec_need(parser->expr->in, arena_keep(&parser->expr->arena, name).ptr);
-	node->is_time = columns_is_time(name);
-	node->is_args = str_is(name, "args");
+		parser_fail(parser, "a string is not a number");
 	return node;
 }
 
@@ -232,7 +72,7 @@ static void
 add_pattern(const struct parser *parser, struct node *node)
 {
 	if (!is_string(node->operands[1]))
-		fail(parser, "a regular expression is a string in double quotes");
+		parser_fail(parser, "a regular expression is a string in double quotes");
 	node->pattern = pattern_new(node->operands[1]->constant.text, parser->expr->ignore_case);
 }
 
@@ -252,7 +92,7 @@ finish_call(struct parser *parser, struct node *node)
 		add_pattern(parser, node);
 	} else if (node->op == OP_PREV) {
 		if (first->op != OP_COLUMN && first->op != OP_ARG_PATH && first->op != OP_ARG_KEY)
-			fail(parser, "prev() takes a column");
+			parser_fail(parser, "prev() takes a column");
 		parser->expr->looks_back = true;
 	}
 	return node;
@@ -266,70 +106,58 @@ parse_call(struct parser *parser, struct str name)
 
 	while (!str_is(name, function->name))
 		if (++function == functions + LENGTH(functions))
-			fail(parser, "unknown function; trace-where(1) lists them");
+			parser_fail(parser, "unknown function; trace-where(1) lists them");
 	for (int i = 0; i < function->arity; i++) {
 		if (i)
-			expect(parser, ',', "expected a comma and another argument");
+			parser_expect(parser, ',', "expected a comma and another argument");
 		operands[i] = parse_choice(parser);
 	}
-	struct node *node = make(parser, function->op, operands[0], operands[1], operands[2]);
+	struct node *node =
+		parser_make(parser, function->op, operands[0], operands[1], operands[2]);
 
-	while ((node->op == OP_MIN || node->op == OP_MAX) && take(parser, ','))
-		node = make(parser, node->op, node, parse_choice(parser), NULL);
-	expect(parser, ')', "expected ) after the arguments");
+	while ((node->op == OP_MIN || node->op == OP_MAX) && parser_take(parser, ','))
+		node = parser_make(parser, node->op, node, parse_choice(parser), NULL);
+	parser_expect(parser, ')', "expected ) after the arguments");
 	return finish_call(parser, node);
 }
 
 static struct node *
 parse_name(struct parser *parser)
 {
-	const char *start = parser->at;
-	struct rec *in = parser->expr->in;
+	struct str name = parser_word(parser);
 
-	while (is_word_byte(*parser->at))
-		parser->at++;
-	struct str name = arena_keep(&parser->expr->arena, str_between(start, parser->at));
-
-	if (take(parser, '('))
-		return parse_call(parser, name);
-	if (str_is(name, "args") || (str_starts(name, "args.") && rec_find(in, name.ptr) < 0)) {
-		parser->at = start + strlen("args");
-		return parse_args(parser, column(parser, STR("args")));
-	}
-	if (str_is(name, "inf") && rec_find(in, "inf") < 0) {
-		parser->at = start;
-		return parse_number(parser);
-	}
-	return column(parser, name);
+	return parser_take(parser, '(') ? parse_call(parser, name) : parser_variable(parser, name);
 }
 
 static struct node *
 parse_operand(struct parser *parser)
 {
-	char c = peek(parser);
+	char c = parser_peek(parser);
 	struct node *node;
 
-	if (++parser->nesting > MAX_NESTING)
-		fail(parser, "nested more than 1000 deep");
-	if (take(parser, '(')) {
+	if (++parser->nesting > PARSER_MAX_NESTING)
+		parser_fail(parser, "nested more than 1000 deep");
+	if (parser_take(parser, '(')) {
 		node = parse_choice(parser);
-		expect(parser, ')', "expected )");
-	} else if (take(parser, '!')) {
-		node = make(parser, OP_NOT, condition(parser, parse_operand(parser)), NULL, NULL);
-	} else if (take(parser, '-')) {
-		node = make(parser, OP_NEGATE, numeric(parser, parse_operand(parser)), NULL, NULL);
-	} else if (take(parser, '"')) {
-		node = make(parser, OP_CONSTANT, NULL, NULL, NULL);
-		node->constant.text = parse_string(parser);
+		parser_expect(parser, ')', "expected )");
+	} else if (parser_take(parser, '!')) {
+		node = parser_make(parser, OP_NOT, condition(parser, parse_operand(parser)), NULL,
+		                   NULL);
+	} else if (parser_take(parser, '-')) {
+		node = parser_make(parser, OP_NEGATE, numeric(parser, parse_operand(parser)), NULL,
+		                   NULL);
+	} else if (parser_take(parser, '"')) {
+		node = parser_make(parser, OP_CONSTANT, NULL, NULL, NULL);
+		node->constant.text = parser_string(parser);
 		node->constant.type = node->constant.text.len ? VALUE_STRING : VALUE_ABSENT;
 	} else if (isdigit((unsigned char)c) || c == '.') {
-		node = parse_number(parser);
-	} else if (is_word_byte(c)) {
+		node = parser_number(parser);
+	} else if (parser_is_word_byte(c)) {
 		node = parse_name(parser);
 	} else {
-		fail(parser, c == '\'' || c == '/'
-		                     ? "strings and regular expressions take double quotes"
-		                     : "expected a value");
+		parser_fail(parser, c == '\'' || c == '/'
+		                            ? "strings and regular expressions take double quotes"
+		                            : "expected a value");
 	}
 	parser->nesting--;
 	return node;
@@ -351,7 +179,7 @@ is_plain_equality(struct parser *parser, const struct node *node)
 static struct node *
 combine(struct parser *parser, const struct infix *infix, struct node *left, struct node *right)
 {
-	struct node *node = make(parser, infix->op, left, right, NULL);
+	struct node *node = parser_make(parser, infix->op, left, right, NULL);
 
 	if (infix->level < LEVEL_COMPARE) {
 		condition(parser, left);
@@ -360,16 +188,17 @@ combine(struct parser *parser, const struct infix *infix, struct node *left, str
 		numeric(parser, left);
 		numeric(parser, right);
 	} else if (node_is_condition(left) != node_is_condition(right)) {
-		fail(parser, "comparisons do not chain; join them with &&");
+		parser_fail(parser, "comparisons do not chain; join them with &&");
 	} else if (node->op == OP_MATCH || node->op == OP_MISMATCH) {
 		add_pattern(parser, node);
 	} else if (left->is_time && right->op == OP_CONSTANT &&
 	           right->constant.type == VALUE_STRING) {
-		fail(parser, "a time is compared with a number, such as 5ms, without quotes");
+		parser_fail(parser,
+		            "a time is compared with a number, such as 5ms, without quotes");
 	} else if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) &&
 	           is_plain_equality(parser, node)) {
 		node->op = OP_FIELD_IS;
-		return infix->op == OP_EQUAL ? node : make(parser, OP_NOT, node, NULL, NULL);
+		return infix->op == OP_EQUAL ? node : parser_make(parser, OP_NOT, node, NULL, NULL);
 	}
 	return node;
 }
@@ -382,7 +211,7 @@ parse_binary(struct parser *parser, int least_level)
 	for (;;) {
 		const struct infix *infix = operators;
 
-		peek(parser);
+		parser_peek(parser);
 		while (strncmp(parser->at, infix->token, strlen(infix->token)) != 0)
 			if (++infix == operators + LENGTH(operators))
 				return left;
@@ -398,16 +227,16 @@ parse_choice(struct parser *parser)
 {
 	struct node *test = parse_binary(parser, LEVEL_OR);
 
-	if (!take(parser, '?'))
+	if (!parser_take(parser, '?'))
 		return test;
 	parser->nesting++;
 	struct node *then = parse_choice(parser);
 
-	expect(parser, ':', "expected : and the other value");
+	parser_expect(parser, ':', "expected : and the other value");
 	struct node *otherwise = parse_choice(parser);
 
 	parser->nesting--;
-	return make(parser, OP_CHOOSE, condition(parser, test), then, otherwise);
+	return parser_make(parser, OP_CHOOSE, condition(parser, test), then, otherwise);
 }
 
 static struct expr *
@@ -419,8 +248,9 @@ parse(struct rec *in, const char *text, bool ignore_case, bool is_condition)
 	expr->in = in;
 	expr->ignore_case = ignore_case;
 	expr->root = parse_choice(&parser);
-	if (peek(&parser))
-		fail(&parser, *parser.at == '=' ? "write == to compare" : "expected an operator");
+	if (parser_peek(&parser))
+		parser_fail(&parser,
+		            *parser.at == '=' ? "write == to compare" : "expected an operator");
 	if (is_condition)
 		condition(&parser, expr->root);
 	buf_free(&parser.scratch);

@@ -47,8 +47,7 @@ enum op {
 	OP_WORK,
 };
 
-/* As in awk, text from a record is a number where it looks like one, and a string constant never.
- */
+/* As in awk, a record's text is a number where it looks like one; a string constant never is. */
 enum value_type { VALUE_ABSENT, VALUE_NUMBER, VALUE_STRING, VALUE_INPUT };
 
 struct value {
