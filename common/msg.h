@@ -1,5 +1,4 @@
-/* Messages on standard error, as "tool: file:place: what is wrong". Control bytes are shown as '?'.
- */
+/* Messages on standard error: "tool: file:place: what is wrong", with '?' for control bytes. */
 #ifndef MSG_H
 #define MSG_H
 

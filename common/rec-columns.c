@@ -7,9 +7,8 @@
 static const struct {
 	const char *columns, *maker;
 } makers[] = {
-	{" kind ts dur source rank pid process tid device track class category name value link "
-         "args ",
-         "trace-dump"},
+	{" kind ts dur source rank pid process tid device track ", "trace-dump"},
+	{" class category name value link args ", "trace-dump"},
 	{" depth ", "trace-depth"},
 	{" self ", "trace-depth --self"},
 	{" parent ", "trace-depth --parent"},
@@ -48,14 +47,16 @@ rec_need(struct rec *in, const char *name)
 	if (strchr("{[", in->header.ptr[0]))
 		rec_fail(in, "no column '%s': this looks like JSON; read it through trace-dump",
 		         name);
+	if (in->width > 1 ? strstr(in->header.ptr, "\t\t") : memchr(in->block.ptr, '\t', in->whole))
+		rec_fail(in, "no column '%s': remove the lines above the header", name);
 	if (in->width == 1 && strpbrk(in->header.ptr, ",; "))
 		rec_fail(in, "no column '%s': the header has no tabs between its names", name);
 	for (col = 0; col < in->width; col++) {
 		struct str other = in->columns[col].name;
-		size_t start = other.len && (other.ptr[0] == '"' || other.ptr[0] == ' ');
+		size_t start = strspn(other.ptr, "\" "), end = start + strlen(name);
 
-		if (other.len - strlen(name) <= 2 * start &&
-		    strncasecmp(other.ptr + start, name, strlen(name)) == 0)
+		if (strncasecmp(other.ptr + start, name, strlen(name)) == 0 &&
+		    end + strspn(other.ptr + end, "\" ") == other.len)
 			rec_fail(in, "no column '%s', but one is spelled '%.*s'", name,
 			         STR_SHOWN(other));
 	}

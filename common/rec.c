@@ -105,32 +105,57 @@ split(struct rec *in, const char *line, size_t *next)
 	return tabs + 1;
 }
 
+/* A slice may be named Total, so under other columns only a file's last line is doubted. */
+static void
+doubt_total(const struct rec *in)
+{
+	struct str header = buf_str(&in->header);
+	const char *rest = in->block.ptr + in->next;
+
+	if (str_starts(header, "kind\tts\t") || str_starts(header, "ts\t"))
+		rec_fail(in, REC_TOTAL);
+	in->block.ptr[in->block.len] = '\0';
+	if (!in->piped && strstr(header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
+		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, in->name, in->line_number);
+}
+
+/* Takes a line that may start with a byte-order mark, or be a marker; 0 for a marker. */
+__attribute__((noinline)) static size_t
+take_unusual(struct rec *in, const char *line)
+{
+	in->next += memcmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+	size_t fields = split(in, in->block.ptr + in->next, &in->next);
+
+	if (in->width > 1 && str_starts(in->line, "Total\t"))
+		doubt_total(in);
+	if (!str_starts(in->line, "\\!"))
+		return fields;
+	if (!str_ends(in->line, ": check failed")) {
+		/* On a pipe the cause has been told; a file may be from long ago. */
+		if (!in->piped)
+			msg_note("%s:%" PRIu64 ": the run that wrote this failed", in->name,
+			         in->line_number);
+		out_abort(in->line);
+	}
+	out_check_failed(in->line);
+	return 0;
+}
+
 /* The number of fields of the file's next line that is no marker; 0 at its end. */
 __attribute__((always_inline)) static inline size_t
 next_line(struct rec *in)
 {
-	while (in->next < in->whole || refill(in)) {
+	static const bool unusual[256] = {[0xef] = true, ['\\'] = true, ['T'] = true};
+	size_t fields = 0;
+
+	while (!fields && (in->next < in->whole || refill(in))) {
 		const char *line = in->block.ptr + in->next;
 
-		if (memcmp(line, BYTE_ORDER_MARK, 3) == 0) {
-			line += 3;
-			in->next += 3;
-		}
-		size_t fields = split(in, line, &in->next);
-
 		in->line_number++;
-		if (memcmp(line, "\\!", 2) != 0)
-			return fields;
-		if (!str_ends(in->line, ": check failed")) {
-			/* On a pipe the cause has been told; a file may be from long ago. */
-			if (!in->piped)
-				msg_note("%s:%" PRIu64 ": the run that wrote this failed", in->name,
-				         in->line_number);
-			out_abort(in->line);
-		}
-		out_check_failed(in->line);
+		fields = unusual[(uint8_t)*line] ? take_unusual(in, line)
+		                                 : split(in, line, &in->next);
 	}
-	return 0;
+	return fields;
 }
 
 static void
@@ -187,41 +212,28 @@ open_file(struct rec *in, const char *name)
 	if (in->fd < 0 || fstat(in->fd, &status) != 0)
 		msg_fail("%s: %s", name, strerror(errno));
 	in->piped = !S_ISREG(status.st_mode);
-	read_header(in);
 }
 
-static struct rec *
-create(void)
+struct rec *
+rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, size_t), void *from)
 {
 	struct rec *in = mem_alloc(sizeof *in);
 
+	*in = (struct rec){.name = name, .piped = piped, .read = read, .from = from ? from : in};
 	in->starts = mem_alloc((REC_MAX_COLUMNS + SCAN_SPARE) * sizeof *in->starts);
 	in->scan = scan_choose();
+	if (read == read_file)
+		open_file(in, name);
+	read_header(in);
 	return in;
 }
 
 struct rec *
 rec_open(char **operands)
 {
-	struct rec *in = create();
+	struct rec *in = rec_open_reader(*operands ? *operands : "-", false, read_file, NULL);
 
-	in->read = read_file;
-	in->from = in;
 	in->operands = *operands ? operands + 1 : operands;
-	open_file(in, *operands ? *operands : "-");
-	return in;
-}
-
-struct rec *
-rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, size_t), void *from)
-{
-	struct rec *in = create();
-
-	in->name = name;
-	in->piped = piped;
-	in->read = read;
-	in->from = from;
-	read_header(in);
 	return in;
 }
 
@@ -243,13 +255,14 @@ rec_next(struct rec *in)
 		if (fields == (size_t)in->width) {
 			if (fields == 1 || !str_eq(in->line, buf_str(&in->header)))
 				return true;
-		} else if (fields && in->line.len) {
+		} else if (fields && strspn(in->line.ptr, " ") < in->line.len) {
 			rec_fail(in, "%zu field%s, but the header has %d", fields,
 			         fields == 1 ? "" : "s", in->width);
 		} else if (!fields) {
 			if (!in->operands || !*in->operands)
 				return false;
 			open_file(in, *in->operands++);
+			read_header(in);
 		}
 	}
 }

@@ -13,6 +13,7 @@
 
 #define REC_MAX_LINE (64 << 20)
 #define REC_MAX_COLUMNS 4096
+#define REC_TOTAL "this looks like a spreadsheet's row of totals; remove it"
 
 struct rec_column {
 	struct str name;

@@ -55,3 +55,58 @@ load helpers
 @test "trace-dump names the cause when a header was put in capitals" {
 	is_trouble "-:1: no column 'ts', but one is spelled 'TS'" trace-dump < <(tsv 'TS|DUR' '1|2')
 }
+
+@test "a CSV without its last newline is read, with a warning if nothing ends its last cell" {
+	printf '%s\n%s' Kernel_Name,Kind,Agent_Id,Queue_Id,Start_Timestamp,End_Timestamp,VGPR_Count k,K,1,1,5,6,12 >in
+	trace-dump in 2>said | trace-cut ts,dur,args.vgpr | is_tsv 'ts|dur|args.vgpr' '5|1|12'
+	is_tsv 'trace-dump: in:2: warning: the last line is not ended, so VGPR_Count may be cut off' <said
+	printf 'ts,name\n5,"a"' >in
+	trace-dump in 2>&1 | is_tsv 'ts|name' '5|a'
+}
+
+@test "a row of totals in a CSV is trouble, or doubted where a record may start so" {
+	printf '%s\n' Domain,Function,Process_Id,Thread_Id,Start_Timestamp,End_Timestamp D,f,1,1,5,6 Total,,,,5,6 >calls
+	is_trouble "calls:3: this looks like a spreadsheet's row of totals" trace-dump calls
+	printf '%s\n' name,dur a,5 Total,5 >own
+	trace-dump own 2>said | is_tsv 'name|dur' 'a|5' 'Total|5'
+	grep 'own:3: warning: .* row of totals' said
+}
+
+@test "a vendor's CSV with a call named count or TS is not taken for ours" {
+	for name in count TS; do
+		printf '%s\n' Domain,Function,Process_Id,Thread_Id,Start_Timestamp,End_Timestamp "D,$name,1,1,5,7" |
+			trace-dump | trace-cut name,dur | is_tsv 'name|dur' "$name|2"
+	done
+}
+
+@test "grouped digits in Ascend's figures are trouble, and a shape keeps its comma" {
+	header='Name,Task Type,Start Time(us),Duration(us),Input Shapes,aic_total_cycles'
+	printf '%s\n' "$header" 'k,AI_CORE,1,2,"8,128",2910' | trace-dump | trace-cut args.inputShapes |
+		is_tsv args.inputShapes 8,128
+	is_trouble ":2: aic_total_cycles '2,910' may have a thousands separator" \
+		trace-dump < <(printf '%s\n' "$header" 'k,AI_CORE,1,2,,"2,910"')
+}
+
+@test "our tables read as pandas and jq save them" {
+	tsv 'kind|ts|dur|device|value' 'slice|1|5|0|2.0' 'slice|2|||' >clean
+	tsv 'kind|ts|dur|device|value' 'slice|1|5.0|0.0|2.0' 'slice|2|||' >pandas.tsv
+	tr '\t' , <pandas.tsv >pandas.csv
+	sed 's/,/, /g' pandas.csv >typed.csv
+	printf '[{"kind":"slice","ts":1.0,"dur":5.0,"device":0.0,"value":2.0},{"kind":"slice","ts":2}]' >pandas.json
+	sed 's/[][{},]/&\n/g' pandas.json >spread.json
+	for saved in pandas.tsv pandas.csv typed.csv pandas.json spread.json; do
+		trace-dump "$saved" 2>&1 | diff clean -
+	done
+	is_trouble "ts is '1760000000123456768.0'" trace-dump <<<'{"ts":1760000000123456768.0}'
+	is_trouble 'has its header in capitals' trace-dump <<<'TS,DUR'
+}
+
+@test "a baseline may have titles above it and spaces after its commas, and its totals get a warning" {
+	tsv 'name|count|total' 'a|1|5' 'b|2|7' >now
+	printf '%s\n' '```' 'Run 7,,' '' 'name, count, total' 'a, 1, 5' 'b, 2, 7' '```' >base
+	trace-check --golden base now
+	tsv 'name|count|total' 'a|1|5' 'b|2|7' 'Total|3|12' >base
+	trace-diff base now 2>&1 >/dev/null | grep 'base:4: warning: .* row of totals'
+	tsv 'name|count|total' 'a|1|5' 'b|2|7' 'Total|3|11' >base
+	[ -z "$(trace-diff base now 2>&1 >/dev/null)" ]
+}

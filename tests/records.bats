@@ -40,6 +40,33 @@ pass() {
 	is_trouble "nowhere: No such file" pass nowhere
 }
 
+@test "a missing column is laid to a title above the header, or to spaces around its name" {
+	is_trouble ":1: no column 'dur': remove the lines above the header" trace-stat <(tsv 'Run 7' 'name|dur')
+	is_trouble ":1: no column 'dur': remove the lines above the header" trace-stat <(tsv 'Run 7||' 'name|ts|dur')
+	is_trouble "no column 'dur', but one is spelled 'dur '" trace-stat <(tsv 'name |dur ')
+	is_trouble "no column 'dur'; trace-dump adds it" trace-stat <(tsv 'name|duration|')
+	tsv 'name|dur' '  ' 'gemm|5' | pass | is_tsv 'name|dur' 'gemm|5'
+}
+
+@test "a row of totals is trouble where no record starts so, and is doubted at the end of a file" {
+	tsv 'kind|ts|dur' 'slice|1|5' 'Total||5' >kinds
+	is_trouble "kinds:3: this looks like a spreadsheet's row of totals" trace-stat -g kind kinds
+	is_trouble "kinds:3: this looks like a spreadsheet's row of totals" trace-dump kinds
+	tsv 'name|dur' 'Total|2' 'gemm|5' 'Total|7' '' >names
+	pass names 2>said | is_tsv 'name|dur' 'Total|2' 'gemm|5' 'Total|7'
+	is_tsv "trace-where: names:4: warning: this looks like a spreadsheet's row of totals; remove it" <said
+	tsv 'name|count|total' 'gemm|1|5' 'Total|1|2' >summary
+	pass summary 2>&1 | diff summary -
+}
+
+@test "a time with grouped digits is trouble in an expression, and a computed fraction is not" {
+	for dur in 90.000 2.500 1,234 1.234.567 '1 234' "1'234" 1,234.5 $'1\xc2\xa0234'; do
+		is_trouble ":2: dur '$dur' may have a thousands separator" trace-where 'dur > 1' <(tsv dur "$dur")
+	done
+	tsv dur 9125 2500 500 1234500 | trace-cut dur=dur/1000 | trace-where 'dur > 2' | is_tsv dur 9.125 2.5 1234.5
+	tsv value 90.000 | trace-where 'value == 90' | is_tsv value 90.000
+}
+
 @test "a trace given to a filter points to trace-dump" {
 	echo '[{"ph":"X"}]' >trace.json
 	is_trouble "read it through trace-dump" trace-stat trace.json

@@ -2,6 +2,7 @@
 
 #include "mem.h"
 #include "msg.h"
+#include "number.h"
 #include "text.h"
 
 static struct columns
@@ -177,11 +178,26 @@ columns_is_percent(struct str name)
 }
 
 bool
+columns_is_whole(struct str name)
+{
+	return columns_is_time(name) || is_listed(name, "count rank pid tid device depth");
+}
+
+bool
 columns_is_text(struct str name)
 {
 	return is_listed(text_take_last(&name, '_'),
 	                 "kind source process track class category name link parent stack api op "
 	                 "range cause status group collective");
+}
+
+void
+columns_check_time(const struct rec *in, int col)
+{
+	struct str name = in->columns[col].name, field = rec_get(in, col);
+
+	if (number_is_grouped(field) && columns_is_time(name))
+		rec_fail(in, "%.*s '%.*s' " NUMBER_GROUPED, STR_SHOWN(name), STR_SHOWN(field));
 }
 
 void

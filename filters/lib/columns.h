@@ -35,8 +35,12 @@ bool columns_is_time(struct str name);
 /* True for a time that is a moment, not a length. */
 bool columns_is_moment(struct str name);
 bool columns_is_percent(struct str name);
+/* True for a time, a count or an id: a column that trace-dump and trace-stat fill with integers. */
+bool columns_is_whole(struct str name);
 /* True for a column of names, which are text even where they look like numbers. */
 bool columns_is_text(struct str name);
+/* For a field that is no plain integer: a time whose digits are grouped is trouble. */
+void columns_check_time(const struct rec *in, int col);
 /* Makes every column readable. */
 void columns_want_all(struct rec *in);
 

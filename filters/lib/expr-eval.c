@@ -1,6 +1,7 @@
 /* Evaluates a parsed expression on the current record. */
 #include <math.h>
 
+#include "columns.h"
 #include "expr-tree.h"
 #include "json.h"
 #include "kernel-name.h"
@@ -69,12 +70,18 @@ static struct value
 column_value(const struct expr *expr, struct node *node)
 {
 	struct value value = {.type = VALUE_NUMBER, .text = rec_get(expr->in, node->col)};
+	int64_t whole;
 
 	if (!node->is_time || !value.text.len)
 		return text_value(VALUE_INPUT, node->is_args
 		                                       ? value.text
 		                                       : text_of_field(value.text, &node->result));
-	if (!number_of_field(value.text, &value.number))
+	if (num_int_padded(value.text, &whole)) {
+		value.number = number_whole(whole);
+		return value;
+	}
+	columns_check_time(expr->in, node->col);
+	if (!number_parse(value.text, &value.number))
 		rec_fail_int(expr->in, node->col);
 	return value;
 }

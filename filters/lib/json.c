@@ -2,6 +2,7 @@
 
 #include "table.h"
 #include "text.h"
+#include "units.h"
 
 static inline const char *
 skip_space(const char *at, const char *end)
@@ -150,38 +151,19 @@ json_text(struct str value, struct buf *scratch)
 	return str_is(value, "null") ? STR("") : value;
 }
 
-static bool
-take_digits(struct str *text)
-{
-	size_t len = 0;
-
-	while (len < text->len && (unsigned)(text->ptr[len] - '0') < 10)
-		len++;
-	*text = str_after(*text, len);
-	return len > 0;
-}
-
-static bool
-take_byte(struct str *text, char one, char other)
-{
-	bool found = text->len && (text->ptr[0] == one || text->ptr[0] == other);
-
-	*text = str_after(*text, found);
-	return found;
-}
-
 bool
 json_is_number(struct str text)
 {
-	take_byte(&text, '-', '-');
-	if (!take_byte(&text, '0', '0') && !take_digits(&text))
+	units_take(&text, '-');
+	if (!units_take(&text, '0') && !units_take_digits(&text).len)
 		return false;
-	if (take_byte(&text, '.', '.') && !take_digits(&text))
+	if (units_take(&text, '.') && !units_take_digits(&text).len)
 		return false;
-	if (!take_byte(&text, 'e', 'E'))
+	if (!units_take(&text, 'e') && !units_take(&text, 'E'))
 		return !text.len;
-	take_byte(&text, '+', '-');
-	return take_digits(&text) && !text.len;
+	if (!units_take(&text, '+'))
+		units_take(&text, '-');
+	return units_take_digits(&text).len && !text.len;
 }
 
 void

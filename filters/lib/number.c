@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "mem.h"
+#include "units.h"
+
 #define MAX_WHOLE_DIGITS 38
 #define MAX_REAL_TEXT 400
 #define EXACT_IN_DOUBLE 0x1p53
@@ -53,6 +56,51 @@ number_parse(struct str text, struct number *n)
 		return false;
 	*n = number_real(real);
 	return true;
+}
+
+/* The spaces are the plain, the no-break and the narrow one. */
+static size_t
+group_mark_length(struct str text)
+{
+	static const char *const marks[] = {",", ".", "'", " ", "\xc2\xa0", "\xe2\x80\xaf"};
+
+	for (size_t i = 0; i < LENGTH(marks); i++)
+		if (str_starts(text, marks[i]))
+			return strlen(marks[i]);
+	return 0;
+}
+
+bool
+number_is_grouped(struct str text)
+{
+	units_take(&text, '-');
+	struct str first = units_take_digits(&text);
+
+	if (!first.len || first.len > 3 || first.ptr[0] == '0' || !text.len)
+		return false;
+	if (text.len == 4 && text.ptr[0] == '.' && text.ptr[3] != '0')
+		return false;
+	for (char mark = text.ptr[0]; text.len && text.ptr[0] == mark;) {
+		size_t len = group_mark_length(text);
+
+		text = str_after(text, len);
+		if (!len || units_take_digits(&text).len != 3)
+			return false;
+	}
+	if (units_take(&text, '.') || units_take(&text, ','))
+		units_take_digits(&text);
+	return !text.len;
+}
+
+struct str
+number_without_point(struct str text)
+{
+	int64_t whole;
+
+	if (!str_ends(text, ".0") || !num_int((struct str){text.ptr, text.len - 2}, &whole))
+		return text;
+	text.len -= fabs((double)whole) < EXACT_IN_DOUBLE ? 2 : 0;
+	return text;
 }
 
 int128

@@ -42,7 +42,18 @@ number_double(struct number n)
 /* Decimals, exponents and "inf" are numbers; "nan", hexadecimal and padded text are not. */
 bool number_parse(struct str text, struct number *n);
 
-/* The same, faster, for a field of a record. */
+/*
+ * True for digits in groups of three, as in 1,234 or 1.234.567. A single point counts only before a
+ * last 0, as in 90.000: filters write no fraction so, but they do write 9.125.
+ */
+bool number_is_grouped(struct str text);
+#define NUMBER_GROUPED "may have a thousands separator; save plain numbers"
+
+/* 12 for the 12.0 that pandas makes of it, while a double has all its digits; else the same text.
+ */
+struct str number_without_point(struct str text);
+
+/* As number_parse, faster, for a field of a record. */
 static inline bool
 number_of_field(struct str field, struct number *n)
 {

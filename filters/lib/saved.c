@@ -1,3 +1,4 @@
+/* Makes clean records of the text of a saved table. saved-figures.c looks at their numbers. */
 #include "saved.h"
 
 #include <errno.h>
@@ -9,7 +10,11 @@
 #include "mem.h"
 #include "msg.h"
 #include "number.h"
+#include "saved-figures.h"
 #include "text.h"
+#include "units.h"
+
+#define MOST_TITLE_LINES 32
 
 enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
 
@@ -19,11 +24,12 @@ struct saved {
 	FILE *file;
 	enum encoding encoding;
 	char separator; /* 0 until the header is read */
-	bool all_quoted, after_return;
+	bool all_quoted, spaced, after_return;
 	int width;
-	uint64_t line_number;
+	uint64_t line_number, header_line;
 	struct buf raw, tidy;
 	size_t given; /* of `tidy` */
+	struct saved_sums sums;
 };
 
 static _Noreturn void
@@ -124,6 +130,8 @@ quoted_length(const struct saved *saved, struct str rest)
 static void
 tidy_field(struct saved *saved, struct str *rest)
 {
+	if (saved->spaced && saved->tidy.len)
+		units_take(rest, ' ');
 	size_t quoted = quoted_length(saved, *rest);
 	struct str field;
 	struct number number;
@@ -147,6 +155,8 @@ choose_separator(struct saved *saved, struct str header)
 	for (const char *other = ",;\t"; *other; other++)
 		if (memchr(header.ptr, *other, header.len))
 			saved->separator = *other;
+	saved->spaced = saved->separator != '\t' &&
+	                text_find(header, (struct str){(char[]){saved->separator, ' '}, 2});
 }
 
 /* An empty row becomes a blank line, so that messages give the file's own line numbers. */
@@ -157,6 +167,8 @@ tidy_line(struct saved *saved, struct str rest)
 	int filled = 0;
 
 	if (!saved->width && (!text_trim(rest).len || str_starts(rest, "sep=")))
+		return;
+	if (saved->line_number < saved->header_line || (saved->header_line && str_is(rest, "```")))
 		return;
 	if (!saved->width)
 		choose_separator(saved, rest);
@@ -182,6 +194,12 @@ check_utf8(const struct saved *saved, struct str rest)
 			fail(saved, "is not UTF-8; save it as UTF-8 or as Unicode text");
 }
 
+static struct str
+without_mark(struct str line)
+{
+	return str_after(line, str_starts(line, "\xef\xbb\xbf") ? 3 : 0);
+}
+
 static ssize_t
 read_tidy(void *from, char *bytes, size_t len)
 {
@@ -193,7 +211,7 @@ read_tidy(void *from, char *bytes, size_t len)
 
 		saved->given = saved->tidy.len = 0;
 		check_utf8(saved, line);
-		tidy_line(saved, str_after(line, str_starts(line, "\xef\xbb\xbf") ? 3 : 0));
+		tidy_line(saved, without_mark(line));
 		if (ended)
 			buf_add_char(&saved->tidy, '\n');
 	}
@@ -201,6 +219,40 @@ read_tidy(void *from, char *bytes, size_t len)
 	memcpy(bytes, buf_str(&saved->tidy).ptr + saved->given, len);
 	saved->given += len;
 	return (ssize_t)len;
+}
+
+/* How many cells of a line are filled, and whether one of them names a usual column. */
+static int
+count_cells(struct saved *saved, struct str line, bool *has_name)
+{
+	int count = 0;
+
+	choose_separator(saved, line);
+	for (struct str cell; str_split(&line, saved->separator, &cell);) {
+		cell = text_trim(cell);
+		count += cell.len > 0;
+		*has_name |= str_is(cell, "count") || str_is(cell, "name") || str_is(cell, "dur");
+	}
+	return count;
+}
+
+/* The header's line if titles stand above it, which are known by having fewer cells; else 0. */
+static uint64_t
+find_header(struct saved ahead)
+{
+	off_t start = ftello(ahead.file);
+	bool has_name = false;
+	int count = 0, most_before = 0;
+
+	for (bool more = true; more && !has_name && ahead.line_number < MOST_TITLE_LINES;) {
+		most_before = MAX(most_before, count);
+		more = read_line(&ahead);
+		count = count_cells(&ahead, without_mark(buf_str(&ahead.raw)), &has_name);
+	}
+	buf_free(&ahead.raw);
+	if (fseeko(ahead.file, start, SEEK_SET) != 0)
+		msg_fail("%s: %s", ahead.path, strerror(errno));
+	return has_name && most_before && most_before < count ? ahead.line_number : 0;
 }
 
 struct saved *
@@ -213,6 +265,8 @@ saved_open(const char *path)
 	saved->file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
 	if (!saved->file || fstat(fileno(saved->file), &status) != 0)
 		msg_fail("%s: %s", path, strerror(errno));
+	if (S_ISREG(status.st_mode))
+		saved->header_line = find_header(*saved);
 	saved->records = rec_open_reader(path, !S_ISREG(status.st_mode), read_tidy, saved);
 	columns_want_all(saved->records);
 	return saved;
@@ -224,52 +278,12 @@ saved_records(const struct saved *saved)
 	return saved->records;
 }
 
-/* Filters write no capital E, and these columns are whole, so 1.234 may stand for 1234. */
-static const char *
-damage(struct str column, struct str field)
-{
-	bool whole = str_is(column, "count") ||
-	             (columns_is_time(column) && !memchr(column.ptr, '_', column.len));
-
-	if (text_find(field, STR("E+")) || (whole && text_find(field, STR("e+"))))
-		return "was rounded by a spreadsheet";
-	if (whole && field.len > 4 && field.len < 8 && field.ptr[field.len - 4] == '.')
-		return "may have a separator of thousands";
-	return NULL;
-}
-
-/* A percentage has two decimals, so a comma before one or two digits is not of thousands. */
-static void
-mend_decimal_comma(struct rec *in, struct str field)
-{
-	const char *comma = memchr(field.ptr, ',', field.len);
-
-	if (comma && field.ptr + field.len - comma <= 3)
-		in->block.ptr[comma - in->block.ptr] = '.';
-}
-
 bool
 saved_next(struct saved *saved)
 {
-	struct rec *in = saved->records;
-	struct number number;
-
-	if (!rec_next(in))
+	if (!rec_next(saved->records))
 		return false;
-	for (int col = 0; col < in->width; col++) {
-		struct str name = in->columns[col].name, field = rec_get(in, col);
-
-		if (columns_is_percent(name))
-			mend_decimal_comma(in, field);
-		if (!number_parse(field, &number) || !number.is_real || columns_is_text(name))
-			continue;
-		const char *cause = damage(name, field);
-
-		if (cause)
-			rec_fail(in,
-			         "%.*s '%.*s' %s; restore the file, or save it with plain digits",
-			         STR_SHOWN(name), STR_SHOWN(field), cause);
-	}
+	saved_check_figures(saved->records, &saved->sums);
 	return true;
 }
 

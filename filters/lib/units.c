@@ -4,17 +4,6 @@
 
 #define MAX_EXPONENT 999
 
-static struct str
-take_digits(struct str *text)
-{
-	struct str digits = {text->ptr, 0};
-
-	while (digits.len < text->len && (unsigned)(text->ptr[digits.len] - '0') < 10)
-		digits.len++;
-	*text = str_after(*text, digits.len);
-	return digits;
-}
-
 /* The first `count` digits of whole and fraction, padded with zeros and rounded by the next. */
 static bool
 join_digits(struct str whole, struct str fraction, int64_t count, uint64_t *size)
@@ -42,12 +31,10 @@ units_decimal(struct str text, int shift, int64_t *value)
 	uint64_t size;
 
 	text = str_after(text, negative || str_starts(text, "+"));
-	struct str whole = take_digits(&text), fraction = {0};
+	struct str whole = units_take_digits(&text), fraction = {0};
 
-	if (str_starts(text, ".")) {
-		text = str_after(text, 1);
-		fraction = take_digits(&text);
-	}
+	if (units_take(&text, '.'))
+		fraction = units_take_digits(&text);
 	if (text.len && ((text.ptr[0] | 0x20) != 'e' || !num_int(str_after(text, 1), &exponent)))
 		return false;
 	if (whole.len + fraction.len == 0 || exponent < -MAX_EXPONENT || exponent > MAX_EXPONENT)

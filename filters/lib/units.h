@@ -5,6 +5,28 @@
 #include "cli.h"
 #include "str.h"
 
+/* Takes the digits that `text` starts with, which may be none. */
+static inline struct str
+units_take_digits(struct str *text)
+{
+	struct str digits = {text->ptr, 0};
+
+	while (digits.len < text->len && (unsigned)(text->ptr[digits.len] - '0') < 10)
+		digits.len++;
+	*text = str_after(*text, digits.len);
+	return digits;
+}
+
+/* Takes this byte, if `text` starts with it. */
+static inline bool
+units_take(struct str *text, char byte)
+{
+	bool found = text->len && text->ptr[0] == byte;
+
+	*text = str_after(*text, found);
+	return found;
+}
+
 /*
  * A decimal, perhaps with an exponent, times 10^shift, rounded half away from zero: shift 3 turns
  * microseconds into nanoseconds. False for other text, or a value past int64.

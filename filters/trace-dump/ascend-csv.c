@@ -6,6 +6,7 @@
 #include "csv-table.h"
 #include "json.h"
 #include "mem.h"
+#include "number.h"
 #include "text.h"
 
 struct kernels {
@@ -102,6 +103,7 @@ find_columns(struct kernels *file)
 	file->core = need_either(table, "Accelerator Core", "Task Type");
 	file->start = need_either(table, "Start Time(us)", "Task Start Time(us)");
 	file->dur = need_either(table, "Duration(us)", "Task Duration(us)");
+	file->table.takes_total = file->name == 0;
 	file->stream = csv_table_column(table, "Stream ID");
 	file->device = either(table, "Device_id", "Device Id");
 	file->keys = mem_alloc((size_t)table->width * sizeof *file->keys);
@@ -118,9 +120,9 @@ find_columns(struct kernels *file)
 	}
 }
 
-/* A spreadsheet that separates cells with semicolons writes decimal commas. */
+/* Where semicolons separate cells, commas are decimal. A shape such as 8,128 is no number. */
 static void
-put_value(struct kernels *file, struct str text)
+put_value(struct kernels *file, struct str column, struct str text)
 {
 	const char *comma =
 		file->table.row.separator == ',' ? NULL : memchr(text.ptr, ',', text.len);
@@ -134,6 +136,9 @@ put_value(struct kernels *file, struct str text)
 	}
 	if (json_is_number(number))
 		buf_add(&file->args, number);
+	else if (number_is_grouped(text) && !text_find(column, STR("hape")))
+		input_fail(file->table.in, "%.*s '%.*s' " NUMBER_GROUPED, STR_SHOWN(column),
+		           STR_SHOWN(text));
 	else if (!text_put_json(&file->args, text))
 		sink_repair(file->out, NOT_UTF8);
 }
@@ -150,11 +155,11 @@ make_args(struct kernels *file, const struct event *event)
 		struct buf *key = &file->keys[col];
 		struct str text = key->len ? csv_table_text(&file->table, col) : STR("");
 
-		if (!text.len || str_is(text, "4294967295"))
+		if (!text.len || str_is(text, "4294967295") || str_is(text, "4294967295.0"))
 			continue;
 		key->ptr[0] = file->args.len ? ',' : '{';
 		buf_add(&file->args, buf_str(key));
-		put_value(file, text);
+		put_value(file, file->table.names[col], text);
 	}
 	return json_close(&file->args);
 }

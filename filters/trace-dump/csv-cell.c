@@ -14,27 +14,6 @@ csv_table_text(const struct csv_table *table, int col)
 	return str_is(text, "N/A") ? STR("") : text;
 }
 
-static struct str
-take_digits(struct str *rest)
-{
-	struct str digits = {rest->ptr, 0};
-
-	while (digits.len < rest->len && rest->ptr[digits.len] >= '0' &&
-	       rest->ptr[digits.len] <= '9')
-		digits.len++;
-	*rest = str_after(*rest, digits.len);
-	return digits;
-}
-
-static bool
-take(struct str *rest, char c)
-{
-	bool there = rest->len && rest->ptr[0] == c;
-
-	*rest = str_after(*rest, there);
-	return there;
-}
-
 /* Stops growing once it is past int64. */
 static int128
 append_digit(int128 sum, int digit)
@@ -61,18 +40,18 @@ static const char *
 parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
 {
 	const struct str all = text;
-	bool negative = !take(&text, '+') && take(&text, '-');
-	struct str whole = take_digits(&text), fraction = STR("");
+	bool negative = !units_take(&text, '+') && units_take(&text, '-');
+	struct str whole = units_take_digits(&text), fraction = STR("");
 	int128 sum = 0;
 
-	if (take(&text, '.') || (comma && take(&text, ',')))
-		fraction = take_digits(&text);
-	if (whole.len && (take(&text, 'e') || take(&text, 'E')))
+	if (units_take(&text, '.') || (comma && units_take(&text, ',')))
+		fraction = units_take_digits(&text);
+	if (whole.len && (units_take(&text, 'e') || units_take(&text, 'E')))
 		return parse_scientific(all, text, fraction.len, decimals, value);
 	if (text.len || !(whole.len + fraction.len))
-		return "is not a number";
+		return number_is_grouped(all) ? NUMBER_GROUPED : "is not a number";
 	if (!decimals && fraction.len == 3 && whole.len <= 3 && !str_is(whole, "0"))
-		return "may have a thousands separator; save plain numbers";
+		return NUMBER_GROUPED;
 	for (size_t i = 0; i < whole.len; i++)
 		sum = append_digit(sum, whole.ptr[i]);
 	for (size_t i = 0; i < decimals; i++)

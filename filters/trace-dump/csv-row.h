@@ -19,8 +19,7 @@ struct csv_row {
 	char separator;
 	struct str *cells; /* in the text or in `copies`, until the next row */
 	size_t count;
-	/* Of the text that was looked at, without a line end; it tells whether more text matters.
-	 */
+	/* Of the text looked at, without a line end; it tells whether more text matters. */
 	size_t len;
 	size_t inner_lines; /* line ends inside cells */
 

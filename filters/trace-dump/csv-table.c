@@ -1,8 +1,11 @@
 #include "csv-table.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 #include "mem.h"
+#include "msg.h"
+#include "rec.h"
 #include "text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -50,6 +53,7 @@ try_header(struct csv_table *table, size_t offset, csv_header_test *is_header)
 	if (split_at(table, offset, CSV_HEADER_BYTES) != CSV_ROW_WHOLE ||
 	    offset + row->len > CSV_HEADER_BYTES)
 		return false;
+	table->spaced = row->count > 1 && str_starts(row->cells[1], " ");
 	for (size_t i = 0; i < row->count; i++)
 		row->cells[i] = text_trim(row->cells[i]);
 	/* A spreadsheet pads every row to the widest. */
@@ -121,6 +125,11 @@ csv_table_open(struct csv_table *table, struct input *in, csv_header_test *is_he
 void
 csv_table_close(struct csv_table *table)
 {
+	if (table->may_be_cut && !*table->in->error)
+		msg_note("%s:%" PRIu64
+		         ": warning: the last line is not ended, so %.*s may be cut off",
+		         table->in->name, table->line - 1,
+		         STR_SHOWN(table->names[table->width - 1]));
 	csv_row_free(&table->row);
 	arena_free(&table->arena);
 }
@@ -212,6 +221,9 @@ mend_or_fail(struct csv_table *table, enum csv_outcome outcome)
 		           count + 1);
 	else if (outcome == CSV_ROW_TOO_WIDE)
 		input_fail(in, "the row has more than %d cells", CSV_MAX_COLUMNS);
+	else if (!last && count == 1)
+		input_fail(in, "'%.*s' is no row of %d cells", STR_SHOWN(table->row.cells[0]),
+		           table->width);
 	else if (last && count < (size_t)table->width)
 		input_fail(in, "cut off in cell %zu of %d", count, table->width);
 	else
@@ -234,9 +246,16 @@ csv_table_next(struct csv_table *table)
 			           CSV_MAX_ROW >> 20);
 		else if (!blank && (outcome != CSV_ROW_WHOLE || !has_width(table)))
 			mend_or_fail(table, outcome);
+		else if (!blank && str_is(row->cells[0], "Total") && !table->takes_total)
+			input_fail(in, REC_TOTAL);
 		if (*in->error)
 			break;
 		table->unended = in->pos + row->len == in->end;
+		/* Editors drop a last newline, so only a warning can tell that nothing ends the
+		 * cell. */
+		if (table->unended)
+			table->may_be_cut =
+				!blank && row->count == (size_t)table->width && in->end[-1] != '"';
 		table->line += 1 + row->inner_lines;
 		in->pos += row_end(table, 0);
 		if (!blank && !repeats_header(table))

@@ -19,14 +19,17 @@ struct csv_table {
 	struct input *in;
 	struct str *names; /* `width` of them, trimmed */
 	int width;
-	bool unended; /* the current row is the last and has no line end, so it may be cut off */
+	uint64_t line; /* for a csv_header_test: the one that it is asked about */
+	bool unended;  /* the current row is the last and has no line end, so it may be cut off */
+	bool spaced;   /* the header has a space after its first separator */
 	/* A reader may set this to a quoted column whose writer does not double inner quotes. */
 	int undoubled;
+	/* A reader may set this if a row may start with "Total"; else that is a row of totals. */
+	bool takes_total;
 
 	struct csv_row row;
 	struct arena arena;
-	uint64_t line;
-	bool reading;
+	bool reading, may_be_cut;
 };
 
 /* Says whether a row is the reader's header, by csv_table_column or `names`. */
@@ -36,7 +39,7 @@ typedef bool csv_header_test(const struct csv_table *table);
 bool csv_table_probe(struct input *in, csv_header_test *is_header);
 /* Reads through the header; false, with the input's error noted, if there is none. */
 bool csv_table_open(struct csv_table *table, struct input *in, csv_header_test *is_header);
-/* Call it whatever csv_table_open returned. */
+/* Call it whatever csv_table_open returned. It warns of a last cell that may be cut off. */
 void csv_table_close(struct csv_table *table);
 
 /* A column's number, or -1. Letter case is ignored. Two of that name are the input's error. */

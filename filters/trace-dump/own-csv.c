@@ -6,14 +6,31 @@
 #include "number.h"
 #include "own-table.h"
 #include "reader.h"
+#include "units.h"
+
+/* Below the first line, a row with a number in it may be a vendor's, of a kernel named "count". */
+static bool
+is_header_with(const struct csv_table *csv, bool (*is_sign)(struct str column))
+{
+	bool has_sign = false, has_number = false;
+
+	for (int col = 0; col < csv->width; col++) {
+		has_sign |= is_sign(csv->names[col]);
+		has_number |= json_is_number(csv->names[col]);
+	}
+	return has_sign && (csv->line == 1 || !has_number);
+}
 
 static bool
 is_header(const struct csv_table *csv)
 {
-	for (int col = 0; col < csv->width; col++)
-		if (own_table_knows(csv->names[col]))
-			return true;
-	return false;
+	return is_header_with(csv, own_table_knows);
+}
+
+static bool
+is_misspelled_header(const struct csv_table *csv)
+{
+	return is_header_with(csv, own_table_is_misspelled);
 }
 
 static bool
@@ -26,7 +43,12 @@ is_any_row(const struct csv_table *csv)
 static bool
 own_csv_probe(struct input *in)
 {
-	return csv_table_probe(in, is_header);
+	if (csv_table_probe(in, is_header))
+		return true;
+	if (csv_table_probe(in, is_misspelled_header))
+		input_refuse(
+			in, "has its header in capitals; write ts, dur and the rest in lower case");
+	return false;
 }
 
 /* The writer puts an apostrophe before what a spreadsheet would run. */
@@ -64,10 +86,13 @@ with_point(struct str cell, struct buf *scratch)
 static struct str
 cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf *scratch)
 {
-	struct str cell = unguarded(csv_table_cell(csv, col));
+	struct str cell = csv_table_cell(csv, col);
 	bool has_points = csv->row.separator != ';';
 	int64_t whole;
 
+	if (csv->spaced && col)
+		units_take(&cell, ' ');
+	cell = unguarded(cell);
 	scratch->len = 0;
 	if (type == ANY_TEXT || !cell.len || num_int_padded(cell, &whole))
 		return cell;
@@ -75,7 +100,7 @@ cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf 
 		return has_points ? cell : with_point(cell, scratch);
 	/* A computed time may have a fraction, and a total may be past int64. */
 	if (has_points && json_is_number(cell) && !memchr(cell.ptr, 'E', cell.len) &&
-	    !str_ends(cell, ".0"))
+	    !str_ends(cell, ".0") && !number_is_grouped(cell))
 		return cell;
 	if (csv_table_int(csv, col, &whole))
 		buf_add_int(scratch, whole);
@@ -113,7 +138,8 @@ own_csv_read(struct input *in, struct sink *out)
 	struct csv_table csv;
 
 	/* With --from csv the columns can be any. */
-	if (csv_table_open(&csv, in, own_csv_probe(in) ? is_header : is_any_row)) {
+	if (csv_table_open(&csv, in, csv_table_probe(in, is_header) ? is_header : is_any_row)) {
+		csv.takes_total = true;
 		for (int col = 0; col < csv.width; col++)
 			own_table_add_column(&table, unguarded(csv.names[col]));
 		own_table_end_header(&table);

@@ -1,4 +1,4 @@
-/* What tx-format -t jsonl or -t json wrote: an object a line, as in {"kind":"slice","ts":5}. */
+/* What tx-format -t jsonl or -t json wrote, in any layout: {"kind":"slice","ts":5} for a row. */
 #include "json.h"
 #include "mem.h"
 #include "own-table.h"
@@ -11,60 +11,36 @@
 struct own_json {
 	struct own_table table;
 	struct json_scan scan;
-	struct buf line, object, text;
+	struct buf object, text;
 	struct str *values;
 	bool in_list;
+	bool line_open; /* no line end has followed the latest object */
 };
-
-static struct str
-without_mark(struct str text)
-{
-	return text_trim(str_after(text, str_starts(text, BYTE_ORDER_MARK) ? 3 : 0));
-}
 
 /* Chrome's events have `ts` too, but they have `ph`, and no `kind` or `count`. */
 static bool
 own_json_probe(struct input *in)
 {
-	struct str rest = without_mark(input_peek(in, 512)), line, key, value;
-	bool listed = str_starts(rest, "["), known = false;
+	struct str rest = input_peek(in, 512), key, value;
+	size_t mark = str_starts(rest, BYTE_ORDER_MARK) ? 3 : 0;
+	char first = *json_skip_space(rest.ptr + mark);
+	bool listed = first == '[', known = false;
 
-	if (!listed && !str_starts(rest, "{"))
+	if (!listed && first != '{')
 		return false;
 	rest = input_peek(in, PROBED_BYTES);
 	rest.len = MIN(rest.len, PROBED_BYTES);
-	rest = without_mark(rest);
-	if (listed && (!str_split(&rest, '\n', &line) || !str_is(text_trim(line), "[")))
-		return false;
-	if (!str_split(&rest, '\n', &line))
-		return false;
-	while (json_next_member(&line, &key, &value)) {
+	rest = str_after(text_trim(str_after(rest, mark)), listed);
+	bool one_line = !memchr(text_trim(rest).ptr, '\n', text_trim(rest).len);
+
+	while (json_next_member(&rest, &key, &value)) {
 		if (str_is(key, "ph") || str_is(key, "traceEvents"))
 			return false;
 		known |=
 			listed ? str_is(key, "kind") || str_is(key, "count") : own_table_knows(key);
 	}
-	return known && (!rest.ptr || str_starts(text_trim(line), "}"));
-}
-
-/* Copies the next line to `json->line`; false at the end. */
-static bool
-next_line(struct own_json *json)
-{
-	struct input *in = json->table.in;
-	const char *end = NULL;
-
-	in->place++;
-	for (json->line.len = 0; !end && !*in->error && !input_at_end(in);) {
-		end = memchr(in->pos, '\n', (size_t)(in->end - in->pos));
-		buf_add(&json->line, str_between(in->pos, end ? end : in->end));
-		in->pos = end ? end + 1 : in->end;
-		if (json->line.len > REC_MAX_LINE)
-			input_fail(in, "line is longer than %d MiB", REC_MAX_LINE >> 20);
-	}
-	if (!end && json->line.len && !in->regular)
-		input_fail(in, "last line is not ended: the stage before this one was cut off");
-	return !*in->error && (end || json->line.len);
+	/* An object that is cut off, or longer than what was looked at, has no end to show. */
+	return known && (one_line || str_starts(text_trim(rest), "}"));
 }
 
 static struct str
@@ -101,33 +77,68 @@ take_object(struct own_json *json)
 	own_table_end_row(table);
 }
 
-static void
-take_line(struct own_json *json)
+/* Copies the object that comes next, reading on while it runs off the end; NULL on an error. */
+static const char *
+copy_object(struct own_json *json)
 {
 	struct input *in = json->table.in;
+	struct json_scan *scan = &json->scan;
 
-	buf_cstr(&json->line);
-	struct str text = without_mark(buf_str(&json->line));
+	for (size_t have = input_fill(in, PROBED_BYTES);;
+	     have = input_fill(in, MIN(2 * have, REC_MAX_LINE + 1))) {
+		json->object.len = 0;
+		scan->end = in->end;
+		scan->repairs = 0;
+		const char *end = json_copy_value(scan, in->pos, &json->object);
 
-	if (!text.len || str_is(text, json->in_list ? "]" : "[")) {
-		json->in_list ^= text.len > 0;
-		return;
+		if (end)
+			return end;
+		if (scan->fault_at < in->end)
+			input_fail(in, "%s", scan->fault);
+		else if (in->ended)
+			input_fail(in, "cut off inside an object");
+		else if (have > REC_MAX_LINE)
+			input_fail(in, "line is longer than %d MiB", REC_MAX_LINE >> 20);
+		else
+			continue;
+		return NULL;
 	}
-	json->object.len = 0;
-	json->scan.end = json->line.ptr + json->line.len;
-	json->scan.fault = "expected one object on each line";
-	const char *end =
-		text.ptr[0] == '{' ? json_copy_value(&json->scan, text.ptr, &json->object) : NULL;
+}
 
-	if (end)
-		end = json_skip_space(end);
-	if (end && json->in_list && *end == ',')
-		end = json_skip_space(end + 1);
+static void
+read_object(struct own_json *json)
+{
+	struct input *in = json->table.in;
+	const char *end = copy_object(json);
+
+	if (!end)
+		return;
 	json_report_repairs(&json->scan, json->table.out);
-	if (end != json->scan.end)
-		input_fail(in, "%s", json->scan.fault);
-	else if (json->scan.member_count)
+	if (json->scan.member_count)
 		take_object(json);
+	for (; (in->pos = memchr(in->pos, '\n', (size_t)(end - in->pos))); in->pos++)
+		in->place++;
+	in->pos = end;
+	json->line_open = true;
+}
+
+/* Takes a byte, or a byte-order mark, of what stands between objects. */
+static void
+read_between(struct own_json *json)
+{
+	struct input *in = json->table.in;
+	struct str next = input_peek(in, 3);
+	char byte = next.ptr[0];
+
+	if (byte == (json->in_list ? ']' : '['))
+		json->in_list = !json->in_list;
+	else if (str_starts(next, BYTE_ORDER_MARK))
+		in->pos += 2;
+	else if (json_skip_space(next.ptr) == next.ptr && !(byte == ',' && json->in_list))
+		input_fail(in, "expected one object for each row");
+	in->pos++;
+	in->place += byte == '\n';
+	json->line_open &= byte != '\n' && byte != ']';
 }
 
 static int
@@ -137,19 +148,20 @@ own_json_read(struct input *in, struct sink *out)
 
 	input_by_lines(in);
 	in->unit = "";
-	in->place = 0;
-	for (;;) {
-		if (own_table_take_marker(&json.table))
+	in->place = 1;
+	while (!*in->error && !input_at_end(in)) {
+		if (*in->pos == '{')
+			read_object(&json);
+		else if (*in->pos == '\\' && own_table_take_marker(&json.table))
 			in->place++;
-		else if (next_line(&json))
-			take_line(&json);
 		else
-			break;
+			read_between(&json);
 	}
+	if (json.line_open && !in->regular)
+		input_fail(in, "last line is not ended: the stage before this one was cut off");
 	if (json.in_list)
 		input_fail(in, "cut off before the list's closing bracket");
 	json_scan_free(&json.scan);
-	buf_free(&json.line);
 	buf_free(&json.object);
 	buf_free(&json.text);
 	mem_free(json.values);

@@ -1,7 +1,12 @@
 #include "own-table.h"
 
+#include <inttypes.h>
+#include <strings.h>
+
+#include "columns.h"
 #include "mem.h"
 #include "msg.h"
+#include "number.h"
 #include "text.h"
 
 #define LONGEST_MARKER 128
@@ -10,6 +15,12 @@ bool
 own_table_knows(struct str column)
 {
 	return str_is(column, "ts") || str_is(column, "dur") || str_is(column, "count");
+}
+
+bool
+own_table_is_misspelled(struct str column)
+{
+	return column.len == 2 && strncasecmp(column.ptr, "ts", 2) == 0 && !str_is(column, "ts");
 }
 
 struct own_table
@@ -39,6 +50,8 @@ own_table_add_column(struct own_table *table, struct str name)
 		table->ts_col = table->width;
 	if (str_is(name, "args"))
 		table->args_col = table->width;
+	table->has_dur |= str_is(name, "dur");
+	buf_add_char(&table->is_whole, columns_is_whole(name) ? 1 : 0);
 	if (table->width++)
 		buf_add_char(&table->line, '\t');
 	text_put_field(&table->line, name);
@@ -74,9 +87,13 @@ own_table_add_cell(struct own_table *table, int col, struct str text)
 	} else {
 		table->line.len = 0;
 		table->ts = INT64_MAX;
+		table->total_line = str_is(text, "Total") ? table->in->place : 0;
 	}
+	/* The sink would drop args too, but only after they were parsed. */
 	if (!text.len || (col == table->args_col && sink_drops_args(table->out)))
 		return;
+	if (table->is_whole.ptr[col])
+		text = number_without_point(text);
 	if (col == table->ts_col && !num_int(text, &table->ts))
 		input_fail(table->in, "ts is '%.*s', not a whole number that fits 64 bits",
 		           STR_SHOWN(text));
@@ -126,6 +143,10 @@ own_table_take_marker(struct own_table *table)
 int
 own_table_finish(struct own_table *table)
 {
+	/* A slice may be named so. */
+	if (table->total_line && table->has_dur && table->in->regular && !*table->in->error)
+		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, table->in->name, table->total_line);
+	buf_free(&table->is_whole);
 	table_free(&table->columns);
 	buf_free(&table->line);
 	buf_free(&table->padded);

@@ -9,6 +9,9 @@ struct own_table {
 	struct sink *out;
 	int width, kind_col, ts_col, args_col;
 	int64_t ts;
+	struct buf is_whole; /* a flag for each column */
+	bool has_dur;
+	uint64_t total_line;  /* of the latest row, if that starts with Total */
 	struct table columns; /* by name, to their numbers */
 	struct buf line, padded;
 	struct json_scan scan;
@@ -16,6 +19,8 @@ struct own_table {
 
 /* True for a column that records of times or a summary have, and a vendor's table has not. */
 bool own_table_knows(struct str column);
+/* True for TS and the like, which is worth a message of its own. */
+bool own_table_is_misspelled(struct str column);
 struct own_table own_table_start(struct input *in, struct sink *out);
 /* Each of these notes any error on the input. */
 void own_table_add_column(struct own_table *table, struct str name);

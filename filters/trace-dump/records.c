@@ -1,18 +1,13 @@
 /* Our own records, passed through so that scripts take them as they take a trace. */
-#include <strings.h>
-
+#include "columns.h"
 #include "mem.h"
 #include "msg.h"
+#include "number.h"
+#include "own-table.h"
 #include "reader.h"
 #include "text.h"
 
 #define HEAD 4096
-
-static bool
-is_ts_in_any_case(struct str name)
-{
-	return name.len == 2 && strncasecmp(name.ptr, "ts", 2) == 0;
-}
 
 static bool
 records_probe(struct input *in)
@@ -24,7 +19,7 @@ records_probe(struct input *in)
 		return true;
 	str_split(&rest, '\n', &header);
 	for (rest = text_trim(header); str_split(&rest, '\t', &name);)
-		if (is_ts_in_any_case(name) || str_is(name, "dur") || str_is(name, "count"))
+		if (own_table_knows(name) || own_table_is_misspelled(name))
 			return true;
 	return false;
 }
@@ -114,18 +109,35 @@ undo_quotes(struct rec *records, int args_col)
 	}
 }
 
+/* pandas saves a column of whole numbers as 12.0 if it has a gap. True if a field was so. */
+static bool
+undo_points(struct rec *records, const struct columns *whole)
+{
+	bool found = false;
+
+	for (int i = 0; i < whole->count; i++) {
+		struct str field = rec_get(records, whole->cols[i]);
+
+		if (str_ends(field, ".0")) {
+			rec_set(records, whole->cols[i], number_without_point(field));
+			found = true;
+		}
+	}
+	return found;
+}
+
 static int
 records_read(struct input *in, struct sink *out)
 {
 	struct lines lines = {.in = in};
 	struct rec *records = rec_open_reader(in->name, !in->regular, read_bytes, &lines);
 	int ts_col = rec_find(records, "ts"), args_col = rec_find(records, "args");
-	bool drops_args = args_col >= 0 && sink_drops_args(out);
+	struct columns whole = columns_present(records, "dur,rank,pid,tid,device,depth");
 	struct buf line = {0};
 
 	/* Such records would stay unsorted; rec_need tells how the name is spelled. */
 	for (int col = 0; ts_col < 0 && col < records->width; col++)
-		if (is_ts_in_any_case(records->columns[col].name))
+		if (own_table_is_misspelled(records->columns[col].name))
 			rec_need(records, "ts");
 	lines.records = records;
 	sink_set_header(out, records->line);
@@ -136,13 +148,12 @@ records_read(struct input *in, struct sink *out)
 		rec_int(records, ts_col, &ts);
 		if (quoted)
 			undo_quotes(records, args_col);
-		if (drops_args)
-			rec_edit(records, args_col);
 		line.len = 0;
-		if (quoted || drops_args)
+		if (undo_points(records, &whole) || quoted)
 			rec_format(records, &line, -1);
-		sink_put_line(out, ts, quoted || drops_args ? buf_str(&line) : records->line);
+		sink_put_line(out, ts, line.len ? buf_str(&line) : records->line);
 	}
+	columns_free(&whole);
 	buf_free(&line);
 	rec_free(records);
 	return *in->error ? -1 : 0;

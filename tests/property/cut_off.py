@@ -81,9 +81,11 @@ def in_table(data, cut):
     if not data[end:cut].strip():
         return data[:end] + b"\n", WHOLE
     rest = data[end:cut].lstrip(b"\r\n")
-    # Nothing shows that an unquoted last cell is cut, so there the cut file is its own answer.
+    # A cut in an unquoted last cell leaves a valid file, which is its own answer.
     if len(cells_of(rest, separator)) == len(cells_of(rows[0][0], separator)):
-        status = dump(data[:cut])[0]
+        status, _, said = dump(data[:cut])
+        warned = separator == "\t" or rest.endswith(b'"') or b"may be cut off" in said
+        assert status or warned, "a cut in the last cell of a CSV is silent"
         return data[:cut if status == 0 else end] + b"\n", {status}
     return data[:end] + b"\n", CUT
 
