@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "args.h"
 #include "ascend.h"
 #include "csv-table.h"
 #include "json.h"
@@ -139,8 +140,8 @@ put_value(struct kernels *file, struct str column, struct str text)
 	else if (number_is_grouped(text) && !text_find(column, STR("hape")))
 		input_fail(file->table.in, "%.*s '%.*s' " NUMBER_GROUPED, STR_SHOWN(column),
 		           STR_SHOWN(text));
-	else if (!text_put_json(&file->args, text))
-		sink_repair(file->out, NOT_UTF8);
+	else
+		args_put_text(file->out, &file->args, text);
 }
 
 static struct str

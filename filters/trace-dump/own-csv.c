@@ -10,27 +10,28 @@
 
 /* Below the first line, a row with a number in it may be a vendor's, of a kernel named "count". */
 static bool
-is_header_with(const struct csv_table *csv, bool (*is_sign)(struct str column))
+is_header_spelled(const struct csv_table *csv, bool in_any_case)
 {
-	bool has_sign = false, has_number = false;
+	bool has_sign = false;
 
-	for (int col = 0; col < csv->width; col++) {
-		has_sign |= is_sign(csv->names[col]);
-		has_number |= json_is_number(csv->names[col]);
-	}
-	return has_sign && (csv->line == 1 || !has_number);
+	for (int col = 0; col < csv->width; col++)
+		has_sign |= own_table_knows(csv->names[col]) ||
+		            (in_any_case && own_table_is_misspelled(csv->names[col]));
+	for (int col = 0; has_sign && csv->line > 1 && col < csv->width; col++)
+		has_sign = !json_is_number(csv->names[col]);
+	return has_sign;
 }
 
 static bool
 is_header(const struct csv_table *csv)
 {
-	return is_header_with(csv, own_table_knows);
+	return is_header_spelled(csv, false);
 }
 
 static bool
-is_misspelled_header(const struct csv_table *csv)
+is_header_in_any_case(const struct csv_table *csv)
 {
-	return is_header_with(csv, own_table_is_misspelled);
+	return is_header_spelled(csv, true);
 }
 
 static bool
@@ -43,11 +44,11 @@ is_any_row(const struct csv_table *csv)
 static bool
 own_csv_probe(struct input *in)
 {
+	if (!csv_table_probe(in, is_header_in_any_case))
+		return false;
 	if (csv_table_probe(in, is_header))
 		return true;
-	if (csv_table_probe(in, is_misspelled_header))
-		input_refuse(
-			in, "has its header in capitals; write ts, dur and the rest in lower case");
+	input_refuse(in, "has its header in capitals; write ts, dur and the rest in lower case");
 	return false;
 }
 

@@ -109,18 +109,23 @@ undo_quotes(struct rec *records, int args_col)
 	}
 }
 
-/* pandas saves a column of whole numbers as 12.0 if it has a gap. True if a field was so. */
+/*
+ * pandas writes all of a column of whole numbers as 12.0 if it has a gap, so one plain value takes
+ * a column off the list. True if a field was changed.
+ */
 static bool
-undo_points(struct rec *records, const struct columns *whole)
+undo_points(struct rec *records, struct columns *doubted)
 {
 	bool found = false;
 
-	for (int i = 0; i < whole->count; i++) {
-		struct str field = rec_get(records, whole->cols[i]);
+	for (int i = doubted->count - 1; i >= 0; i--) {
+		struct str field = rec_get(records, doubted->cols[i]);
 
 		if (str_ends(field, ".0")) {
-			rec_set(records, whole->cols[i], number_without_point(field));
+			rec_set(records, doubted->cols[i], number_without_point(field));
 			found = true;
+		} else if (field.len) {
+			doubted->cols[i] = doubted->cols[--doubted->count];
 		}
 	}
 	return found;
