@@ -64,6 +64,9 @@ pass() {
 		is_trouble ":2: dur '$dur' may have a thousands separator" trace-where 'dur > 1' <(tsv dur "$dur")
 	done
 	tsv dur 9125 2500 500 1234500 | trace-cut dur=dur/1000 | trace-where 'dur > 2' | is_tsv dur 9.125 2.5 1234.5
+	is_trouble ":2: pct '7,5' has a decimal comma" trace-where 'pct > 1' <(tsv pct 7,5)
+	is_trouble ":2: count '1,234' has a decimal comma or" trace-where '1 < count' <(tsv count 1,234)
+	tsv ranks 0,1 0 | trace-where 'ranks == 0' | is_tsv ranks 0
 	tsv value 90.000 | trace-where 'value == 90' | is_tsv value 90.000
 }
 

@@ -62,3 +62,11 @@ sys.stdout.buffer.write(getattr(spm, sys.argv[1])(words))' "$@"
 	is_trouble 'the engines are 0 to 3' da-16b -se -1 'a b'
 	is_trouble 'would be overwritten' da-16b samples.txt
 }
+
+@test "a text dump in UTF-16 is told so, and a short last word without a newline gets a warning" {
+	is_trouble 'is UTF-16 text' spm-extract < <(printf '\377\3760\0001\000')
+	python3 "$TESTS/gen/spm.py" text 1 | head -n 176 | sed -E 's/^0+(.)/\1/' >short
+	spm-extract short >whole
+	head -c -1 short | spm-extract 2>said | diff whole -
+	grep -- '-:176: warning: the last line is not ended' said
+}

@@ -4,6 +4,7 @@
 #include "msg.h"
 #include "number.h"
 #include "text.h"
+#include "units.h"
 
 static struct columns
 look_up(struct rec *in, const char *list, int (*find)(struct rec *, const char *))
@@ -198,6 +199,23 @@ columns_check_time(const struct rec *in, int col)
 
 	if (number_is_grouped(field) && columns_is_time(name))
 		rec_fail(in, "%.*s '%.*s' " NUMBER_GROUPED, STR_SHOWN(name), STR_SHOWN(field));
+}
+
+void
+columns_check_figure(const struct rec *in, int col)
+{
+	struct str name = in->columns[col].name, field = rec_get(in, col), rest = field;
+
+	units_take(&rest, '-');
+	bool has_comma = units_take_digits(&rest).len && units_take(&rest, ',') &&
+	                 units_take_digits(&rest).len && !rest.len;
+
+	if ((has_comma || number_is_grouped(field)) &&
+	    (is_listed(name, "count value") || columns_is_percent(name)))
+		rec_fail(in,
+		         "%.*s '%.*s' has a decimal comma or a thousands separator; save plain "
+		         "numbers",
+		         STR_SHOWN(name), STR_SHOWN(field));
 }
 
 void

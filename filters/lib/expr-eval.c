@@ -267,8 +267,13 @@ find_order(const struct expr *expr, struct node *node, struct value a, struct va
 	if (a.type == VALUE_ABSENT || b.type == VALUE_ABSENT)
 		return false;
 	if (a.type != VALUE_STRING && b.type != VALUE_STRING) {
-		if (to_number(&a) != to_number(&b))
+		if (to_number(&a) != to_number(&b)) {
+			const struct node *word = node->operands[a.type == VALUE_NUMBER];
+
+			if (word->op == OP_COLUMN)
+				columns_check_figure(expr->in, word->col);
 			return false;
+		}
 		if (a.type == VALUE_NUMBER) {
 			*order = number_compare(a.number, b.number);
 			return true;

@@ -96,6 +96,10 @@ read_text_word(struct dump *dump, uint16_t *word, char *written)
 		         dump->line <= HEADER_WORDS ? "; for a binary dump, give -b" : "");
 	if (unended && dump->padded && text.len < 4)
 		msg_fail("%s:%" PRIu64 ": cut off inside a word", dump->name, dump->line);
+	if (unended && text.len < 4)
+		msg_note("%s:%" PRIu64
+		         ": warning: the last line is not ended, so its word may be cut off",
+		         dump->name, dump->line);
 	dump->padded &= text.len == 4;
 	memset(written, 0, WORD_TEXT);
 	memcpy(written, text.ptr, text.len);
@@ -108,6 +112,10 @@ read_header(struct dump *dump)
 	uint16_t header[HEADER_WORDS];
 	char written[WORD_TEXT];
 
+	if (str_starts(peek(dump, 2), "\xff\xfe") || str_starts(peek(dump, 2), "\xfe\xff"))
+		msg_fail("%s: is UTF-16 text, to be saved as UTF-8, or a binary dump, which needs "
+		         "-b",
+		         dump->name);
 	dump->at += str_starts(peek(dump, 3), "\xef\xbb\xbf") ? 3 : 0;
 	for (size_t i = 0; i < HEADER_WORDS; i++)
 		if (!read_text_word(dump, &header[i], written))
