@@ -13,7 +13,6 @@
 #include "msg.h"
 
 #define READ_BLOCK (128 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void
 rec_fail(const struct rec *in, const char *format, ...)
@@ -82,8 +81,7 @@ refill(struct rec *in)
 		if (!in->at_end)
 			rec_fail(in, "line is longer than %d MiB", REC_MAX_LINE >> 20);
 		if (in->piped)
-			rec_fail(in,
-			         "last line is not ended: the stage before this one was cut off");
+			rec_fail(in, REC_UNENDED);
 		in->line_number--;
 		buf_add_char(block, '\n');
 		in->whole = block->len;
@@ -109,21 +107,20 @@ split(struct rec *in, const char *line, size_t *next)
 static void
 doubt_total(const struct rec *in)
 {
-	struct str header = buf_str(&in->header);
 	const char *rest = in->block.ptr + in->next;
 
-	if (str_starts(header, "kind\tts\t") || str_starts(header, "ts\t"))
+	if (str_starts(buf_str(&in->header), "kind\tts\t") || str_is(in->columns[0].name, "ts"))
 		rec_fail(in, REC_TOTAL);
 	in->block.ptr[in->block.len] = '\0';
-	if (!in->piped && strstr(header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
+	if (!in->piped && strstr(in->header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
 		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, in->name, in->line_number);
 }
 
 /* Takes a line that may start with a byte-order mark, or be a marker; 0 for a marker. */
 __attribute__((noinline)) static size_t
-take_unusual(struct rec *in, const char *line)
+take_unusual(struct rec *in)
 {
-	in->next += memcmp(line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+	in->next += memcmp(in->block.ptr + in->next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 	size_t fields = split(in, in->block.ptr + in->next, &in->next);
 
 	if (in->width > 1 && str_starts(in->line, "Total\t"))
@@ -152,8 +149,7 @@ next_line(struct rec *in)
 		const char *line = in->block.ptr + in->next;
 
 		in->line_number++;
-		fields = unusual[(uint8_t)*line] ? take_unusual(in, line)
-		                                 : split(in, line, &in->next);
+		fields = unusual[(uint8_t)*line] ? take_unusual(in) : split(in, line, &in->next);
 	}
 	return fields;
 }
@@ -161,8 +157,6 @@ next_line(struct rec *in)
 static void
 take_header(struct rec *in, size_t width)
 {
-	struct str rest, name;
-
 	if (width > REC_MAX_COLUMNS)
 		rec_fail(in, "more than %d columns", REC_MAX_COLUMNS);
 	if (memchr(in->line.ptr, '\r', in->line.len))
@@ -172,7 +166,8 @@ take_header(struct rec *in, size_t width)
 	in->columns = mem_alloc(width * sizeof *in->columns);
 	in->args_col = (int)width;
 	in->starts[0] = 0;
-	for (rest = buf_str(&in->header); str_split(&rest, '\t', &name); in->width++) {
+	for (struct str rest = buf_str(&in->header), name; str_split(&rest, '\t', &name);
+	     in->width++) {
 		for (int col = 0; col < in->width && name.len; col++)
 			if (str_eq(in->columns[col].name, name))
 				rec_fail(in, "column '%.*s' is named twice", STR_SHOWN(name));
@@ -196,8 +191,7 @@ read_header(struct rec *in)
 	if (!in->columns)
 		take_header(in, width);
 	else if (!str_eq(in->line, buf_str(&in->header)))
-		rec_fail(in,
-		         "header differs from the first file's; make them alike with trace-cut");
+		rec_fail(in, "header differs from the first file's; match them with trace-cut");
 }
 
 static void

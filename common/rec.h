@@ -13,6 +13,7 @@
 
 #define REC_MAX_LINE (64 << 20)
 #define REC_MAX_COLUMNS 4096
+#define REC_UNENDED "last line is not ended: the stage before this one was cut off"
 #define REC_TOTAL "this looks like a spreadsheet's row of totals; remove it"
 
 struct rec_column {

@@ -122,8 +122,7 @@ read_rows(struct own_table *table, struct csv_table *csv)
 		if (!csv_table_next(csv))
 			break;
 		if (csv->unended && !table->in->regular)
-			input_fail(table->in,
-			           "last line is not ended: the stage before this one was cut off");
+			input_fail(table->in, REC_UNENDED);
 		for (int col = 0; col < csv->width; col++)
 			own_table_add_cell(table, col, cell_of(csv, col, types[col], &scratch));
 		own_table_end_row(table);

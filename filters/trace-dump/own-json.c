@@ -134,7 +134,7 @@ read_between(struct own_json *json)
 		json->in_list = !json->in_list;
 	else if (str_starts(next, BYTE_ORDER_MARK))
 		in->pos += 2;
-	else if (json_skip_space(next.ptr) == next.ptr && !(byte == ',' && json->in_list))
+	else if ((!byte || (unsigned char)byte > ' ') && !(byte == ',' && json->in_list))
 		input_fail(in, "expected one object for each row");
 	in->pos++;
 	in->place += byte == '\n';
@@ -158,7 +158,7 @@ own_json_read(struct input *in, struct sink *out)
 			read_between(&json);
 	}
 	if (json.line_open && !in->regular)
-		input_fail(in, "last line is not ended: the stage before this one was cut off");
+		input_fail(in, REC_UNENDED);
 	if (json.in_list)
 		input_fail(in, "cut off before the list's closing bracket");
 	json_scan_free(&json.scan);

@@ -55,7 +55,7 @@ take_unended(const struct lines *lines, struct str line)
 	in->unit = "";
 	in->place = lines->records->line_number + 1;
 	if (!in->regular)
-		input_fail(in, "last line is not ended: the stage before this one was cut off");
+		input_fail(in, REC_UNENDED);
 	else if (!is_whole_record(lines->records, line))
 		input_fail(in, "cut off inside a record");
 	return *in->error ? 0 : line.len;
