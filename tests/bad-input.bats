@@ -60,6 +60,11 @@ load helpers
 	printf '%s\n%s' Kernel_Name,Kind,Agent_Id,Queue_Id,Start_Timestamp,End_Timestamp,VGPR_Count k,K,1,1,5,6,12 >in
 	trace-dump in 2>said | trace-cut ts,dur,args.vgpr | is_tsv 'ts|dur|args.vgpr' '5|1|12'
 	is_tsv 'trace-dump: in:2: warning: the last line is not ended, so VGPR_Count may be cut off' <said
+	printf '%s\n%s' Domain,Function,Process_Id,Thread_Id,Start_Timestamp,End_Timestamp \
+		D,f,1,1,342331487543011,342331487543019 >in
+	trace-dump in 2>&1 | trace-cut dur | is_tsv dur 8
+	truncate -s -1 in
+	is_trouble 'in:2: cut off in End_Timestamp' trace-dump in
 	printf 'ts,name\n5,"a"' >in
 	trace-dump in 2>&1 | is_tsv 'ts|name' '5|a'
 }

@@ -10,6 +10,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FIRST_LOOK 4096
+#define OLD_CLOCK_NS 100000000000
 
 static bool
 same_name(struct str a, struct str b)
@@ -230,6 +231,23 @@ mend_or_fail(struct csv_table *table, enum csv_outcome outcome)
 		input_fail(in, "the row has %zu cells, and the header %d", count, table->width);
 }
 
+/*
+ * For a last row without a line end, as editors leave it. A quote ends a cell; and an end time as
+ * long as the start before it has lost no digit, unless the slice was nine times the clock's age.
+ */
+static bool
+shows_its_end(const struct csv_table *table)
+{
+	const struct csv_row *row = &table->row;
+	const struct str *last = &row->cells[row->count - 1];
+	int64_t start, end;
+
+	if (row->count > (size_t)table->width || table->in->end[-1] == '"')
+		return true;
+	return row->count > 1 && table->ends_in_times && num_int(last[-1], &start) &&
+	       num_int(*last, &end) && start > OLD_CLOCK_NS && end >= start;
+}
+
 bool
 csv_table_next(struct csv_table *table)
 {
@@ -251,11 +269,8 @@ csv_table_next(struct csv_table *table)
 		if (*in->error)
 			break;
 		table->unended = in->pos + row->len == in->end;
-		/* Editors drop a last newline, so only a warning can tell that nothing ends the
-		 * cell. */
-		if (table->unended)
-			table->may_be_cut =
-				!blank && row->count == (size_t)table->width && in->end[-1] != '"';
+		if (table->unended && !blank)
+			table->may_be_cut = !shows_its_end(table);
 		table->line += 1 + row->inner_lines;
 		in->pos += row_end(table, 0);
 		if (!blank && !repeats_header(table))

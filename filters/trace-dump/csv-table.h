@@ -26,6 +26,8 @@ struct csv_table {
 	int undoubled;
 	/* A reader may set this if a row may start with "Total"; else that is a row of totals. */
 	bool takes_total;
+	/* A reader may set this if the last two columns are a start and an end in nanoseconds. */
+	bool ends_in_times;
 
 	struct csv_row row;
 	struct arena arena;

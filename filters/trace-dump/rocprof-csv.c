@@ -112,6 +112,8 @@ read_file(struct csv_run *run, struct input *in)
 		const struct kind_of_file *kind = kind_of(&file.table);
 
 		find_columns(&file, kind->timed);
+		file.table.ends_in_times =
+			file.end == file.table.width - 1 && file.start == file.end - 1;
 		kind->read(&file);
 	}
 	csv_table_close(&file.table);
