@@ -1,11 +1,11 @@
 #include "msg.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "out.h"
 
 const char *msg_tool = "tracepipe";
+_Thread_local void (*msg_holder)(const char *text, bool fatal);
 static bool progress_shown;
 
 /* One write, so that the stages of a pipeline do not mix their lines; no allocation. */
@@ -20,13 +20,16 @@ show(char *text, const char *ending)
 	progress_shown = !*ending;
 }
 
-__attribute__((format(printf, 1, 0))) static void
-show_line(const char *format, va_list args)
+__attribute__((format(printf, 2, 0))) static void
+show_line(bool fatal, const char *format, va_list args)
 {
-	char text[8192];
+	char text[MSG_LONGEST];
 
 	vsnprintf(text, sizeof text, format, args);
-	show(text, "\n");
+	if (msg_holder)
+		msg_holder(text, fatal);
+	else
+		show(text, "\n");
 }
 
 void
@@ -35,7 +38,7 @@ msg_note(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	show_line(format, args);
+	show_line(false, format, args);
 	va_end(args);
 }
 
@@ -59,7 +62,7 @@ msg_fail(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	show_line(format, args);
+	show_line(true, format, args);
 	va_end(args);
 	out_abort(STR(""));
 }

@@ -1,9 +1,7 @@
 /* Decompresses on a second thread while the first one parses. */
-#include <pthread.h>
-#include <unistd.h>
-
 #include "decode.h"
 #include "mem.h"
+#include "thread.h"
 
 #define WORTH_A_THREAD ((size_t)1 << 20)
 #define BLOCK_SIZE ((size_t)256 * 1024)
@@ -49,12 +47,12 @@ start_thread(struct input *in)
 	struct ahead *ahead = in->state;
 
 	ahead->tried = true;
-	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+	if (!thread_pays())
 		return;
 	ahead->bytes = mem_resize(NULL, BLOCKS, BLOCK_SIZE);
 	pthread_mutex_init(&ahead->lock, NULL);
 	pthread_cond_init(&ahead->changed, NULL);
-	ahead->running = pthread_create(&ahead->thread, NULL, fill_blocks, in) == 0;
+	ahead->running = thread_start(&ahead->thread, fill_blocks, in);
 }
 
 static size_t

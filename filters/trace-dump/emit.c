@@ -93,40 +93,76 @@ put_links(struct str text, struct buf *links)
 	return str_after(text, link_start);
 }
 
-void
-sink_emit(struct sink *out)
-{
-	struct buf links = {0};
+/* One sink's records, as they come out of its sorter. */
+struct stream {
+	struct sink *out;
 	struct sorted item;
+	bool has_item;
+	struct buf links; /* for the next record */
+};
+
+static inline void
+put_item(struct stream *stream)
+{
+	struct sink *out = stream->out;
+	struct buf *links = &stream->links;
+	struct str text = str_after(stream->item.data, sizeof(struct stored));
+	int64_t ts = sorter_value(stream->item.key);
+	struct stored stored;
+
+	memcpy(&stored, stream->item.data.ptr, sizeof stored);
+	if (stored.form == FORM_LINK) {
+		if (links->len)
+			buf_add_char(links, ',');
+		buf_add_padded(links, text);
+		return;
+	}
+	if (stored.form != FORM_LINE) {
+		const struct track *track = out->tracks[stored.track];
+
+		if (track->amend || (links->len && stored.label == NO_LABEL)) {
+			put_changed(out, ts, stored, text, links);
+			return;
+		}
+		put_start(ts, &stored, track);
+		if (stored.label != NO_LABEL)
+			out_str(out->labels[stored.label]);
+		if (links->len)
+			text = put_links(text, links);
+	}
+	out_str(text);
+	out_line();
+}
+
+/* Serial numbers are not compared: each sink has its own, and a later sink's come later. */
+static inline bool
+overtakes(const struct stream *later, const struct stream *earlier)
+{
+	if (!later->has_item || !earlier->has_item)
+		return later->has_item;
+	if (later->item.key != earlier->item.key)
+		return later->item.key < earlier->item.key;
+	return sorter_get_tie(later->item.tie.ptr) < sorter_get_tie(earlier->item.tie.ptr);
+}
+
+static inline void
+advance(struct stream *stream)
+{
+	stream->has_item = stream->out && sorter_next(stream->out->records, &stream->item);
+}
+
+void
+sink_emit(struct sink *out, struct sink *later)
+{
+	struct stream streams[] = {{.out = out}, {.out = later}};
 
 	out_str(out->header.len ? out->header : standard_header);
 	out_line();
-	while (sorter_next(out->records, &item)) {
-		struct str text = str_after(item.data, sizeof(struct stored));
-		struct stored stored;
-
-		memcpy(&stored, item.data.ptr, sizeof stored);
-		if (stored.form == FORM_LINK) {
-			if (links.len)
-				buf_add_char(&links, ',');
-			buf_add_padded(&links, text);
-			continue;
-		}
-		if (stored.form != FORM_LINE) {
-			const struct track *track = out->tracks[stored.track];
-
-			if (track->amend || (links.len && stored.label == NO_LABEL)) {
-				put_changed(out, sorter_value(item.key), stored, text, &links);
-				continue;
-			}
-			put_start(sorter_value(item.key), &stored, track);
-			if (stored.label != NO_LABEL)
-				out_str(out->labels[stored.label]);
-			if (links.len)
-				text = put_links(text, &links);
-		}
-		out_str(text);
-		out_line();
-	}
-	buf_free(&links);
+	advance(&streams[0]);
+	advance(&streams[1]);
+	for (struct stream *next; (next = &streams[overtakes(&streams[1], &streams[0])])->has_item;
+	     advance(next))
+		put_item(next);
+	buf_free(&streams[0].links);
+	buf_free(&streams[1].links);
 }

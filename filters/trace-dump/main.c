@@ -1,9 +1,8 @@
 /* trace-dump: any trace, or folder of traces, to records, merged by time. */
 #include <unistd.h>
 
+#include "halves.h"
 #include "msg.h"
-#include "sources.h"
-#include "store.h"
 #include "units.h"
 
 int
@@ -30,15 +29,15 @@ main(int argc, char **argv)
 	if (!*operands && isatty(0))
 		msg_fail("no trace given; name a file or folder, or try --help");
 	sources.forced = format ? reader_named(format) : NULL;
-	sources.out = sink_new(&wanted);
 	struct plan plan = plan_make(operands);
 
 	input_enable_progress();
-	sources_read(&sources, &plan);
+	struct sink *later = halves_read(&sources, &plan, wanted);
+
 	if (!sources.traces)
 		msg_fail("%s: the folder holds no trace", *operands);
 	msg_progress(NULL);
-	sink_emit(sources.out);
+	sink_emit(sources.out, later);
 	if (sources.failed)
 		out_abort(STR(""));
 	return out_close();

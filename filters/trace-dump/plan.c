@@ -151,13 +151,20 @@ ends_in_any(struct str name, const char *const *endings)
 }
 
 bool
+plan_looks_like_database(const char *path)
+{
+	static const char *const endings[] = {".db", ".rpd", ".sqlite", NULL};
+
+	return ends_in_any(plan_uncompressed_name(path), endings);
+}
+
+bool
 plan_looks_like_trace(const char *path)
 {
-	static const char *const endings[] = {
-		".json", ".gz",  ".zst",    ".pftrace", ".perfetto-trace", ".proto", ".pb",
-		".db",   ".rpd", ".sqlite", NULL};
+	static const char *const endings[] = {".json",           ".gz",    ".zst", ".pftrace",
+	                                      ".perfetto-trace", ".proto", ".pb",  NULL};
 
-	return ends_in_any(str_from(path), endings);
+	return ends_in_any(str_from(path), endings) || plan_looks_like_database(path);
 }
 
 bool

@@ -34,6 +34,7 @@ void plan_group_runs(struct plan *plan);
 struct str plan_uncompressed_name(const char *path);
 /* True if the name has an ending that profilers give their traces. */
 bool plan_looks_like_trace(const char *path);
+bool plan_looks_like_database(const char *path);
 /* True if only a trace has such a name, so that other content is damage. */
 bool plan_must_be_trace(const struct plan_item *item);
 

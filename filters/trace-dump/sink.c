@@ -117,16 +117,31 @@ sink_drops_args(const struct sink *out)
 	return out->options.no_args;
 }
 
+static void
+agree_on_header(struct sink *out, struct str header, struct str source)
+{
+	if (!out->header.len) {
+		out->header = sink_keep(out, header);
+		out->header_source = source;
+	} else if (!str_eq(out->header, header)) {
+		msg_fail("%s: its columns differ from those of the inputs before it; make them "
+		         "alike with trace-cut",
+		         source.ptr);
+	}
+}
+
 void
 sink_set_header(struct sink *out, struct str header)
 {
 	out->source.has_header = true;
-	if (!out->header.len)
-		out->header = sink_keep(out, header);
-	else if (!str_eq(out->header, header))
-		msg_fail("%s: its columns differ from those of the inputs before it; make them "
-		         "alike with trace-cut",
-		         out->source.name.ptr);
+	agree_on_header(out, header, out->source.name);
+}
+
+void
+sink_match_header(struct sink *out, const struct sink *later)
+{
+	if (later->header.len)
+		agree_on_header(out, later->header, later->header_source);
 }
 
 void

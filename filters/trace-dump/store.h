@@ -63,7 +63,7 @@ struct sink {
 	struct str *labels;
 	size_t label_count, label_cap, label_bytes;
 	struct pattern *comm, *more_comm;
-	struct str header;
+	struct str header, header_source;
 	struct arena arena;
 	struct table kept_keys;
 	struct buf text, args, kept_args;
@@ -73,8 +73,10 @@ struct sink {
 struct sink *sink_new(const struct sink_options *options);
 void sink_start_source(struct sink *out, const char *name);
 void sink_finish_source(struct sink *out);
-/* Writes the header and every record. */
-void sink_emit(struct sink *out);
+/* As if the sources of `later` had been read into `out`, as far as their header goes. */
+void sink_match_header(struct sink *out, const struct sink *later);
+/* Writes the header and every record, merged with those of `later` unless that is NULL. */
+void sink_emit(struct sink *out, struct sink *later);
 
 extern const struct str standard_header;
 

@@ -31,4 +31,31 @@ def check(rng):
          [row["n"] for row in wanted[:limit]], command)
 
 
+def check_long_rows(rng):
+    """Rows that resemble each other, as temporary files pack them, some longer than a block."""
+    models = ["".join(rng.choices("abc", k=rng.choice([0, 3, 40, 41, 300, 1064, 20000, 70000])))
+              for _ in range(4)]
+    spread = rng.choice([3, 2 ** 20, 2 ** 55])
+    rows = []
+    for n in range(rng.choice([30, 400])):
+        text = rng.choice(models)
+        for at in rng.choices(range(len(text)), k=rng.randint(0, 4)) if text else []:
+            text = text[:at] + "x" + text[at + 1:]
+        rows.append({"a": rng.randrange(spread) * rng.choice([1, 1, 100]), "n": n, "text": text})
+    command = f"trace-sort -k a -S {rng.choice(['1K', '64K', '1M'])}"
+    same([(int(row["n"]), row["text"]) for row in pipe(command, ["a", "n", "text"], rows)],
+         [(row["n"], row["text"]) for row in sorted(rows, key=lambda row: row["a"])], command)
+
+
+def check_clustered_keys(rng):
+    """Keys that differ in all their bytes, though most share the highest."""
+    centres = [rng.randrange(2 ** 48, 2 ** 55) for _ in range(3)]
+    rows = [{"a": rng.choice(centres) + rng.randrange(2 ** rng.choice([1, 12, 30])), "n": n}
+            for n in range(2000)]
+    same([int(row["n"]) for row in pipe("trace-sort -k a", ["a", "n"], rows)],
+         [row["n"] for row in sorted(rows, key=lambda row: row["a"])], "trace-sort -k a")
+
+
 for_seeds(60, check)
+for_seeds(12, check_long_rows)
+for_seeds(5, check_clustered_keys)

@@ -1,0 +1,15 @@
+/* Reads many files in two halves at once, with the output and messages of reading them in turn. */
+#ifndef HALVES_H
+#define HALVES_H
+
+#include "sources.h"
+#include "store.h"
+
+/*
+ * Reads the plan into `sources->out`, which it makes. Returns the sink that holds the later
+ * sources, or NULL if a second thread would not have paid.
+ */
+struct sink *halves_read(struct sources *sources, const struct plan *plan,
+                         struct sink_options options);
+
+#endif
