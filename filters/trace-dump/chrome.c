@@ -7,6 +7,7 @@
 #include "number.h"
 #include "text.h"
 #include "units.h"
+#include "words.h"
 
 struct chrome
 chrome_start(struct input *in, struct sink *out)
@@ -89,14 +90,6 @@ take_flow(struct chrome *chrome, char phase)
 	          phase == 'f' && !str_is(fields[KEY_BP], "e"));
 }
 
-static bool
-is_not_finite(struct str text)
-{
-	text = str_after(text, str_starts(text, "-") || str_starts(text, "+"));
-	return str_is(text, "nan") || str_is(text, "NaN") || str_is(text, "inf") ||
-	       str_is(text, "Infinity");
-}
-
 bool
 chrome_counter_value(struct chrome *chrome, struct str json)
 {
@@ -104,9 +97,9 @@ chrome_counter_value(struct chrome *chrome, struct str json)
 	struct number number;
 
 	chrome->value.len = 0;
-	if (!is_not_finite(text) && number_parse(text, &number))
+	if (!words_not_finite(text) && number_parse(text, &number))
 		number_put(&chrome->value, number);
-	else if (is_not_finite(text) || json_is_number(text))
+	else if (words_not_finite(text) || json_is_number(text))
 		sink_repair(chrome->out, NOT_FINITE);
 	else
 		return false;

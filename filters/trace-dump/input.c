@@ -12,6 +12,7 @@
 #include "decode.h"
 #include "mem.h"
 #include "msg.h"
+#include "path.h"
 
 #define FIRST_BLOCK ((size_t)16 * 1024)
 #define READ_BLOCK ((size_t)128 * 1024)
@@ -39,7 +40,7 @@ input_enable_progress(void)
 static void
 show_progress(const struct input *in)
 {
-	const char *slash = strrchr(in->name, '/'), *name = slash ? slash + 1 : in->name;
+	const char *name = path_base(in->name);
 	char text[64];
 
 	while (in->below)

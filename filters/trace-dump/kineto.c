@@ -3,6 +3,7 @@
 #include "comm.h"
 #include "json.h"
 #include "mem.h"
+#include "words.h"
 
 #define CATEGORY(name, lane, class)                                                                \
 	{                                                                                          \
@@ -94,7 +95,8 @@ add_collective(struct chrome *chrome, struct str kernel)
 {
 	struct chrome_event *source = &chrome->event;
 	struct str stated = chrome_arg(source, "Collective name");
-	const char *collective = comm_collective(stated.len ? stated : kernel);
+	const char *collective =
+		stated.len ? comm_collective(stated) : comm_kernel_collective(kernel);
 	int64_t bytes = chrome_arg(source, "bytes").len ? 0 : collective_bytes(source);
 
 	if (chrome_arg(source, "collective").len || chrome_arg(source, "group").len)
@@ -103,8 +105,7 @@ add_collective(struct chrome *chrome, struct str kernel)
 	buf_add(&chrome->text, chrome_arg(source, "Process Group Name"));
 	buf_add(&chrome->text, chrome_arg(source, "Process Group Ranks"));
 	json_reopen(&source->args);
-	/* The SendRecv kernel runs other collectives too. */
-	if (collective && (stated.len || strcmp(collective, "send_recv") != 0))
+	if (collective)
 		json_add_text(&source->args, "collective", str_from(collective));
 	if (chrome->text.len)
 		comm_add_group(&source->args, buf_str(&chrome->text));
@@ -149,9 +150,8 @@ kineto_classify(struct chrome *chrome, struct event *event)
 	if (class == CLASS_COMPUTE)
 		class = is_rocm_copy(event->name) ? CLASS_MEMORY
 		                                  : sink_kernel_class(chrome->out, event->name);
-	else if ((class == CLASS_RANGE || class == CLASS_OP) &&
-	         str_starts(event->name, "ProfilerStep#"))
-		class = CLASS_STEP;
+	else if (class == CLASS_RANGE || class == CLASS_OP)
+		class = words_step_or(event->name, class);
 	event->class = class;
 	if (class == CLASS_API || category->lane == LANE_STREAM || class == CLASS_SYNC)
 		add_launch(chrome, event);

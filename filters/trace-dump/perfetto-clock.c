@@ -56,7 +56,12 @@ add_reading(struct clock *from, struct clock *to)
 		from->bridges[from->bridge_count++] = (struct bridge){.target = to};
 	}
 	struct bridge *bridge = &from->bridges[i];
+	const struct reading *last = bridge->count ? &bridge->readings[bridge->count - 1] : NULL;
 
+	/* Clocks mostly keep their distance, and then a later reading tells nothing new. */
+	if (last && last->from <= from->latest &&
+	    last->to - last->from == to->latest - from->latest)
+		return;
 	MEM_ROOM(bridge->readings, bridge->count, bridge->cap);
 	bridge->readings[bridge->count++] = (struct reading){from->latest, to->latest};
 }

@@ -5,6 +5,7 @@
 #include "json.h"
 #include "mem.h"
 #include "perfetto.h"
+#include "words.h"
 
 enum role { ROLE_API, ROLE_RANGE, ROLE_KERNEL, ROLE_COPY, ROLE_EITHER, ROLE_NONE };
 
@@ -97,7 +98,8 @@ device_class(struct perfetto *perfetto, enum role role, struct str name)
 static void
 add_neutral_args(struct perfetto *perfetto, const struct event *event)
 {
-	const char *collective = event->class == CLASS_COMM ? comm_collective(event->name) : NULL;
+	const char *collective =
+		event->class == CLASS_COMM ? comm_kernel_collective(event->name) : NULL;
 	int64_t bytes = -1;
 
 	if (event->class == CLASS_MEMORY &&
@@ -106,7 +108,7 @@ add_neutral_args(struct perfetto *perfetto, const struct event *event)
 	json_reopen(&perfetto->args);
 	if (bytes >= 0)
 		json_add_int(&perfetto->args, "bytes", bytes);
-	if (collective && strcmp(collective, "send_recv") != 0)
+	if (collective)
 		json_add_text(&perfetto->args, "collective", str_from(collective));
 	json_close(&perfetto->args);
 }
@@ -117,7 +119,7 @@ perfetto_classify_rocm(struct perfetto *perfetto, struct event *event)
 	enum role role = role_of(event->category);
 
 	if (role == ROLE_RANGE)
-		event->class = str_starts(event->name, "ProfilerStep#") ? CLASS_STEP : CLASS_RANGE;
+		event->class = words_step_or(event->name, CLASS_RANGE);
 	if (role == ROLE_NONE || role == ROLE_RANGE)
 		return false;
 	event->class = role == ROLE_API ? CLASS_API : device_class(perfetto, role, event->name);

@@ -7,6 +7,8 @@
 
 #include "mem.h"
 #include "msg.h"
+#include "path.h"
+#include "words.h"
 
 static int
 is_visible(const struct dirent *entry)
@@ -19,7 +21,6 @@ plan_list(const char *folder, struct arena *arena)
 {
 	struct dirent **entries;
 	int count = scandir(folder, &entries, is_visible, alphasort);
-	struct buf path = {0};
 
 	if (count < 0)
 		msg_fail("%s: %s", folder, strerror(errno));
@@ -27,14 +28,10 @@ plan_list(const char *folder, struct arena *arena)
 	                          (size_t)count};
 
 	for (int i = 0; i < count; i++) {
-		path.len = 0;
-		buf_printf(&path, "%s%s%s", folder, str_ends(str_from(folder), "/") ? "" : "/",
-		           entries[i]->d_name);
-		listing.paths[i] = (char *)arena_keep(arena, buf_str(&path)).ptr;
+		listing.paths[i] = (char *)path_join(arena, folder, entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);
-	buf_free(&path);
 	return listing;
 }
 
@@ -49,10 +46,8 @@ add_item(struct plan *plan, struct plan_item item)
 void
 plan_add(struct plan *plan, const char *path, const struct reader *reader)
 {
-	struct stat status;
-	bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-
-	add_item(plan, (struct plan_item){.path = path, .reader = reader, .is_folder = is_folder});
+	add_item(plan, (struct plan_item){
+			       .path = path, .reader = reader, .is_folder = path_is_folder(path)});
 }
 
 static bool
@@ -142,20 +137,12 @@ plan_uncompressed_name(const char *path)
 	return name;
 }
 
-static bool
-ends_in_any(struct str name, const char *const *endings)
-{
-	while (*endings && !str_ends(name, *endings))
-		endings++;
-	return *endings;
-}
-
 bool
 plan_looks_like_database(const char *path)
 {
 	static const char *const endings[] = {".db", ".rpd", ".sqlite", NULL};
 
-	return ends_in_any(plan_uncompressed_name(path), endings);
+	return words_any(plan_uncompressed_name(path), str_ends, endings);
 }
 
 bool
@@ -164,7 +151,7 @@ plan_looks_like_trace(const char *path)
 	static const char *const endings[] = {".json",           ".gz",    ".zst", ".pftrace",
 	                                      ".perfetto-trace", ".proto", ".pb",  NULL};
 
-	return ends_in_any(str_from(path), endings) || plan_looks_like_database(path);
+	return words_any(str_from(path), str_ends, endings) || plan_looks_like_database(path);
 }
 
 bool
@@ -173,6 +160,6 @@ plan_must_be_trace(const struct plan_item *item)
 	static const char *const endings[] = {".trace.json", ".pftrace",    ".perfetto-trace",
 	                                      ".rpd",        "_results.db", NULL};
 
-	return ends_in_any(plan_uncompressed_name(item->path), endings) ||
+	return words_any(plan_uncompressed_name(item->path), str_ends, endings) ||
 	       (item->run_reader && item->member.role == RUN_PART);
 }

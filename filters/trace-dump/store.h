@@ -1,4 +1,4 @@
-/* The inside of the sink, shared by its parts: sink.c, store.c, pairing.c, flows.c and emit.c. */
+/* The inside of the sink, shared by its parts: sink, store, steps, pairing, flows and emit. */
 #ifndef STORE_H
 #define STORE_H
 
