@@ -12,6 +12,14 @@
 
 /* Each finder sets bit i where byte i of 64 is `c`. */
 typedef uint64_t finder(const char *bytes, char c);
+/* The place of the lowest bit; anything if there is none. */
+typedef uint32_t placer(uint64_t bits);
+
+static inline uint32_t
+place_plain(uint64_t bits)
+{
+	return (uint32_t)__builtin_ctzll(bits | 1ULL << 63);
+}
 
 static inline uint64_t
 find_plain(const char *bytes, char c)
@@ -50,7 +58,8 @@ find_plain(const char *bytes, char c)
 }
 
 __attribute__((always_inline)) static inline size_t
-scan_with(finder *find, const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
+scan_with(finder *find, placer *place, const char *line, uint32_t *starts, size_t wanted,
+          size_t *tabs)
 {
 	size_t count = 0, at = 0;
 	uint64_t newlines;
@@ -65,8 +74,7 @@ scan_with(finder *find, const char *line, uint32_t *starts, size_t wanted, size_
 		     start <= starts + wanted && found; start += 4)
 #pragma GCC unroll 4
 			for (size_t i = 0; i < 4; i++, found &= found - 1)
-				start[i] = (uint32_t)at + 1 +
-				           (uint32_t)__builtin_ctzll(found | 1ULL << 63);
+				start[i] = (uint32_t)at + 1 + place(found);
 		if (newlines || count >= wanted)
 			break;
 	}
@@ -83,7 +91,7 @@ scan_with(finder *find, const char *line, uint32_t *starts, size_t wanted, size_
 static size_t
 scan_plain(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 {
-	return scan_with(find_plain, line, starts, wanted, tabs);
+	return scan_with(find_plain, place_plain, line, starts, wanted, tabs);
 }
 
 #ifdef SCAN_X86
@@ -98,10 +106,16 @@ find_avx2(const char *bytes, char c)
 	return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
+__attribute__((target("bmi"))) static inline uint32_t
+place_bmi(uint64_t bits)
+{
+	return (uint32_t)_tzcnt_u64(bits);
+}
+
 __attribute__((target("avx2,bmi,popcnt"))) static size_t
 scan_avx2(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 {
-	return scan_with(find_avx2, line, starts, wanted, tabs);
+	return scan_with(find_avx2, place_bmi, line, starts, wanted, tabs);
 }
 #endif
 

@@ -57,14 +57,30 @@ sortkey_put_number(struct buf *key, struct number number)
 		buf_add_char(key, 0);
 }
 
+/* What sortkey_put_number gives for up to six bytes, in one word. */
+static inline void
+put_small(struct buf *key, uint64_t whole, bool reverse)
+{
+	size_t bytes = (size_t)(71 - __builtin_clzll(whole | 1)) / 8;
+	uint64_t word = (uint64_t)(ZERO_TAG + bytes) << 56 | whole << (56 - 8 * bytes);
+
+	sorter_put_tie(buf_room(key, 8), reverse ? ~word : word);
+	key->len += bytes + 2;
+}
+
 void
 sortkey_put_field(struct buf *key, struct str field, bool reverse)
 {
 	size_t start = key->len;
 	struct number number;
+	int64_t whole;
 
 	if (!field.len) {
 		buf_add_char(key, (char)ABSENT_TAG);
+		return;
+	}
+	if (num_int_padded(field, &whole) && (uint64_t)whole >> 48 == 0) {
+		put_small(key, (uint64_t)whole, reverse);
 		return;
 	}
 	if (number_of_field(field, &number)) {
@@ -81,9 +97,8 @@ sortkey_put_field(struct buf *key, struct str field, bool reverse)
 void
 sortkey_add(struct sorter *sorter, struct buf *key, struct str data)
 {
-	memset(buf_room(key, 8), 0, 8);
-	uint64_t head = sorter_get_tie(key->ptr);
-	size_t tie = key->len - MIN(key->len, 8);
+	size_t in_head = MIN(key->len, 8), tie = key->len - in_head;
+	uint64_t head = in_head ? sorter_get_tie(key->ptr) & UINT64_MAX << (64 - 8 * in_head) : 0;
 
 	if (!sorter_wants(sorter, head))
 		return;

@@ -65,20 +65,15 @@ table_find(const struct table *table, struct str key)
 	return table->count ? find_slot(table, key, table_hash(key))->entry : NULL;
 }
 
-void *
-table_get(struct table *table, struct str key, bool *fresh)
+__attribute__((noinline)) static void *
+add(struct table *table, struct str key, uint64_t hash)
 {
 	/* Small tables stay sparse, since a collision costs a mispredicted branch. */
 	if (!table->slots || table->count * (table->mask < 16384 ? 8 : 2) > table->mask)
 		grow(table);
-	uint64_t hash = table_hash(key);
 	struct table_slot *slot = find_slot(table, key, hash);
 	uint32_t len = (uint32_t)key.len;
 
-	if (fresh)
-		*fresh = !slot->entry;
-	if (slot->entry)
-		return slot->entry;
 	slot->hash = hash;
 	slot->entry = arena_alloc(&table->arena, table->value_size + sizeof len + len + 1);
 	memcpy(slot->entry + table->value_size, &len, sizeof len);
@@ -86,6 +81,17 @@ table_get(struct table *table, struct str key, bool *fresh)
 		memcpy(slot->entry + table->value_size + sizeof len, key.ptr, len);
 	MEM_ROOM(table->values, table->count, table->values_cap);
 	return table->values[table->count++] = slot->entry;
+}
+
+void *
+table_get(struct table *table, struct str key, bool *fresh)
+{
+	uint64_t hash = table_hash(key);
+	void *value = table->count ? find_slot(table, key, hash)->entry : NULL;
+
+	if (fresh)
+		*fresh = !value;
+	return value ? value : add(table, key, hash);
 }
 
 void

@@ -187,16 +187,20 @@ parse_lead(struct chrome_event *event, const char *start, enum chrome_key *key)
 	}
 	at = *key == KEY_BRACE ? at + 1 : json_skip_space(at + 1);
 	if (at - start <= 16 && !scan->repairs) {
-		leads[1] = leads[0];
+		memmove(leads + 1, leads, (LEADS_A_KEY - 1) * sizeof *leads);
 		leads[0] = (struct chrome_lead){bytes16_load(start), (unsigned)(at - start), *key};
 	}
 	return at;
 }
 
-static inline bool
-lead_matches(const struct chrome_lead *lead, bytes16 bytes)
+static inline const struct chrome_lead *
+find_lead(const struct chrome_lead *leads, bytes16 bytes)
 {
-	return lead->len - 1 < bytes16_first((bytes16)(lead->bytes != bytes));
+#pragma GCC unroll 4
+	for (size_t i = 0; i < LEADS_A_KEY; i++)
+		if (leads[i].len - 1 < bytes16_first((bytes16)(leads[i].bytes != bytes)))
+			return &leads[i];
+	return NULL;
 }
 
 __attribute__((always_inline)) static inline const char *
@@ -209,10 +213,9 @@ parse_object(struct chrome_event *event, const char *at, bool loose)
 	event->local_id = event->has_keys = false;
 	at++;
 	for (enum chrome_key key = KEY_BRACE;; event->has_keys = true) {
-		const struct chrome_lead *lead = event->leads[key];
-		bytes16 bytes = bytes16_load(at);
+		const struct chrome_lead *lead = find_lead(event->leads[key], bytes16_load(at));
 
-		if (lead_matches(lead, bytes) || lead_matches(++lead, bytes)) {
+		if (lead) {
 			at += lead->len;
 			key = lead->key;
 		} else if (!(at = parse_lead(event, at, &key))) {

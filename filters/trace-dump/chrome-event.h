@@ -4,6 +4,8 @@
 
 #include "json-scan.h"
 
+#define LEADS_A_KEY 4
+
 enum chrome_key {
 	KEY_PH,
 	KEY_CAT,
@@ -43,7 +45,7 @@ struct chrome_event {
 
 	struct json_scan scan;
 	/* Writers print from templates, so the key before mostly tells what comes next. */
-	struct chrome_lead leads[KEY_BRACE + 1][2];
+	struct chrome_lead leads[KEY_BRACE + 1][LEADS_A_KEY];
 	struct buf decoded[KEY_COUNT], other;
 };
 

@@ -42,6 +42,7 @@ category_named(struct str name)
 {
 	static const struct category unknown = CATEGORY("", LANE_THREAD, CLASS_NONE);
 
+#pragma GCC unroll 32
 	for (size_t i = 0; i < LENGTH(categories); i++)
 		if (str_eq((struct str){categories[i].name, categories[i].len}, name))
 			return &categories[i];

@@ -11,6 +11,11 @@ GEN = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "gen")
 LINE = "%-50s %8s %8s %9s  %s"
 
 
+def least(costs):
+    """The run with least CPU time, with the most memory that any took."""
+    return min(costs)._replace(mib=max(cost.mib for cost in costs))
+
+
 class Bench:
     def __init__(self, folder, wanted):
         self.folder = folder
@@ -53,7 +58,7 @@ class Bench:
         costs = []
         while len(costs) < 2 or (len(costs) < 5 and sum(cost.cpu for cost in costs) < 5):
             costs.append(self.measure_once(command))
-        return min(costs)._replace(mib=max(cost.mib for cost in costs))
+        return least(costs)
 
     def judge(self, title, holds, text):
         if not holds:

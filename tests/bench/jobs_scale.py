@@ -1,7 +1,8 @@
-"""Perfetto's trace processor as a peer, inputs of ten times the size, and awkward shapes."""
+"""Perfetto's trace processor as a peer, the second thread, tenfold inputs and awkward shapes."""
 import os
 import shutil
 
+from harness import least
 from inputs import pytorch_json, records
 
 PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
@@ -32,6 +33,16 @@ def beside_processor(bench, title):
                       answers=(f"{ours} | sed 1d | wc -l", f"{count} | grep -x '[0-9][0-9]*'"))
 
 
+def two_threads(bench, title):
+    json = pytorch_json(bench)
+    folder = bench.input("4-files", f'mkdir "$OUT"; for n in 1 2 3 4; do cp {json} "$OUT/$n"; done')
+    packed = bench.input("pytorch.json.gz", f'gzip <{json} >"$OUT"')
+    for kind, path in (("four files of 100 MB", folder), ("100 MB in gzip", packed)):
+        cost = bench.alone(title + kind, f"trace-dump {path}", mib=64)
+        one = bench.measure(f"taskset -c {min(os.sched_getaffinity(0))} trace-dump {path}")
+        bench.show("  on one processor", one, "%.2fx the wall time" % (one.wall / cost.wall))
+
+
 def tenfold(bench, title):
     json = pytorch_json(bench)
     large = bench.input("pytorch-10x.json",
@@ -47,8 +58,12 @@ def tenfold(bench, title):
 
 
 def compare_sizes(bench, title, command, small, large, mib):
-    costs = [bench.measure(f"{command} {path}") for path in (small, large)]
-    growth = costs[1].cpu / costs[0].cpu / 10
+    """Ten small runs against one large, in turns, so that both meet as much of the noise."""
+    sides = [f"for n in 0 1 2 3 4 5 6 7 8 9; do {command} {small} || exit; done",
+             f"{command} {large}"]
+    rounds = [[bench.measure_once(side) for side in sides] for _ in range(3)]
+    costs = [least(side) for side in zip(*rounds)]
+    growth = costs[1].cpu / costs[0].cpu
     bench.show(title, costs[1], ", ".join([
         bench.judge(title, growth <= 1.2, "%.2fx the time an event (at most 1.2x)" % growth),
         bench.judge(title, costs[1].mib < mib, f"under {mib} MiB")]))
@@ -72,7 +87,8 @@ def shapes(bench, title):
 
 
 def run(bench):
-    for title, job in [("trace-dump, 1.5M slices: ", beside_processor), ("tenfold: ", tenfold),
+    for title, job in [("trace-dump, 1.5M slices: ", beside_processor),
+                       ("two threads: ", two_threads), ("tenfold: ", tenfold),
                        ("shape: ", shapes)]:
         if bench.wants(title):
             job(bench, title)
