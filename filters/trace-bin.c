@@ -5,7 +5,7 @@
 #include "msg.h"
 #include "number.h"
 #include "span.h"
-#include "spool.h"
+#include "tape.h"
 #include "units.h"
 
 /* Cutting may add this many rows, and ADDED_A_RECORD more for each record read. */
@@ -106,10 +106,10 @@ take_record(struct job *job)
 }
 
 /* Spools the input, to learn how wide `count` bins over all of it are. */
-static struct spool *
+static struct tape *
 fit_bins(struct job *job, int64_t count, size_t memory)
 {
-	struct spool *spool = spool_new(memory);
+	struct tape *tape = tape_new(memory);
 	int64_t first = INT64_MAX, last = INT64_MIN;
 
 	while (rec_next(job->in)) {
@@ -117,14 +117,14 @@ fit_bins(struct job *job, int64_t count, size_t memory)
 
 		first = MIN(first, span.start);
 		last = MAX(last, span.unended ? span.start : span.end);
-		spool_add_line(spool, job->in->line);
+		tape_add_line(tape, job->in->line);
 	}
 	int64_t length = first < last ? span_difference(job->in, last, first) : 1;
 
 	job->origin = job->bin = first;
 	job->width = (length - 1) / count + 1;
 	job->last_bin = first + (length - 1) / job->width * job->width;
-	return spool;
+	return tape;
 }
 
 int
@@ -154,11 +154,11 @@ main(int argc, char **argv)
 	job.in = rec_open(files);
 	job.span = span_columns(job.in, false);
 	job.bin_col = rec_add(job.in, "bin_ts");
-	struct spool *spool = count ? fit_bins(&job, count, memory) : NULL;
+	struct tape *tape = count ? fit_bins(&job, count, memory) : NULL;
 
 	rec_pass_header(job.in);
-	while (spool ? spool_next(spool, &line) : rec_next(job.in)) {
-		if (spool)
+	while (tape ? tape_next(tape, &line) : rec_next(job.in)) {
+		if (tape)
 			rec_replay(job.in, line.ptr);
 		take_record(&job);
 	}

@@ -2,14 +2,8 @@
 #ifndef BATCH_H
 #define BATCH_H
 
-#include "buf.h"
+#include "run-item.h"
 #include "sorter.h"
-
-/* Precedes an item's bytes, in memory and on disk. */
-struct item_header {
-	uint64_t key;
-	uint32_t tie, len;
-};
 
 struct batch_entry {
 	uint64_t key;
@@ -22,21 +16,6 @@ struct batch {
 	size_t count, cap;
 	bool has_ties;
 };
-
-static inline struct item_header
-item_header(const char *item)
-{
-	struct item_header header;
-
-	memcpy(&header, item, sizeof header);
-	return header;
-}
-
-static inline size_t
-item_size(const char *item)
-{
-	return sizeof(struct item_header) + item_header(item).len;
-}
 
 static inline struct str
 item_tie(const char *item)

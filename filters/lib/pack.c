@@ -6,7 +6,7 @@
  */
 #include "pack.h"
 
-#include "batch.h"
+#include "run-item.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

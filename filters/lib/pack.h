@@ -1,4 +1,4 @@
-/* Makes blocks of the sorter's items smaller, for its temporary file. */
+/* Makes blocks of items smaller, for a temporary file. */
 #ifndef PACK_H
 #define PACK_H
 

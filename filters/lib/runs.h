@@ -1,8 +1,8 @@
-/* Sorted runs of items in a temporary file; only the sorter uses them. */
+/* Runs of items in a temporary file, for the sorter and the tape. */
 #ifndef RUNS_H
 #define RUNS_H
 
-#include "batch.h"
+#include "run-item.h"
 
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct run_file {
@@ -26,14 +26,19 @@ struct run_reader run_end(struct run_file *file, uint64_t start);
 bool run_refill(struct run_file *file, struct run_reader *run);
 void run_file_close(struct run_file *file);
 
+/* Where to append an item of this size. */
+static inline struct buf *
+run_block_for(struct run_file *file, size_t size)
+{
+	if (file->plain.len + size > file->block)
+		run_pack(file);
+	return &file->plain;
+}
+
 static inline void
 run_add(struct run_file *file, const char *item)
 {
-	size_t size = item_size(item);
-
-	if (file->plain.len + size > file->block)
-		run_pack(file);
-	buf_add_bytes(&file->plain, item, size);
+	buf_add_bytes(run_block_for(file, item_size(item)), item, item_size(item));
 }
 
 /* The next item, which lasts until the next call; NULL after the last. */

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "batch.h"
 #include "mem.h"
 #include "pack.h"
 #include "runs.h"

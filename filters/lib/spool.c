@@ -78,15 +78,6 @@ spool_add(struct spool *spool, size_t len, uint64_t *place)
 }
 
 void
-spool_add_line(struct spool *spool, struct str line)
-{
-	char *at = spool_add(spool, line.len + 1, NULL);
-
-	memcpy(at, line.ptr, line.len);
-	at[line.len] = '\n';
-}
-
-void
 spool_patch(struct spool *spool, uint64_t place, const void *bytes, size_t len)
 {
 	if (place >= spool->tail_start) {
@@ -140,15 +131,6 @@ spool_pop(struct spool *spool, struct str item)
 	if (spool->front < spool->tail_start)
 		spool->file.at += sizeof(uint32_t) + item.len;
 	spool->front += sizeof(uint32_t) + item.len;
-}
-
-bool
-spool_next(struct spool *spool, struct str *item)
-{
-	if (!spool_peek(spool, item))
-		return false;
-	spool_pop(spool, *item);
-	return true;
 }
 
 void

@@ -7,16 +7,12 @@
 struct spool *spool_new(size_t memory);
 /* Adds an item of `len` bytes, for the caller to fill at once. `place` may be NULL. */
 char *spool_add(struct spool *spool, size_t len, uint64_t *place);
-/* Adds a line and a newline, as rec_replay wants them. */
-void spool_add_line(struct spool *spool, struct str line);
 /* Overwrites the start of the queued item at `place`. */
 void spool_patch(struct spool *spool, uint64_t place, const void *bytes, size_t len);
 /* The oldest item, in a struct buf until the next add or peek; false if there is none. */
 bool spool_peek(struct spool *spool, struct str *item);
 /* Drops the item that spool_peek gave. */
 void spool_pop(struct spool *spool, struct str item);
-/* Both of the above. */
-bool spool_next(struct spool *spool, struct str *item);
 void spool_free(struct spool *spool);
 
 #endif

@@ -2,7 +2,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "rounds.h"
-#include "spool.h"
+#include "tape.h"
 
 /* The first byte of a spooled line. */
 enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };
@@ -10,7 +10,7 @@ enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };
 struct annotator {
 	struct linker *linker;
 	struct rounds *rounds;
-	struct spool *lines;
+	struct tape *lines;
 	uint64_t waiting;
 	int launch_col, delay_col, api_col, op_col, range_col, step_col, stack_col, forward_col;
 	int *carried_cols;
@@ -62,14 +62,14 @@ spool_finished(struct annotator *annotator, const struct context *context, bool 
 	line->len = 0;
 	buf_add_char(line, FINISHED);
 	rec_format(annotator->linker->in, line, -1);
-	spool_add_line(annotator->lines, buf_str(line));
+	tape_add_line(annotator->lines, buf_str(line));
 }
 
 static void
 spool_waiting(struct annotator *annotator, char state)
 {
 	struct str line = annotator->linker->in->line;
-	char *at = spool_add(annotator->lines, line.len + 2, NULL);
+	char *at = tape_add(annotator->lines, line.len + 2);
 
 	*at = state;
 	memcpy(at + 1, line.ptr, line.len);
@@ -109,7 +109,7 @@ write_records(struct annotator *annotator)
 	uint64_t number = 0;
 
 	rec_pass_header(in);
-	for (struct str line; spool_next(annotator->lines, &line);) {
+	for (struct str line; tape_next(annotator->lines, &line);) {
 		if (line.ptr[0] == FINISHED) {
 			out_str(str_after(line, 1));
 			out_spill();
@@ -156,7 +156,7 @@ link_annotate(struct linker *linker)
 {
 	struct annotator annotator = {.linker = linker,
 	                              .rounds = rounds_new(linker),
-	                              .lines = spool_new(linker->memory / 8)};
+	                              .lines = tape_new(linker->memory / 8)};
 
 	host_start(linker);
 	add_columns(&annotator);

@@ -2,8 +2,8 @@
 #include "bounds.h"
 #include "mem.h"
 #include "msg.h"
-#include "spool.h"
 #include "table.h"
+#include "tape.h"
 #include "units.h"
 
 struct job {
@@ -106,7 +106,7 @@ stream(struct job *job)
 static void
 spool_and_replay(struct job *job, size_t memory)
 {
-	struct spool *spool = spool_new(memory);
+	struct tape *tape = tape_new(memory);
 	struct rec *in = job->in;
 	struct str line;
 
@@ -118,7 +118,7 @@ spool_and_replay(struct job *job, size_t memory)
 		if (job->name_col >= 0)
 			bounds_look_at(&job->bounds, window, span, rec_get(in, job->name_col),
 			               rec_get(in, job->device_col).len);
-		spool_add_line(spool, in->line);
+		tape_add_line(tape, in->line);
 	}
 	if (!job->windows.count && job->name_col >= 0)
 		bounds_resolve(&job->bounds, &(struct window){0}, in->name);
@@ -126,11 +126,11 @@ spool_and_replay(struct job *job, size_t memory)
 		bounds_resolve(&job->bounds, job->windows.values[i],
 		               source_of(job, job->windows.values[i]));
 	rec_pass_header(in);
-	while (spool_next(spool, &line)) {
+	while (tape_next(tape, &line)) {
 		rec_replay(in, line.ptr);
 		select_record(job, window_of_record(job), span_of(&job->span, in));
 	}
-	spool_free(spool);
+	tape_free(tape);
 }
 
 static void

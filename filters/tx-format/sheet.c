@@ -5,7 +5,7 @@
 
 #include "mem.h"
 #include "number.h"
-#include "spool.h"
+#include "tape.h"
 #include "terminal.h"
 
 struct sheet
@@ -15,7 +15,7 @@ sheet_start(struct rec *in, const struct format_options *options, int64_t usual_
 	                      .count = in->width,
 	                      .bar_col = options->bar ? rec_need(in, options->bar) : -1,
 	                      .limit = options->rows < 0 ? usual_limit : options->rows,
-	                      .rows = spool_new(options->memory)};
+	                      .rows = tape_new(options->memory)};
 
 	for (int col = 0; col < in->width; col++) {
 		struct str name = in->columns[col].name;
@@ -56,7 +56,7 @@ sheet_add(struct sheet *sheet, const struct rec *in)
 		if (col == sheet->bar_col && isfinite(value_of(field)))
 			column->largest = MAX(column->largest, value_of(field));
 	}
-	spool_add_line(sheet->rows, in->line);
+	tape_add_line(sheet->rows, in->line);
 }
 
 void
@@ -78,7 +78,7 @@ sheet_next(struct sheet *sheet, struct rec *in)
 {
 	struct str line;
 
-	if (!spool_next(sheet->rows, &line))
+	if (!tape_next(sheet->rows, &line))
 		return false;
 	rec_replay(in, line.ptr);
 	return true;
@@ -114,7 +114,7 @@ sheet_put_rest(const struct sheet *sheet, const char *before, const char *after)
 void
 sheet_free(struct sheet *sheet)
 {
-	spool_free(sheet->rows);
+	tape_free(sheet->rows);
 	mem_free(sheet->columns);
 	buf_free(&sheet->cell);
 }
