@@ -121,6 +121,9 @@ setup() {
 
 @test "a cut in the settings, and a tick that is too large, give no wrong time" {
 	cp -R PROF P
+	truncate -s -2 P/device_2/dev_start.log.2
+	trace-dump P 2>&1 >/dev/null | grep 'dev_start.log.2: warning: the last line is not ended'
+	cp PROF/device_2/dev_start.log.2 P/device_2
 	printf '{"collectionTimeBegin": "1760000000000000", "clockMonotonicRaw": 70' >P/host/start_info
 	is_trouble 'P/host/start_info: cut off, or not JSON' trace-dump P
 	rm -r PROF/*/sqlite

@@ -15,8 +15,7 @@
 #define MODELS 1024
 #define GROUP 32
 
-/* For each set of words in a group: where they are, and where they go when the rest are left out.
- */
+/* For each set of a group's words: where they are, and where each goes without the rest. */
 static uint8_t places[256][8], ranks[256][8];
 
 __attribute__((constructor)) static void
@@ -130,24 +129,20 @@ unpack_avx2(struct buf *items, struct str packed)
 		items->len += size;
 	}
 }
+
+#define BY_PROCESSOR(avx2) (__builtin_cpu_supports("avx2") ? (avx2) : buf_add)
+#else
+#define BY_PROCESSOR(avx2) buf_add
 #endif
 
 void
 pack_items(struct buf *to, struct str items)
 {
-#ifdef __x86_64__
-	(__builtin_cpu_supports("avx2") ? pack_avx2 : buf_add)(to, items);
-#else
-	buf_add(to, items);
-#endif
+	BY_PROCESSOR(pack_avx2)(to, items);
 }
 
 void
 unpack_items(struct buf *to, struct str packed)
 {
-#ifdef __x86_64__
-	(__builtin_cpu_supports("avx2") ? unpack_avx2 : buf_add)(to, packed);
-#else
-	buf_add(to, packed);
-#endif
+	BY_PROCESSOR(unpack_avx2)(to, packed);
 }

@@ -4,6 +4,7 @@
 
 #include "json-mend.h"
 #include "json.h"
+#include "msg.h"
 #include "msproftx.h"
 #include "number.h"
 #include "path.h"
@@ -32,6 +33,20 @@ load(struct settings *settings, const char *name)
 	                           buf_cstr(&settings->scratch));
 	return ascend_read_settings(settings->path, &settings->text) ||
 	       msproftx_fail(settings->file, settings->path, "%s" NO_CLOCK, strerror(errno));
+}
+
+/* The profiler ends every line, but an editor may not, so a cut in the last one is not certain. */
+static bool
+load_lines(struct settings *settings, const char *name)
+{
+	if (!load(settings, name))
+		return false;
+	if (settings->text.len && !str_ends(buf_str(&settings->text), "\n"))
+		msg_note(
+			"%s: warning: the last line is not ended; if it was cut off, all times are "
+			"wrong",
+			settings->path);
+	return true;
 }
 
 static bool
@@ -126,11 +141,11 @@ read_clock(struct settings *settings, struct part *part)
 	    !take_member(settings, ".clockMonotonicRaw", 0, &begin_monotonic))
 		return false;
 	if (!on_host || host_hz != NS_A_SECOND) {
-		if (!load(settings, "host_start.log") ||
+		if (!load_lines(settings, "host_start.log") ||
 		    !take_line(settings, "clock_monotonic_raw", &monotonic) ||
 		    (line(settings, "cntvct_diff").len &&
 		     !take_line(settings, "cntvct_diff", &lag)) ||
-		    (!on_host && !load(settings, "dev_start.log")) ||
+		    (!on_host && !load_lines(settings, "dev_start.log")) ||
 		    !take_line(settings, "cntvct", &part->clock.zero))
 			return false;
 	}
