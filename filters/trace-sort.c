@@ -1,6 +1,9 @@
 /* trace-sort: stable sort of records of any number, within a fixed amount of memory. */
+#include <inttypes.h>
+
+#include "columns.h"
 #include "mem.h"
-#include "rec.h"
+#include "msg.h"
 #include "sortkey.h"
 #include "units.h"
 
@@ -9,7 +12,7 @@
 
 struct sort_column {
 	int col;
-	bool reverse;
+	bool reverse, holds_times;
 };
 
 /* An input, with the key of its current record and of the one before. */
@@ -35,9 +38,25 @@ open_keyed(char **files, const char *list, bool must_be_sorted)
 		keyed.key.len = 0;
 		buf_add_bytes(&keyed.key, name.ptr, name.len - (reverse ? 2 : 0));
 		keyed.columns[keyed.column_count++] =
-			(struct sort_column){rec_need(keyed.in, buf_cstr(&keyed.key)), reverse};
+			(struct sort_column){rec_need(keyed.in, buf_cstr(&keyed.key)), reverse,
+		                             columns_is_time(buf_str(&keyed.key))};
 	}
 	return keyed;
+}
+
+/* Text among times is mostly a row of units or a note that somebody added. */
+static void
+check_time(const struct rec *in, int col)
+{
+	static bool warned;
+	struct str field = rec_get(in, col);
+
+	columns_check_time(in, col);
+	if (warned || number_parse(field, &(struct number){0}))
+		return;
+	msg_note("%s:%" PRIu64 ": warning: %.*s is '%.*s', not a time; it is sorted as text",
+	         in->name, in->line_number, STR_SHOWN(in->columns[col].name), STR_SHOWN(field));
+	warned = true;
 }
 
 static inline bool
@@ -49,9 +68,13 @@ next_keyed(struct keyed *keyed)
 	if (keyed->at_end)
 		return false;
 	keyed->key.len = 0;
-	for (size_t i = 0; i < keyed->column_count; i++)
-		sortkey_put_field(&keyed->key, rec_get(in, keyed->columns[i].col),
-		                  keyed->columns[i].reverse);
+	for (size_t i = 0; i < keyed->column_count; i++) {
+		struct sort_column column = keyed->columns[i];
+
+		if (!sortkey_put_field(&keyed->key, rec_get(in, column.col), column.reverse) &&
+		    column.holds_times)
+			check_time(in, column.col);
+	}
 	if (keyed->must_be_sorted) {
 		if (keyed->previous_file == in->name &&
 		    str_cmp(buf_str(&keyed->key), buf_str(&keyed->previous)) < 0)

@@ -115,3 +115,30 @@ load helpers
 	tsv 'name|count|total' 'a|1|5' 'b|2|7' 'Total|3|11' >base
 	[ -z "$(trace-diff base now 2>&1 >/dev/null)" ]
 }
+
+@test "a time with grouped digits is trouble in every filter that would take it for a fraction" {
+	tsv 'name|count|total' 'a|1|90.000' >in
+	for filter in 'trace-sort -k total' tx-format 'trace-stat -g name --value total'; do
+		# shellcheck disable=SC2086
+		is_trouble "in:2: total '90.000' may have a thousands separator" $filter in
+	done
+	is_trouble "in:2: total '90.000' may have" trace-diff <(tsv 'name|count|total' 'a|1|9') in
+}
+
+@test "a comment above JSON, and capitals in a baseline's header, are named as the cause" {
+	is_trouble 'starts with a comment' trace-dump < <(printf '// run 7\n[]\n')
+	is_trouble "one is spelled 'NAME'" trace-diff <(tsv 'NAME|COUNT' 'a|1') <(tsv 'name|count' 'a|1')
+}
+
+@test "a PyTorch trace keeps its links if its ids were saved as floats or as text" {
+	for id in 5.0 '"5"'; do
+		printf '[{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":1,"dur":1,%s}]' \
+			"\"args\":{\"correlation\":$id,\"device\":$id}" |
+			trace-dump | trace-cut device,link | is_tsv 'device|link' '5|launch<5'
+	done
+}
+
+@test "trace-sort warns once of text among times, as in a row of units" {
+	tsv 'name|dur' '|ns' 'a|7' 'b|us' | trace-sort -k dur 2>said | is_tsv 'name|dur' 'a|7' '|ns' 'b|us'
+	[ "$(cat said)" = "trace-sort: -:2: warning: dur is 'ns', not a time; it is sorted as text" ]
+}

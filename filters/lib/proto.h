@@ -14,8 +14,7 @@ struct proto {
 	bool *corrupt;
 };
 
-/* A field has `value` or `bytes`, by its type, and the other is empty: a wrong type does no harm.
- */
+/* A field has `value` or `bytes`, by its type, and the other is empty: a wrong type is safe. */
 struct field {
 	uint32_t number;
 	enum wire_type type;

@@ -68,7 +68,7 @@ put_small(struct buf *key, uint64_t whole, bool reverse)
 	key->len += bytes + 2;
 }
 
-void
+bool
 sortkey_put_field(struct buf *key, struct str field, bool reverse)
 {
 	size_t start = key->len;
@@ -77,13 +77,17 @@ sortkey_put_field(struct buf *key, struct str field, bool reverse)
 
 	if (!field.len) {
 		buf_add_char(key, (char)ABSENT_TAG);
-		return;
+		return true;
 	}
-	if (num_int_padded(field, &whole) && (uint64_t)whole >> 48 == 0) {
+	bool is_whole = num_int_padded(field, &whole);
+
+	if (is_whole && (uint64_t)whole >> 48 == 0) {
 		put_small(key, (uint64_t)whole, reverse);
-		return;
+		return true;
 	}
-	if (number_of_field(field, &number)) {
+	if (is_whole) {
+		sortkey_put_number(key, number_whole(whole));
+	} else if (number_parse(field, &number)) {
 		sortkey_put_number(key, number);
 	} else {
 		buf_add_char(key, (char)TEXT_TAG);
@@ -92,6 +96,7 @@ sortkey_put_field(struct buf *key, struct str field, bool reverse)
 	}
 	for (size_t i = start; reverse && i < key->len; i++)
 		key->ptr[i] = (char)~key->ptr[i];
+	return is_whole;
 }
 
 void

@@ -1,5 +1,6 @@
 /* trace-diff: join a summary to a baseline, and say how far each figure moved. */
 #include <inttypes.h>
+#include <strings.h>
 
 #include "change.h"
 #include "columns.h"
@@ -55,9 +56,15 @@ need_columns_of(struct job *job, const struct rec *one, struct rec *other)
 	for (int col = 0; col < one->width; col++) {
 		const char *name = column_name(job, one, col, "");
 
-		if (rec_find(other, name) < 0 && strcmp(name, "source") != 0)
-			rec_fail(job->base, "the baseline has other columns: '%s' is only in %s",
-			         name, one == job->base ? "this header" : "the input");
+		if (rec_find(other, name) >= 0 || strcmp(name, "source") == 0)
+			continue;
+		/* It tells of a name that is in other letters. */
+		for (int i = 0; i < other->width; i++)
+			if (strncasecmp(other->columns[i].name.ptr, name, strlen(name)) == 0 &&
+			    other->columns[i].name.len == strlen(name))
+				rec_need(other, name);
+		rec_fail(job->base, "the baseline has other columns: '%s' is only in %s", name,
+		         one == job->base ? "this header" : "the input");
 	}
 }
 
@@ -128,6 +135,8 @@ figure_of(const struct rec *in, int col, struct number *figure)
 	if (field.len && !number_of_field(field, figure))
 		rec_fail(in, "%.*s is '%.*s', not a plain number", STR_SHOWN(in->columns[col].name),
 		         STR_SHOWN(field));
+	if (field.len && figure->is_real)
+		columns_check_time(in, col);
 	return field.len > 0;
 }
 

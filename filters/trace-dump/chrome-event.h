@@ -36,8 +36,7 @@ struct chrome_lead {
 };
 
 struct chrome_event {
-	/* Without quotes or escapes, so "7" is 7. `ptr` is NULL for a key that is missing or null.
-	 */
+	/* Without quotes or escapes, so "7" is 7. `ptr` is NULL for a missing or null key. */
 	struct str fields[KEY_COUNT];
 	bool local_id, has_keys;
 	struct buf args; /* a whole object, or empty */

@@ -13,8 +13,7 @@ struct input {
 	/* The unread part of the window. A NUL and BUF_SLACK readable bytes follow `end`. */
 	const char *pos, *end;
 	bool ended; /* nothing will follow `end` */
-	/* A reader whose places are not bytes sets these: "" and a line, or "TASK row " and a row.
-	 */
+	/* For places that are not bytes: "" and a line, or "TASK row " and 7. */
 	const char *unit;
 	uint64_t place;
 
@@ -38,8 +37,7 @@ struct input {
 	char held[INPUT_MESSAGE]; /* the error that follows the lines still unread */
 };
 
-/* Opens a file, or "-", through any compression or UTF-16. A file that cannot be opened is trouble.
- */
+/* Opens a file, or "-", through any compression or UTF-16. Failing to is trouble. */
 struct input *input_open(const char *path);
 /* An input of bytes that outlive it, as they are. */
 struct input *input_of_bytes(const char *name, struct str bytes);

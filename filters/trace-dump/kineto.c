@@ -3,6 +3,7 @@
 #include "comm.h"
 #include "json.h"
 #include "mem.h"
+#include "number.h"
 #include "words.h"
 
 #define CATEGORY(name, lane, class)                                                                \
@@ -76,14 +77,26 @@ element_size(struct str dtype)
 	return 0;
 }
 
+/* A trace that went through another program may have 5.0 or "5" for 5. */
+static inline bool
+whole_arg(const struct chrome_event *event, const char *key, int64_t *value)
+{
+	struct str json = chrome_arg(event, key);
+
+	if (num_int(json, value))
+		return true;
+	if (str_starts(json, "\""))
+		json = (struct str){json.ptr + 1, json.len - 2};
+	return num_int(number_without_point(json), value);
+}
+
 /* As NCCL's own tests count them: the larger of what goes in and what comes out. */
 static int64_t
 collective_bytes(const struct chrome_event *source)
 {
 	int64_t in = 0, out = 0, bytes;
 
-	if (!num_int(chrome_arg(source, "In msg nelems"), &in) ||
-	    !num_int(chrome_arg(source, "Out msg nelems"), &out))
+	if (!whole_arg(source, "In msg nelems", &in) || !whole_arg(source, "Out msg nelems", &out))
 		return 0;
 	return __builtin_mul_overflow(MAX(in, out), element_size(chrome_arg(source, "dtype")),
 	                              &bytes)
@@ -120,7 +133,7 @@ add_launch(struct chrome *chrome, struct event *event)
 {
 	int64_t correlation;
 
-	if (!num_int(chrome_arg(&chrome->event, "correlation"), &correlation))
+	if (!whole_arg(&chrome->event, "correlation", &correlation))
 		return;
 	chrome->link.len = 0;
 	link_add_number(&chrome->link, LINK_LAUNCH, event->class == CLASS_API,
@@ -132,7 +145,7 @@ add_launch(struct chrome *chrome, struct event *event)
 static void
 find_device(const struct chrome *chrome, struct track *track)
 {
-	if (!num_int(chrome_arg(&chrome->event, "device"), &track->device) &&
+	if (!whole_arg(&chrome->event, "device", &track->device) &&
 	    !num_int(track->pid, &track->device))
 		track->device = 0;
 }

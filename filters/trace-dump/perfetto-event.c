@@ -237,8 +237,7 @@ add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *
 	event->flow_count = count;
 }
 
-/* Moves an event to the track that its legacy phase implies; returns what it is, as B, E, i or X.
- */
+/* Moves an event to the track that its legacy phase implies; returns B, E, i, X or 0. */
 static int
 place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
 {

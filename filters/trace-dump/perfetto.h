@@ -126,8 +126,7 @@ perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
 /* perfetto-clock.c */
 void perfetto_start_clocks(struct perfetto *perfetto);
 void perfetto_take_snapshot(struct perfetto *perfetto, struct str snapshot);
-/* Converts to the trace's clock, and advances an incremental one; false if no snapshot tells how.
- */
+/* Converts to the trace's clock, and advances an incremental one; false if no snapshot can. */
 bool perfetto_convert(struct perfetto *perfetto, uint64_t clock, uint64_t *time);
 void perfetto_finish_clocks(struct perfetto *perfetto);
 

@@ -36,8 +36,7 @@ struct reader {
 	/* Looks at the start of the input with input_peek, and takes nothing. NULL for folders
 	 * only. */
 	bool (*probe)(struct input *in);
-	/* Returns 0, or what input_fail or input_refuse returned. Events put before that are kept.
-	 */
+	/* Returns 0, or what input_fail or input_refuse returned. Earlier events are kept. */
 	int (*read)(struct input *in, struct sink *out);
 	/*
 	 * Optional, for a format whose folders have a layout. If `path` is such a folder, adds what

@@ -27,6 +27,7 @@ static const struct {
 	{"\xfd"
          "7zXZ",
          "is compressed with xz; pipe it through xzcat"},
+	{"```", "starts with a Markdown code fence; remove it, and the one at the end"},
 	{"BZh", "is compressed with bzip2; pipe it through bzcat"},
 	{"version https://git-lfs", "is a Git LFS pointer; fetch the file with git lfs pull"},
 };
@@ -62,6 +63,9 @@ reader_for(struct input *in)
 	for (const struct reader *const *reader = readers; *reader && !in->foreign; reader++)
 		if ((*reader)->probe && (*reader)->probe(in))
 			return *reader;
+	head = input_peek(in, 3);
+	if (str_starts(head, "//") || str_starts(head, "/*"))
+		input_refuse(in, "starts with a comment; remove it");
 	input_refuse(in, "unknown format; this reads %s", list_names(&names));
 	buf_free(&names);
 	return NULL;

@@ -65,6 +65,8 @@ summarise(struct stat_job *job)
 			if (!number_of_field(field, &value) || (series->of_slices && value.is_real))
 				rec_fail(in, "%s is '%.*s', not a %snumber", series->name,
 				         STR_SHOWN(field), series->of_slices ? "whole " : "");
+			if (value.is_real)
+				columns_check_time(in, series->col);
 			if (!group) {
 				group = stat_group(job);
 				group->count++;

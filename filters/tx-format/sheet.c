@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "columns.h"
 #include "mem.h"
 #include "number.h"
 #include "tape.h"
@@ -45,6 +46,7 @@ sheet_add(struct sheet *sheet, const struct rec *in)
 
 		if (!field.len)
 			continue;
+		columns_check_time(in, col);
 		sheet->cell.len = 0;
 		bool is_number = cell_put(&sheet->cell, field, column->style);
 
