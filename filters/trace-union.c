@@ -1,5 +1,6 @@
 /* trace-union: merge slices that touch, or nearly do. */
 #include "backlog.h"
+#include "bytes16.h"
 #include "columns.h"
 #include "mem.h"
 #include "span.h"
@@ -76,15 +77,20 @@ open_run(struct job *job, struct run *run, struct span span)
 static void
 extend_run(const struct job *job, struct run *run, struct span span)
 {
-	int kept = 0, count = run->count == 1 ? job->in->width : run->alike_count;
+	const uint32_t *first = run->starts, *now = job->in->starts;
+	const char *first_line = run->line.ptr, *line = job->in->line.ptr;
+	bool all = run->count == 1;
+	int kept = 0, count = all ? job->in->width : run->alike_count, ts = job->span.ts;
+	int *alike = run->alike;
 
 	for (int i = 0; i < count; i++) {
-		int col = run->count == 1 ? i : run->alike[i];
-		struct str first = {run->line.ptr + run->starts[col],
-		                    run->starts[col + 1] - run->starts[col] - 1};
+		int col = all ? i : alike[i];
+		uint32_t len = first[col + 1] - first[col];
 
-		if (col == job->span.ts || str_eq(first, rec_get(job->in, col)))
-			run->alike[kept++] = col;
+		alike[kept] = col;
+		kept += col == ts ||
+		        (len == now[col + 1] - now[col] &&
+		         bytes16_equal(first_line + first[col], line + now[col], len - 1));
 	}
 	run->alike_count = kept;
 	run->end = MAX(run->end, span.end);

@@ -2,6 +2,7 @@
 #ifndef BYTES16_H
 #define BYTES16_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -41,6 +42,15 @@ bytes16_first(bytes16 hits)
 		return (unsigned)__builtin_ctzll(halves[0]) / 8;
 	return halves[1] ? 8 + (unsigned)__builtin_ctzll(halves[1]) / 8 : 16;
 #endif
+}
+
+/* For texts in a struct buf, which mostly differ or end within sixteen bytes. */
+static inline bool
+bytes16_equal(const char *a, const char *b, size_t len)
+{
+	unsigned alike = bytes16_first((bytes16)(bytes16_load(a) != bytes16_load(b)));
+
+	return alike >= len || (alike == 16 && memcmp(a, b, len) == 0);
 }
 
 /* The first byte that is `quote`, a backslash, a control character or not ASCII; or 16. */

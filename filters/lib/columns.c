@@ -79,15 +79,8 @@ columns_key(struct columns *columns, const struct rec *in)
 	joined->len = 0;
 	char *start = buf_room(joined, in->line.len), *at = start;
 
-	/* Both buffers have slack, so a short field is one fixed-size copy. */
-	for (int i = 0; i < columns->count; i++) {
-		struct str field = rec_get(in, columns->cols[i]);
-
-		if (field.len <= 32)
-			memcpy(at, field.ptr, 32);
-		else
-			memcpy(at, field.ptr, field.len);
-		at += field.len;
+	for (int i = 0, count = columns->count; i < count; i++) {
+		at = str_copy_padded(at, rec_get(in, columns->cols[i]));
 		*at++ = '\t';
 	}
 	return str_between(start, columns->count ? at - 1 : at);

@@ -231,7 +231,7 @@ evaluate(const struct expr *expr, struct node *node)
 	case OP_ARG_KEY:
 		return text_value(VALUE_INPUT, json_text(json_of(expr, node), &node->result));
 	case OP_PREV:
-		return text_value(VALUE_INPUT, buf_str(&node->previous));
+		return node->constant;
 	case OP_NEGATE:
 	case OP_ABS:
 	case OP_INT:
@@ -266,6 +266,10 @@ find_order(const struct expr *expr, struct node *node, struct value a, struct va
 {
 	if (a.type == VALUE_ABSENT || b.type == VALUE_ABSENT)
 		return false;
+	if (a.type == VALUE_INPUT && b.type == VALUE_INPUT && str_eq(a.text, b.text)) {
+		*order = 0;
+		return true;
+	}
 	if (a.type != VALUE_STRING && b.type != VALUE_STRING) {
 		if (to_number(&a) != to_number(&b)) {
 			const struct node *word = node->operands[a.type == VALUE_NUMBER];
@@ -284,16 +288,51 @@ find_order(const struct expr *expr, struct node *node, struct value a, struct va
 	return true;
 }
 
+static inline bool
+is_small_whole(const struct value *value)
+{
+	return value->type == VALUE_NUMBER && !value->number.is_real &&
+	       value->number.whole == (int64_t)value->number.whole;
+}
+
+/* The short way for times, constants and their sums, which most comparisons are made of. */
+static bool
+evaluate_whole(const struct expr *expr, const struct node *node, int64_t *whole)
+{
+	int64_t a, b;
+
+	if (node->op == OP_COLUMN)
+		return node->is_time && num_int_padded(rec_get(expr->in, node->col), whole);
+	if (node->op == OP_CONSTANT || node->op == OP_PREV) {
+		*whole = (int64_t)node->constant.number.whole;
+		return is_small_whole(&node->constant);
+	}
+	return (node->op == OP_ADD || node->op == OP_SUBTRACT) &&
+	       evaluate_whole(expr, node->operands[0], &a) &&
+	       evaluate_whole(expr, node->operands[1], &b) &&
+	       !(node->op == OP_ADD ? __builtin_add_overflow(a, b, whole)
+	                            : __builtin_sub_overflow(a, b, whole));
+}
+
 static bool
 compare(const struct expr *expr, struct node *node)
 {
-	struct value a = evaluate(expr, node->operands[0]), b = evaluate(expr, node->operands[1]);
+	bool ordered = true, both_absent = false;
+	int64_t left, right;
 	int order = 1;
-	bool ordered = find_order(expr, node, a, b, &order);
 
+	if (evaluate_whole(expr, node->operands[0], &left) &&
+	    evaluate_whole(expr, node->operands[1], &right)) {
+		order = (left > right) - (left < right);
+	} else {
+		struct value a = evaluate(expr, node->operands[0]);
+		struct value b = evaluate(expr, node->operands[1]);
+
+		ordered = find_order(expr, node, a, b, &order);
+		both_absent = a.type == VALUE_ABSENT && b.type == VALUE_ABSENT;
+	}
 	if (node->op == OP_EQUAL || node->op == OP_UNEQUAL)
-		return (!order || (a.type == VALUE_ABSENT && b.type == VALUE_ABSENT)) ==
-		       (node->op == OP_EQUAL);
+		return (!order || both_absent) == (node->op == OP_EQUAL);
 	if (!ordered || !order)
 		return ordered && (node->op == OP_AT_MOST || node->op == OP_AT_LEAST);
 	return (order < 0) == (node->op == OP_LESS || node->op == OP_AT_MOST);
@@ -336,8 +375,15 @@ remember_record(const struct expr *expr)
 {
 	for (struct node *node = expr->nodes; node; node = node->next) {
 		if (node->op == OP_PREV) {
+			struct value value = evaluate(expr, node->operands[0]);
+
 			node->previous.len = 0;
-			buf_add(&node->previous, text_of(expr, node->operands[0]));
+			buf_add(&node->previous, to_text(value, &node->scratch));
+			node->constant = text_value(VALUE_INPUT, buf_str(&node->previous));
+			if (is_small_whole(&value)) {
+				node->constant.type = VALUE_NUMBER;
+				node->constant.number = value.number;
+			}
 		}
 	}
 }

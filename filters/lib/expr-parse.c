@@ -94,6 +94,7 @@ finish_call(struct parser *parser, struct node *node)
 		if (first->op != OP_COLUMN && first->op != OP_ARG_PATH && first->op != OP_ARG_KEY)
 			parser_fail(parser, "prev() takes a column");
 		parser->expr->looks_back = true;
+		node->constant.text = STR("");
 	}
 	return node;
 }

@@ -59,7 +59,7 @@ struct value {
 struct node {
 	enum op op;
 	struct node *operands[3];
-	struct value constant; /* or the key or path into args */
+	struct value constant; /* or the key or path into args, or the value of prev() */
 	int col, other_col, height;
 	bool is_time, is_args;
 	struct pattern *pattern;
