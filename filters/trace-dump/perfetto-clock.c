@@ -42,6 +42,13 @@ perfetto_start_clocks(struct perfetto *perfetto)
 	perfetto->trace_clock = CLOCK_ID_BOOT;
 }
 
+/* Clocks mostly keep their distance, and then a later reading tells nothing new. */
+static bool
+follows_from(struct reading last, struct reading next)
+{
+	return last.from <= next.from && last.to - last.from == next.to - next.from;
+}
+
 static void
 add_reading(struct clock *from, struct clock *to)
 {
@@ -56,14 +63,12 @@ add_reading(struct clock *from, struct clock *to)
 		from->bridges[from->bridge_count++] = (struct bridge){.target = to};
 	}
 	struct bridge *bridge = &from->bridges[i];
-	const struct reading *last = bridge->count ? &bridge->readings[bridge->count - 1] : NULL;
+	struct reading reading = {from->latest, to->latest};
 
-	/* Clocks mostly keep their distance, and then a later reading tells nothing new. */
-	if (last && last->from <= from->latest &&
-	    last->to - last->from == to->latest - from->latest)
+	if (bridge->count && follows_from(bridge->readings[bridge->count - 1], reading))
 		return;
 	MEM_ROOM(bridge->readings, bridge->count, bridge->cap);
-	bridge->readings[bridge->count++] = (struct reading){from->latest, to->latest};
+	bridge->readings[bridge->count++] = reading;
 }
 
 static struct clock *
