@@ -47,7 +47,7 @@ rec_need(struct rec *in, const char *name)
 	if (strchr("{[", in->header.ptr[0]))
 		rec_fail(in, "no column '%s': this looks like JSON; read it through trace-dump",
 		         name);
-	if (in->width > 1 ? strstr(in->header.ptr, "\t\t") : memchr(in->block.ptr, '\t', in->whole))
+	if (in->width > 1 ? strstr(in->header.ptr, "\t\t") : memchr(in->lines, '\t', in->whole))
 		rec_fail(in, "no column '%s': remove the lines above the header", name);
 	if (in->width == 1 && strpbrk(in->header.ptr, ",; "))
 		rec_fail(in, "no column '%s': the header has no tabs between its names", name);

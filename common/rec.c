@@ -59,10 +59,21 @@ refill(struct rec *in)
 {
 	struct buf *block = &in->block;
 
-	block->len -= in->whole;
-	if (block->len)
+	if (block->len) {
+		block->len -= in->whole;
 		memmove(block->ptr, block->ptr + in->whole, block->len);
+	}
 	in->next = in->whole = 0;
+	if (in->viewed && in->line_number && !in->at_end) {
+		struct str lines = view_lines(&in->view, in->name, in->fd, block->len);
+
+		if (lines.len) {
+			block->len = 0;
+			in->lines = lines.ptr;
+			in->whole = lines.len;
+			return true;
+		}
+	}
 	while (!in->whole && !in->at_end) {
 		size_t old = block->len;
 		ssize_t got = in->read(in->from, buf_room(block, READ_BLOCK), READ_BLOCK);
@@ -86,6 +97,7 @@ refill(struct rec *in)
 		buf_add_char(block, '\n');
 		in->whole = block->len;
 	}
+	in->lines = block->ptr;
 	return in->whole > 0;
 }
 
@@ -107,12 +119,14 @@ split(struct rec *in, const char *line, size_t *next)
 static void
 doubt_total(const struct rec *in)
 {
-	const char *rest = in->block.ptr + in->next;
+	const char *rest = in->lines + in->next;
 
 	if (str_starts(buf_str(&in->header), "kind\tts\t") || str_is(in->columns[0].name, "ts"))
 		rec_fail(in, REC_TOTAL);
+	if (in->piped || in->lines != in->block.ptr)
+		return;
 	in->block.ptr[in->block.len] = '\0';
-	if (!in->piped && strstr(in->header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
+	if (strstr(in->header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
 		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, in->name, in->line_number);
 }
 
@@ -120,8 +134,8 @@ doubt_total(const struct rec *in)
 __attribute__((noinline)) static size_t
 take_unusual(struct rec *in)
 {
-	in->next += memcmp(in->block.ptr + in->next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	size_t fields = split(in, in->block.ptr + in->next, &in->next);
+	in->next += memcmp(in->lines + in->next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t fields = split(in, in->lines + in->next, &in->next);
 
 	if (in->width > 1 && str_starts(in->line, "Total\t"))
 		doubt_total(in);
@@ -146,8 +160,12 @@ next_line(struct rec *in)
 	size_t fields = 0;
 
 	while (!fields && (in->next < in->whole || refill(in))) {
-		const char *line = in->block.ptr + in->next;
+		const char *line = in->lines + in->next;
 
+		/* A view's bytes are not in the cache, as those just read would be. */
+#pragma GCC unroll 4
+		for (size_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
+			__builtin_prefetch(line + ahead);
 		in->line_number++;
 		fields = unusual[(uint8_t)*line] ? take_unusual(in) : split(in, line, &in->next);
 	}
@@ -206,6 +224,7 @@ open_file(struct rec *in, const char *name)
 	if (in->fd < 0 || fstat(in->fd, &status) != 0)
 		msg_fail("%s: %s", name, strerror(errno));
 	in->piped = !S_ISREG(status.st_mode);
+	in->viewed = !in->piped && view_suits(in->fd);
 }
 
 struct rec *
@@ -275,6 +294,7 @@ rec_free(struct rec *in)
 		close(in->fd);
 	for (int col = 0; col < in->width + in->added; col++)
 		buf_free(&in->columns[col].value);
+	view_close(&in->view);
 	buf_free(&in->block);
 	buf_free(&in->header);
 	mem_free(in->columns);

@@ -10,6 +10,7 @@
 
 #include "out.h"
 #include "scan.h"
+#include "view.h"
 
 #define REC_MAX_LINE (64 << 20)
 #define REC_MAX_COLUMNS 4096
@@ -35,9 +36,11 @@ struct rec {
 	ssize_t (*read)(void *from, char *bytes, size_t len);
 	void *from;
 	int fd, args_col, first_edited;
-	bool piped, at_end;
+	bool piped, at_end, viewed;
 	struct buf block;
-	size_t next, whole; /* in `block`: the next line, and the end of the last whole one */
+	struct view view;
+	const char *lines;  /* in one of those two */
+	size_t next, whole; /* in `lines`: the next line, and the end of the last whole one */
 	scanner *scan;
 	uint32_t *starts;
 	size_t wanted;

@@ -107,3 +107,30 @@ pass() {
 @test "fields of any length and number come through whole, as do all 64-bit numbers" {
 	property fields
 }
+
+# Over 4 MB of records, one of them longer than a view of the file.
+long_records() {
+	tsv 'n|name'
+	seq 100000 | sed 's/$/\tkernel/'
+	printf '0\t%01500000d\n' 7
+	seq 200000 | sed 's/$/\tcopy/'
+}
+
+@test "a long file, which is looked at in place, reads as the same bytes on a pipe do" {
+	long_records >long
+	trace-cut n,name long | cmp - long
+	trace-cut n,name <long | cmp - long
+	sed 's/$/\r/' long | head -c -2 >unended
+	trace-cut n,name unended long | cmp - <(cat long && sed 1d long)
+	sed '250000s/$/\textra/' long >faulty
+	is_trouble 'faulty:250000: 3 fields' trace-cut n faulty
+}
+
+@test "a file that is emptied while it is read is trouble" {
+	case $(stat -f -c %T .) in ext2/ext3 | xfs | tmpfs | overlayfs) ;; *) skip 'no local disk' ;; esac
+	{ tsv 'n|name' && seq 600000 | sed 's/$/\tkernel/'; } >long
+	# The filter waits on the full pipe, in the middle of a view.
+	{ trace-cut n,name long 2>said || echo "status $?" >>said; } |
+		{ head -c 200000 >/dev/null && : >long && tail -n 1; } | is_tsv '\!trace-cut: failed'
+	diff said <(printf '%s\n' 'trace-cut: long: it got shorter, or its disk failed, while it was read' 'status 2')
+}

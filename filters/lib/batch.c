@@ -104,28 +104,28 @@ sort_by_digits(struct batch_entry *entries, struct batch_entry *spare, size_t co
 }
 
 static void
-sort_range(const struct batch *batch, struct batch_entry *entries, size_t count)
+sort_range(const struct batch *batch, struct batch_entry *entries, size_t count, bool has_ties)
 {
 	int shift = sort_by_digits(entries, batch->spare, count);
 
-	for (size_t first = 0, end; (shift || batch->has_ties) && first < count; first = end) {
+	for (size_t first = 0, end; (shift || has_ties) && first < count; first = end) {
 		for (end = first + 1; end < count; end++)
 			if ((entries[end].key ^ entries[first].key) >> shift)
 				break;
-		if (end + FEW < count && batch->has_ties)
+		if (end + FEW < count && has_ties)
 			__builtin_prefetch(batch->items.ptr + entries[end + FEW].offset);
 		if (shift && end - first > WORTH_PASSES)
-			sort_range(batch, entries + first, end - first);
+			sort_range(batch, entries + first, end - first, has_ties);
 		else if (end - first > 1)
 			merge_sort(batch->items.ptr, entries + first, batch->spare, end - first);
 	}
 }
 
 void
-batch_sort(struct batch *batch)
+batch_sort(struct batch *batch, bool has_ties)
 {
 	batch->spare = mem_resize(batch->spare, batch->cap, sizeof *batch->spare);
-	sort_range(batch, batch->entries, batch->count);
+	sort_range(batch, batch->entries, batch->count, has_ties);
 }
 
 void

@@ -14,7 +14,6 @@ struct batch {
 	struct buf items;
 	struct batch_entry *entries, *spare;
 	size_t count, cap;
-	bool has_ties;
 };
 
 static inline struct str
@@ -41,7 +40,7 @@ item_compare_ties(const char *left, const char *right)
 }
 
 /* Orders the entries, stably. */
-void batch_sort(struct batch *batch);
+void batch_sort(struct batch *batch, bool has_ties);
 void batch_free(struct batch *batch);
 
 #endif

@@ -11,7 +11,7 @@
 #include "runs.h"
 
 #define LEAST_BLOCK ((size_t)16 * 1024)
-#define BLOCKS_IN_MEMORY 512
+#define BLOCKS_IN_MEMORY 1024
 #define HUGE_PAGE ((size_t)2 << 20)
 #define PREFETCH_AHEAD 12
 
@@ -33,6 +33,7 @@ struct merge {
 	struct player *losers;
 	size_t count;
 	uint64_t safe_below; /* the winner stays the winner while its keys are below this */
+	uint64_t ties_from;  /* below this, equal keys need no look at their items */
 	bool started;
 };
 
@@ -45,7 +46,7 @@ struct sorter {
 	struct run *runs;
 	size_t run_count, run_cap;
 	struct merge merge;
-	bool taking;
+	bool taking, has_ties;
 };
 
 struct sorter *
@@ -105,7 +106,7 @@ spill(struct sorter *sorter)
 	struct batch *batch = &sorter->batch;
 	uint64_t start = sorter->file.size;
 
-	batch_sort(batch);
+	batch_sort(batch, sorter->has_ties);
 	if (batch->count > sorter->limit) {
 		batch->count = sorter->limit;
 		sorter->cutoff = MIN(sorter->cutoff, batch->entries[batch->count].key);
@@ -144,7 +145,7 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 		spill(sorter);
 	MEM_ROOM(batch->entries, batch->count, batch->cap);
 	batch->entries[batch->count++] = (struct batch_entry){key, batch->items.len};
-	batch->has_ties |= tie > 0;
+	sorter->has_ties |= tie > 0;
 	if (batch->items.cap - batch->items.len <= size)
 		grow_batch(sorter, size);
 	char *item = batch->items.ptr + batch->items.len;
@@ -176,9 +177,11 @@ wins_tie(const struct run *a, const struct run *b)
 static inline bool
 wins(const struct merge *merge, struct player a, struct player b)
 {
-	if (__builtin_expect(a.key == b.key, 0))
+	bool same = a.key == b.key;
+
+	if (__builtin_expect(same & (a.key >= merge->ties_from), 0))
 		return wins_tie(&merge->runs[a.run], &merge->runs[b.run]);
-	return a.key < b.key;
+	return (a.key < b.key) | (same & (a.run < b.run));
 }
 
 /* Plays the first matches below `node`, and returns the run that wins them. */
@@ -202,6 +205,7 @@ start_merge(struct sorter *sorter, struct run *runs, size_t count)
 	sorter->merge = (struct merge){
 		.runs = runs,
 		.count = count,
+		.ties_from = sorter->has_ties ? 0 : UINT64_MAX,
 		.losers = mem_resize(sorter->merge.losers, count, sizeof(struct player)),
 	};
 	sorter->merge.losers[0] = play(sorter, 1);
@@ -278,7 +282,7 @@ finish_adding(struct sorter *sorter)
 		merge_pass(sorter, width);
 	buf_free(&sorter->file.plain);
 	buf_free(&sorter->file.pending);
-	batch_sort(&sorter->batch);
+	batch_sort(&sorter->batch, sorter->has_ties);
 	sorter->taking = true;
 	if (!sorter->run_count)
 		return;

@@ -40,7 +40,9 @@ class Bench:
         return subprocess.run(["bash", "-o", "pipefail", "-c", command], check=True,
                               stdout=subprocess.PIPE, cwd=self.folder).stdout
 
-    def measure_once(self, command):
+    def measure_once(self, command, before=None):
+        if before:
+            self.output(before)
         # A child of Python would start with Python's own peak memory, so time(1) comes between.
         with tempfile.NamedTemporaryFile("r") as report:
             start = time.monotonic()
@@ -53,12 +55,13 @@ class Bench:
                 raise SystemExit(f"bench: failed: {command}")
             return Cost(usage.ru_utime + usage.ru_stime, wall, int(report.read()) / 1024)
 
-    def measure(self, command):
-        """The run with least CPU time, of up to five; slow commands get two."""
-        costs = []
-        while len(costs) < 2 or (len(costs) < 5 and sum(cost.cpu for cost in costs) < 5):
-            costs.append(self.measure_once(command))
-        return least(costs)
+    def measure_in_turns(self, *commands, before=None):
+        """Each command's best run, of two to nine. Turns spread a busy spell over them all."""
+        rounds = []
+        while len(rounds) < 2 or (len(rounds) < 9 and sum(
+                cost.cpu for costs in rounds for cost in costs) < 12 * len(commands)):
+            rounds.append([self.measure_once(command, before) for command in commands])
+        return [least(costs) for costs in zip(*rounds)]
 
     def judge(self, title, holds, text):
         if not holds:
@@ -69,34 +72,39 @@ class Bench:
         print(LINE % (title, "%.3f s" % cost.cpu, "%.3f s" % cost.wall, "%.1f MiB" % cost.mib,
                       remark), flush=True)
 
-    def alone(self, title, command, mib=None, cpu=None):
-        """Measures one command, against bounds on its memory and CPU seconds."""
-        cost = self.measure(command)
+    def show_within(self, title, cost, mib=None, cpu=None):
         remarks = [self.judge(title, value < bound, f"under {bound:g} {unit}")
                    for value, bound, unit in ((cost.mib, mib, "MiB"), (cost.cpu, cpu, "s"))
                    if bound]
         self.show(title, cost, ", ".join(remarks))
-        return cost
 
-    def beside(self, title, cost, peer, command, must=None):
-        """Measures the peer of a job that took `cost`; `must` is the least ratio of CPU times."""
-        other = self.measure(command)
-        ratio = other.cpu / cost.cpu
-        text = "%.2fx" % ratio + (" (must be %.3gx)" % must if must else "")
-        self.show("  " + peer, other, self.judge(title, ratio >= (must or 0), text))
-        return other
+    def alone(self, title, command, mib=None, cpu=None):
+        """Measures one command, against bounds on its memory and CPU seconds."""
+        self.show_within(title, *self.measure_in_turns(command), mib, cpu)
 
-    def compare(self, title, ours, peer, command, must, mib=None, answers=None):
+    def beside(self, title, ours, *peers, mib=None):
+        """Measures a job and its peers, and returns their costs.
+
+        A peer is a name, a command, and the least ratio of CPU times or None.
+        """
+        costs = self.measure_in_turns(ours, *(command for _, command, _ in peers))
+        self.show_within(title, costs[0], mib)
+        for (name, _, must), cost in zip(peers, costs[1:]):
+            ratio = cost.cpu / costs[0].cpu
+            text = "%.2fx" % ratio + (" (must be %.3gx)" % must if must else "")
+            self.show("  " + name, cost, self.judge(title, ratio >= (must or 0), text))
+        return costs
+
+    def compare(self, title, ours, peer, command, must, mib=None, answers=None, more=()):
         """Checks that two commands agree, then measures both.
 
         `answers` are the two commands whose outputs must be equal, if not the timed ones.
         """
         if not shutil.which(command.replace("LC_ALL=C ", "").split()[0]):
             print(f"{title}: {peer} is not installed, so there is no ratio")
-            return self.alone(title, ours, mib)
+            self.alone(title, ours, mib)
+            return
         sums = [self.output(f"{side} | cksum") for side in answers or (ours, command)]
         if sums[0] != sums[1] or sums[0].split()[1] == b"0":
             raise SystemExit(f"bench: {title}: the answer differs from {peer}'s, or is empty")
-        cost = self.alone(title, ours, mib)
-        self.beside(title, cost, peer, command, must)
-        return cost
+        self.beside(title, ours, (peer, command, must), *more, mib=mib)

@@ -8,24 +8,22 @@ def streaming(bench, title):
     path = records(bench)
     stat = f"trace-stat {path}"
     for command in ("trace-overlap", "trace-gaps", "trace-union"):
-        cost = bench.alone(title + command, f"{command} {path}", mib=8)
-        bench.beside(title + command, cost, "trace-stat", stat, must=1 / 3)
+        bench.beside(title + command, f"{command} {path}", ("trace-stat", stat, 1 / 3), mib=8)
     bench.alone(title + "trace-bin -w 1ms", f"trace-bin -w 1ms {path}", mib=8)
 
 
 def linking(bench, title):
     path = records(bench)
-    cost = bench.alone(title, "trace-link --stack --forward --carry 'shape=args[\"Input Dims\"]' "
-                       + path, mib=64)
-    plain = bench.beside(title, cost, "trace-link alone", f"trace-link {path}", must=1 / 2)
+    options = "--stack --forward --carry 'shape=args[\"Input Dims\"]'"
+    _, plain = bench.beside(title, f"trace-link {options} {path}",
+                            ("trace-link alone", f"trace-link {path}", 1 / 2), mib=64)
     print("  trace-link alone:", bench.judge(title, plain.mib < 64, "under 64 MiB"))
 
 
 def report(bench, title):
     path = pytorch_json(bench)
-    cost = bench.alone(title, f"trace-report {path}", mib=64)
-    bench.beside(title, cost, "Python, only json.load",
-                 f"python3 -c 'import json; json.load(open(\"{path}\"))'", must=3)
+    load = f"python3 -c 'import json; json.load(open(\"{path}\"))'"
+    bench.beside(title, f"trace-report {path}", ("Python, only json.load", load, 3), mib=64)
 
 
 def ranks_folder(bench, count, steps):
@@ -44,9 +42,9 @@ def ranks_folder(bench, count, steps):
 
 def ranks(bench, title):
     folder = ranks_folder(bench, 1000, 1)
-    many = bench.alone(title + "1,000 ranks", f"trace-ranks {folder}/rank*")
-    few = bench.beside(title, many, "100 ranks",
-                       f"trace-ranks {folder}/rank?.* {folder}/rank??.*")
+    hundred = f"trace-ranks {folder}/rank?.* {folder}/rank??.*"
+    many, few = bench.beside(title + "1,000 ranks", f"trace-ranks {folder}/rank*",
+                             ("100 ranks", hundred, None))
     ratio = many.wall / few.wall
     print("  wall time:", bench.judge(title, ratio <= 11,
                                       "%.1f times that of 100 (at most 11)" % ratio))
@@ -55,10 +53,9 @@ def ranks(bench, title):
 
 def collectives(bench, title):
     folder = ranks_folder(bench, 256, 40)
-    cost = bench.alone(title, f"trace-collectives {folder}/rank*")
-    bench.beside(title, cost, "dumping and linking them",
-                 f"for file in {folder}/rank*; do trace-dump $file | trace-link; done",
-                 must=1 / 1.5)
+    plain = f"for file in {folder}/rank*; do trace-dump $file | trace-link; done"
+    bench.beside(title, f"trace-collectives {folder}/rank*",
+                 ("dumping and linking them", plain, 1 / 1.5))
 
 
 def run(bench):

@@ -22,19 +22,17 @@ def window(bench, title):
     path = records(bench)
     start, end = (int(bench.output(f"sed -n '{line}{{p;q}}' {path} | cut -f 2"))
                   for line in (600000, 2400000))
-    cost = bench.compare(title, f"trace-window -s {start} -e {end} {path}", "mawk",
-                         f"mawk -F '\\t' 'NR == 1 || ($2 >= {start} && $2 + $3 <= {end})' {path}",
-                         8, mib=8)
-    bench.beside(title, cost, "wc -l", f"wc -l {path}")
+    bench.compare(title, f"trace-window -s {start} -e {end} {path}", "mawk",
+                  f"mawk -F '\\t' 'NR == 1 || ($2 >= {start} && $2 + $3 <= {end})' {path}",
+                  8, mib=8, more=[("wc -l", f"wc -l {path}", None)])
 
 
 def stat(bench, title):
     path = records(bench)
     ours, peer = f"trace-stat -g name {path}", f"{AWK_STAT} {path}"
-    cost = bench.compare(title, ours, "mawk", peer, 10, mib=8,
-                         answers=(f"{ours} | trace-cut name,count,total,min,max | sed 1d | sort",
-                                  f"{peer} | sort"))
-    bench.beside(title, cost, "wc -l", f"wc -l {path}")
+    bench.compare(title, ours, "mawk", peer, 10, mib=8, more=[("wc -l", f"wc -l {path}", None)],
+                  answers=(f"{ours} | trace-cut name,count,total,min,max | sed 1d | sort",
+                           f"{peer} | sort"))
 
 
 def sort(bench, title):

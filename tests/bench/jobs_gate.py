@@ -12,8 +12,8 @@ TRIALS = 300
 
 def check(bench, title):
     path = records(bench)
-    cost = bench.alone(title, f"trace-check 'dur >= 0' {path}", mib=8)
-    bench.beside(title, cost, "trace-where", f"trace-where -v 'dur >= 0' {path}", 0.9)
+    bench.beside(title, f"trace-check 'dur >= 0' {path}",
+                 ("trace-where", f"trace-where -v 'dur >= 0' {path}", 0.9), mib=8)
 
 
 def diff(bench, title):

@@ -2,7 +2,6 @@
 import os
 import shutil
 
-from harness import least
 from inputs import pytorch_json, records
 
 PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
@@ -38,31 +37,29 @@ def two_threads(bench, title):
     folder = bench.input("4-files", f'mkdir "$OUT"; for n in 1 2 3 4; do cp {json} "$OUT/$n"; done')
     packed = bench.input("pytorch.json.gz", f'gzip <{json} >"$OUT"')
     for kind, path in (("four files of 100 MB", folder), ("100 MB in gzip", packed)):
-        cost = bench.alone(title + kind, f"trace-dump {path}", mib=64)
-        one = bench.measure(f"taskset -c {min(os.sched_getaffinity(0))} trace-dump {path}")
-        bench.show("  on one processor", one, "%.2fx the wall time" % (one.wall / cost.wall))
+        bound = f"taskset -c {min(os.sched_getaffinity(0))} trace-dump {path}"
+        two, one = bench.beside(title + kind, f"trace-dump {path}",
+                                ("on one processor", bound, None), mib=64)
+        print("  wall time: %.2f times as fast" % (one.wall / two.wall))
 
 
 def tenfold(bench, title):
     json = pytorch_json(bench)
     large = bench.input("pytorch-10x.json",
                         'python3 "$GEN/pytorch.py" --steps 1700 --layers 28 >"$OUT"')
-    compare_sizes(bench, title + "trace-dump", "trace-dump", json, large, 64)
-    small = records(bench)
-    large = bench.input("records-10x.tsv", f"""for copy in 0 1 2 3 4 5 6 7 8 9; do
-        trace-cut -a "ts=ts + $copy * 1000s" "source=\\"-$copy\\"" {small}
-        done | trace-where 'ts > 0' >"$OUT" """)
+    compare_sizes(bench, title + "trace-dump", "trace-dump", [json] * 10, [large], 64)
+    parts = [bench.input(f"records-{n}.tsv", f"""trace-cut -a 'ts=ts + {n} * 1000s' 'source="{n}"' \\
+        {records(bench)} >"$OUT" """) for n in range(10)]
     for command in HOLDING[1:] + STREAMING:
-        compare_sizes(bench, title + command, command, small, large,
+        compare_sizes(bench, title + command, command, parts, parts,
                       64 if command in HOLDING else 8)
 
 
 def compare_sizes(bench, title, command, small, large, mib):
-    """Ten small runs against one large, in turns, so that both meet as much of the noise."""
-    sides = [f"for n in 0 1 2 3 4 5 6 7 8 9; do {command} {small} || exit; done",
-             f"{command} {large}"]
-    rounds = [[bench.measure_once(side) for side in sides] for _ in range(3)]
-    costs = [least(side) for side in zip(*rounds)]
+    """A run on each small file against one on all the large, in turns, with the files cached."""
+    sides = [f"for file in {' '.join(small)}; do {command} $file || exit; done",
+             f"{command} {' '.join(large)}"]
+    costs = bench.measure_in_turns(*sides, before=f"cat {' '.join({*small, *large})} >/dev/null")
     growth = costs[1].cpu / costs[0].cpu
     bench.show(title, costs[1], ", ".join([
         bench.judge(title, growth <= 1.2, "%.2fx the time an event (at most 1.2x)" % growth),
