@@ -89,18 +89,19 @@ take_differences(const char *sets, char *item, const char *model, size_t size)
 WITH_AVX2 static void
 pack_avx2(struct buf *packed, struct str items)
 {
-	uint16_t models[MODELS] = {0};
+	uint32_t models[MODELS] = {0};
 	/* At worst, an item of 17 bytes takes 23. */
-	char *to = buf_room(packed, items.len + PACK_MOST_BYTES / 2);
+	char *to = buf_room(packed, items.len + items.len / 2 + GROUP);
 
 	for (size_t at = 0, size; at < items.len; at += size) {
 		const char *item = items.ptr + at;
 
 		size = item_size(item);
 		const char *model = items.ptr + models[size % MODELS];
-		uint16_t distance = item_size(model) == size ? (uint16_t)(item - model) : 0;
+		bool usable = item - model <= UINT16_MAX && item_size(model) == size;
+		uint16_t distance = usable ? (uint16_t)(item - model) : 0;
 
-		models[size % MODELS] = (uint16_t)at;
+		models[size % MODELS] = (uint32_t)at;
 		memcpy(to, &distance, sizeof distance);
 		to += sizeof distance;
 		to = distance ? put_differences(to, item, model, size)

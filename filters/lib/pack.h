@@ -4,9 +4,7 @@
 
 #include "buf.h"
 
-#define PACK_MOST_BYTES ((size_t)64 * 1024)
-
-/* Appends `items`, which lie in a struct buf and are one item or at most PACK_MOST_BYTES. */
+/* Appends `items`, which lie in a struct buf. */
 void pack_items(struct buf *to, struct str items);
 /* Appends the items to an empty buffer, which has room for them unless they are one. */
 void unpack_items(struct buf *to, struct str packed);

@@ -6,7 +6,7 @@
 
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct run_file {
-	size_t block; /* the memory that reading one run takes, at most PACK_MOST_BYTES */
+	size_t block; /* the memory that reading one run takes */
 	int fd;
 	uint64_t size;
 	struct buf plain, pending; /* items yet to be packed, and bytes yet to be written */

@@ -7,10 +7,10 @@
 
 #include "batch.h"
 #include "mem.h"
-#include "pack.h"
 #include "runs.h"
 
 #define LEAST_BLOCK ((size_t)16 * 1024)
+#define MOST_BLOCK ((size_t)64 * 1024)
 #define BLOCKS_IN_MEMORY 1024
 #define HUGE_PAGE ((size_t)2 << 20)
 #define PREFETCH_AHEAD 12
@@ -58,7 +58,7 @@ sorter_new(size_t memory)
 		.memory = memory,
 		.limit = UINT64_MAX,
 		.cutoff = UINT64_MAX,
-		.file.block = MAX(LEAST_BLOCK, MIN(PACK_MOST_BYTES, memory / BLOCKS_IN_MEMORY)),
+		.file.block = MAX(LEAST_BLOCK, MIN(MOST_BLOCK, memory / BLOCKS_IN_MEMORY)),
 	};
 	return sorter;
 }

@@ -1,8 +1,10 @@
 #include "tape.h"
 
 #include "mem.h"
-#include "pack.h"
 #include "runs.h"
+
+/* Large, since the first item of each size in a block is not packed. */
+#define BLOCK ((size_t)256 * 1024)
 
 /* The first items stay in memory, as if they were the block of `run` that was read last. */
 struct tape {
@@ -18,7 +20,7 @@ tape_new(size_t memory)
 	struct tape *tape = mem_alloc(sizeof *tape);
 
 	tape->memory = memory;
-	tape->file.block = PACK_MOST_BYTES;
+	tape->file.block = BLOCK;
 	return tape;
 }
 

@@ -55,13 +55,16 @@ class Bench:
                 raise SystemExit(f"bench: failed: {command}")
             return Cost(usage.ru_utime + usage.ru_stime, wall, int(report.read()) / 1024)
 
-    def measure_in_turns(self, *commands, before=None):
-        """Each command's best run, of two to nine. Turns spread a busy spell over them all."""
+    def take_turns(self, *commands, fewest=2, before=None):
+        """Up to nine rounds of the commands, so that a busy spell falls on them all."""
         rounds = []
-        while len(rounds) < 2 or (len(rounds) < 9 and sum(
+        while len(rounds) < fewest or (len(rounds) < 9 and sum(
                 cost.cpu for costs in rounds for cost in costs) < 12 * len(commands)):
             rounds.append([self.measure_once(command, before) for command in commands])
-        return [least(costs) for costs in zip(*rounds)]
+        return rounds
+
+    def measure_in_turns(self, *commands):
+        return [least(costs) for costs in zip(*self.take_turns(*commands))]
 
     def judge(self, title, holds, text):
         if not holds:

@@ -1,7 +1,9 @@
 """Perfetto's trace processor as a peer, the second thread, tenfold inputs and awkward shapes."""
 import os
 import shutil
+import statistics
 
+from harness import least
 from inputs import pytorch_json, records
 
 PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
@@ -59,11 +61,14 @@ def compare_sizes(bench, title, command, small, large, mib):
     """A run on each small file against one on all the large, in turns, with the files cached."""
     sides = [f"for file in {' '.join(small)}; do {command} $file || exit; done",
              f"{command} {' '.join(large)}"]
-    costs = bench.measure_in_turns(*sides, before=f"cat {' '.join({*small, *large})} >/dev/null")
-    growth = costs[1].cpu / costs[0].cpu
-    bench.show(title, costs[1], ", ".join([
+    rounds = bench.take_turns(*sides, fewest=3,
+                              before=f"cat {' '.join({*small, *large})} >/dev/null")
+    # Over runs this long the machine's speed drifts, so each is held against its neighbour.
+    growth = statistics.median(whole.cpu / parts.cpu for parts, whole in rounds)
+    cost = least([whole for _, whole in rounds])
+    bench.show(title, cost, ", ".join([
         bench.judge(title, growth <= 1.2, "%.2fx the time an event (at most 1.2x)" % growth),
-        bench.judge(title, costs[1].mib < mib, f"under {mib} MiB")]))
+        bench.judge(title, cost.mib < mib, f"under {mib} MiB")]))
 
 
 def shapes(bench, title):
