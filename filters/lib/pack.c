@@ -86,10 +86,39 @@ take_differences(const char *sets, char *item, const char *model, size_t size)
 	return from;
 }
 
+/* The offsets of the latest items with each size, and with each size and middle word. */
+struct models {
+	uint32_t by_size[MODELS], by_middle[MODELS];
+};
+
+static inline uint16_t
+distance_to(const char *items, size_t model, size_t at, size_t size)
+{
+	return at - model <= UINT16_MAX && item_size(items + model) == size ? (uint16_t)(at - model)
+	                                                                    : 0;
+}
+
+/* Notes the item at `at`, and returns the distance to its best model, or 0. */
+static inline uint16_t
+find_model(struct models *models, const char *items, size_t at, size_t size)
+{
+	uint32_t middle;
+
+	memcpy(&middle, items + at + size / 2, sizeof middle);
+	uint32_t *alike = &models->by_middle[((middle + size) * 0x9e3779b97f4a7c15 >> 32) % MODELS];
+	uint32_t *as_long = &models->by_size[size % MODELS];
+	uint16_t best = distance_to(items, *alike, at, size);
+	uint16_t other = distance_to(items, *as_long, at, size);
+
+	best = *alike && best ? best : other;
+	*alike = *as_long = (uint32_t)at;
+	return best;
+}
+
 WITH_AVX2 static void
 pack_avx2(struct buf *packed, struct str items)
 {
-	uint32_t models[MODELS] = {0};
+	struct models models = {0};
 	/* At worst, an item of 17 bytes takes 23. */
 	char *to = buf_room(packed, items.len + items.len / 2 + GROUP);
 
@@ -97,14 +126,11 @@ pack_avx2(struct buf *packed, struct str items)
 		const char *item = items.ptr + at;
 
 		size = item_size(item);
-		const char *model = items.ptr + models[size % MODELS];
-		bool usable = item - model <= UINT16_MAX && item_size(model) == size;
-		uint16_t distance = usable ? (uint16_t)(item - model) : 0;
+		uint16_t distance = find_model(&models, items.ptr, at, size);
 
-		models[size % MODELS] = (uint32_t)at;
 		memcpy(to, &distance, sizeof distance);
 		to += sizeof distance;
-		to = distance ? put_differences(to, item, model, size)
+		to = distance ? put_differences(to, item, item - distance, size)
 		              : (char *)memcpy(to, item, size) + size;
 	}
 	packed->len = (size_t)(to - packed->ptr);
