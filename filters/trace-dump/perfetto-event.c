@@ -1,4 +1,4 @@
-/* Track events: slices, instants, counters, and the legacy events that Chrome still writes. */
+/* Track events: slices, instants and counters. */
 #include "json.h"
 #include "mem.h"
 #include "perfetto.h"
@@ -12,14 +12,6 @@ struct track_event {
 	bool has_uuid, has_time_us, has_value, has_category;
 	struct number value;
 	struct str name, legacy;
-};
-
-struct legacy {
-	char phase;
-	uint64_t dur_us, id, bind_id, flow_direction, scope;
-	bool local_id, binds_enclosing;
-	int64_t pid, tid;
-	struct str id_scope;
 };
 
 static void
@@ -131,55 +123,6 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 		json_drop_repeats(&perfetto->args);
 }
 
-static void
-parse_legacy(struct perfetto *perfetto, struct track_event *event, struct legacy *legacy)
-{
-	struct proto message = proto_open(event->legacy, &perfetto->corrupt);
-
-	for (struct field field; proto_next(&message, &field);) {
-		switch (field.number) {
-		case 1:
-			event->name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
-			break;
-		case 2:
-			legacy->phase = (char)field.value;
-			break;
-		case 3:
-			legacy->dur_us = field.value;
-			break;
-		case 6:
-		case 10:
-		case 11:
-			legacy->id = field.value;
-			legacy->local_id = field.number == 10;
-			break;
-		case 7:
-			legacy->id_scope = field.bytes;
-			break;
-		case 8:
-			legacy->bind_id = field.value;
-			break;
-		case 12:
-			legacy->binds_enclosing = field.value;
-			break;
-		case 13:
-			legacy->flow_direction = field.value;
-			break;
-		case 14:
-			legacy->scope = field.value;
-			break;
-		case 18:
-			legacy->pid = (int64_t)field.value;
-			break;
-		case 19:
-			legacy->tid = (int64_t)field.value;
-			break;
-		default:
-			break;
-		}
-	}
-}
-
 static struct track *
 find_track(struct perfetto *perfetto, const struct track_event *event, const struct legacy *legacy)
 {
@@ -196,22 +139,6 @@ find_track(struct perfetto *perfetto, const struct track_event *event, const str
 		                             legacy->tid == NO_NUMBER ? sequence->tid
 		                                                      : legacy->tid);
 	return perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER, NO_NUMBER, STR("global"));
-}
-
-/* What tells an async slice or a flow from the others. */
-static struct str
-legacy_scope(struct perfetto *perfetto, const struct legacy *legacy, int64_t pid, struct str label)
-{
-	struct buf *key = &perfetto->text;
-
-	key->len = 0;
-	buf_add(key, KEY_OF(legacy->id));
-	buf_add_int(key, legacy->local_id ? pid : -1);
-	buf_add_char(key, '\0');
-	buf_add(key, label);
-	buf_add_char(key, '\0');
-	buf_add(key, legacy->id_scope);
-	return buf_str(key);
 }
 
 static void
@@ -237,50 +164,6 @@ add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *
 	event->flow_count = count;
 }
 
-/* Moves an event to the track that its legacy phase implies; returns B, E, i, X or 0. */
-static int
-place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
-{
-	int64_t pid = ((const struct descriptor *)event->track->note)->pid;
-	char phase = legacy->phase;
-
-	if (pid == NO_NUMBER && perfetto->sequence->has_thread)
-		pid = perfetto->sequence->pid;
-	if (phase && strchr("benSTpF", phase)) {
-		struct str key = legacy_scope(perfetto, legacy, pid,
-		                              strchr("ben", phase) ? event->category : event->name);
-
-		event->track = perfetto_keyed_track(perfetto, key, pid, NO_NUMBER, event->name);
-		return strchr("bS", phase) ? 'B' : strchr("eF", phase) ? 'E' : 'i';
-	}
-	if (phase && strchr("iIR", phase)) {
-		if (legacy->scope == 1)
-			event->track = perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER,
-			                                    NO_NUMBER, STR("global"));
-		else if (legacy->scope == 2)
-			event->track = perfetto_thread_track(perfetto, pid, NO_NUMBER);
-		return 'i';
-	}
-	if (phase && strchr("stf", phase)) {
-		struct flow flow = flow_numbered(LINK_FLOW,
-		                                 phase == 's'   ? FLOW_START
-		                                 : phase == 't' ? FLOW_STEP
-		                                                : FLOW_TARGET,
-		                                 legacy->id);
-
-		flow.scope = table_hash(legacy_scope(perfetto, legacy, pid, event->category)) ^
-		             table_hash(event->name);
-		sink_flow(perfetto->out, event->track, event->ts, &flow,
-		          phase == 'f' && !legacy->binds_enclosing);
-		return 0;
-	}
-	if (phase != 'B' && phase != 'E' && phase != 'X') {
-		perfetto_leave_out(perfetto, "events that are neither slices nor counters");
-		return 0;
-	}
-	return phase;
-}
-
 static void
 put_slice(struct perfetto *perfetto, const struct track_event *source, const struct legacy *legacy,
           int64_t ts)
@@ -292,7 +175,7 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 		.name = source->name,
 	};
 	int phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
-	                                          : place_legacy(perfetto, legacy, &event);
+	                                          : perfetto_place_legacy(perfetto, legacy, &event);
 
 	if (!phase)
 		return;
@@ -321,7 +204,7 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 
 	parse_event(perfetto, bytes, &event);
 	if (event.legacy.ptr)
-		parse_legacy(perfetto, &event, &legacy);
+		perfetto_parse_legacy(perfetto, event.legacy, &legacy, &event.name);
 	if (perfetto->corrupt)
 		return;
 	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts)) {

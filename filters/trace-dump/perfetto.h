@@ -25,6 +25,14 @@ struct packet {
 	struct field other; /* the payload, if it is of a rarer kind */
 };
 
+struct legacy {
+	char phase;
+	uint64_t dur_us, id, bind_id, flow_direction, scope;
+	bool local_id, binds_enclosing;
+	int64_t pid, tid;
+	struct str id_scope;
+};
+
 /* The values of a repeated number field. */
 struct numbers {
 	uint64_t *values;
@@ -149,6 +157,12 @@ void perfetto_finish_tracks(struct perfetto *perfetto);
 
 /* perfetto-event.c; `packet_ts` is NULL for a packet without a usable time. */
 void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
+/* perfetto-legacy.c */
+void perfetto_parse_legacy(struct perfetto *perfetto, struct str bytes, struct legacy *legacy,
+                           struct str *name);
+/* Moves an event to the track that its phase implies; returns B, E, i, X or 0. */
+int perfetto_place_legacy(struct perfetto *perfetto, const struct legacy *legacy,
+                          struct event *event);
 /* perfetto-counter.c: a sample on the track with this uuid, and those that an event carries. */
 void perfetto_put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts,
                           struct number value);
