@@ -17,7 +17,7 @@ struct run {
 	uint32_t alone_len;
 	struct buf line;  /* of its first record */
 	uint32_t *starts; /* of that record's fields */
-	int *alike;       /* the columns in which all its records agree so far */
+	int *alike;       /* the compared columns in which all its records agree so far */
 	int alike_count;
 };
 
@@ -25,6 +25,7 @@ struct job {
 	struct rec *in;
 	struct span_columns span;
 	int count_col;
+	int *compared, compared_count; /* the columns in which merged records may differ */
 	int64_t gap;
 	struct table runs;
 	struct spool *queue; /* a length, 0 while the run is open, and room for the line */
@@ -79,18 +80,17 @@ extend_run(const struct job *job, struct run *run, struct span span)
 {
 	const uint32_t *first = run->starts, *now = job->in->starts;
 	const char *first_line = run->line.ptr, *line = job->in->line.ptr;
-	bool all = run->count == 1;
-	int kept = 0, count = all ? job->in->width : run->alike_count, ts = job->span.ts;
+	const int *cols = run->count == 1 ? job->compared : run->alike;
+	int kept = 0, count = run->count == 1 ? job->compared_count : run->alike_count;
 	int *alike = run->alike;
 
 	for (int i = 0; i < count; i++) {
-		int col = all ? i : alike[i];
+		int col = cols[i];
 		uint32_t len = first[col + 1] - first[col];
 
 		alike[kept] = col;
-		kept += col == ts ||
-		        (len == now[col + 1] - now[col] &&
-		         bytes16_equal(first_line + first[col], line + now[col], len - 1));
+		kept += len == now[col + 1] - now[col] &&
+		        bytes16_equal(first_line + first[col], line + now[col], len - 1);
 	}
 	run->alike_count = kept;
 	run->end = MAX(run->end, span.end);
@@ -105,11 +105,11 @@ close_run(struct job *job, struct run *run)
 
 	if (run->count > 1) {
 		rec_replay(in, run->line.ptr);
-		for (int col = 0, i = 0; col < in->width; col++) {
-			if (i < run->alike_count && run->alike[i] == col)
-				i++;
+		for (int i = 0, same = 0; i < job->compared_count; i++) {
+			if (same < run->alike_count && run->alike[same] == job->compared[i])
+				same++;
 			else
-				rec_edit(in, col);
+				rec_edit(in, job->compared[i]);
 		}
 		rec_set_int(in, job->span.dur, span_difference(in, run->end, run->start));
 		patch = format_run(job, run->count);
@@ -170,6 +170,20 @@ take_slice(struct job *job, struct run *run, struct span span)
 		open_run(job, run, span);
 }
 
+static void
+choose_compared(struct job *job, const struct columns *keys)
+{
+	job->compared = arena_alloc(&job->arena, (size_t)job->in->width * sizeof *job->compared);
+	for (int col = 0; col < job->in->width; col++) {
+		bool settled = col == job->span.ts || col == job->span.dur;
+
+		for (int i = 0; i < keys->count; i++)
+			settled |= keys->cols[i] == col;
+		if (!settled)
+			job->compared[job->compared_count++] = col;
+	}
+}
+
 int
 main(int argc, char **argv)
 {
@@ -194,6 +208,7 @@ main(int argc, char **argv)
 	job.count_col = rec_add(in, "count");
 	job.queue = spool_new(memory);
 	columns_want_all(in);
+	choose_compared(&job, &keys);
 	rec_pass_header(in);
 	while (rec_next(in)) {
 		struct span span = span_of(&job.span, in);

@@ -1,5 +1,4 @@
 /* What --no-args and --args leave of a record's args. */
-#define _GNU_SOURCE /* memmem */
 #include "json.h"
 #include "store.h"
 #include "text.h"
@@ -14,19 +13,33 @@ store_keep_only(struct sink *out, const char *keys)
 		text_put_json(&out->text, key);
 		table_get(&out->kept_keys, (struct str){out->text.ptr + 1, out->text.len - 2},
 		          NULL);
+		out->ends_kept_key[(uint8_t)out->text.ptr[out->text.len - 2]] = true;
 	}
 }
 
-/* Searching is much quicker than parsing, and most records have none of the keys. */
 static bool
-mentions_any(const struct table *keys, struct str args)
+ends_in_any(const struct table *keys, struct str text)
 {
 	for (size_t i = 0; i < keys->count; i++) {
 		struct str key = table_key(keys, keys->values[i]);
 
-		if (args.len && memmem(args.ptr, args.len, key.ptr, key.len))
+		if (text.len >= key.len && str_eq(str_after(text, text.len - key.len), key))
 			return true;
 	}
+	return false;
+}
+
+/* A look before each colon is much quicker than parsing, and most records have none of the keys. */
+static bool
+may_have_kept_key(const struct sink *out, struct str args)
+{
+	const char *end = args.ptr + args.len;
+
+	for (const char *at = args.ptr + 2; at < end && (at = memchr(at, ':', (size_t)(end - at)));
+	     at++)
+		if (at[-1] == ' ' || (at[-1] == '"' && out->ends_kept_key[(uint8_t)at[-2]] &&
+		                      ends_in_any(&out->kept_keys, str_between(args.ptr, at - 1))))
+			return true;
 	return false;
 }
 
@@ -39,7 +52,7 @@ store_kept_args(struct sink *out, struct str args)
 	if (!out->options.no_args && !out->kept_keys.count)
 		return args;
 	kept->len = 0;
-	if (out->options.no_args || !mentions_any(&out->kept_keys, args))
+	if (out->options.no_args || args.len <= 2 || !may_have_kept_key(out, args))
 		return STR("");
 	while (json_next_member(&args, &key, &value)) {
 		if (!table_find(&out->kept_keys, key))

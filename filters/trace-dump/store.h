@@ -65,6 +65,7 @@ struct sink {
 	struct str header, header_source;
 	struct arena arena;
 	struct table kept_keys;
+	bool ends_kept_key[256];
 	struct buf text, args, kept_args;
 };
 
