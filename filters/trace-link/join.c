@@ -11,11 +11,19 @@ join_new(size_t memory)
 	return (struct join){.sorter = sorter_new(memory)};
 }
 
+/* Most ids count up, so by number they come nearly sorted. The tie settles the rest. */
+static uint32_t
+key_of(struct str id)
+{
+	int64_t number;
+
+	return (uint32_t)(num_int(id, &number) ? (uint64_t)number : table_hash(id));
+}
+
 void
 join_add(struct join *join, uint32_t source, struct str id, bool is_origin, struct str data)
 {
-	/* Half a hash is sorted in half the passes, and the tie settles the rest. */
-	uint64_t key = (uint32_t)table_hash(id) ^ source;
+	uint64_t key = (uint64_t)source << 32 | key_of(id);
 	char *at = sorter_add(join->sorter, key, sizeof source + id.len + 2, data.len);
 
 	memcpy(at, &source, sizeof source);
