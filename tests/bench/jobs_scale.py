@@ -45,16 +45,16 @@ def two_threads(bench, title):
         print("  wall time: %.2f times as fast" % (one.wall / two.wall))
 
 
-def tenfold(bench, title):
-    json = pytorch_json(bench)
-    large = bench.input("pytorch-10x.json",
-                        'python3 "$GEN/pytorch.py" --steps 1700 --layers 28 >"$OUT"')
-    compare_sizes(bench, title + "trace-dump", "trace-dump", [json] * 10, [large], 64)
-    parts = [bench.input(f"records-{n}.tsv", f"""trace-cut -a 'ts=ts + {n} * 1000s' 'source="{n}"' \\
-        {records(bench)} >"$OUT" """) for n in range(10)]
-    for command in HOLDING[1:] + STREAMING:
-        compare_sizes(bench, title + command, command, parts, parts,
-                      64 if command in HOLDING else 8)
+def tenfold(bench, title, command):
+    if command == "trace-dump":
+        small = [pytorch_json(bench)] * 10
+        large = [bench.input("pytorch-10x.json",
+                             'python3 "$GEN/pytorch.py" --steps 1700 --layers 28 >"$OUT"')]
+    else:
+        shifted = """trace-cut -a 'ts=ts + {0} * 1000s' 'source="{0}"' {1} >"$OUT" """
+        small = large = [bench.input(f"records-{n}.tsv", shifted.format(n, records(bench)))
+                         for n in range(10)]
+    compare_sizes(bench, title, command, small, large, 64 if command in HOLDING else 8)
 
 
 def compare_sizes(bench, title, command, small, large, mib):
@@ -89,8 +89,9 @@ def shapes(bench, title):
 
 
 def run(bench):
-    for title, job in [("trace-dump, 1.5M slices: ", beside_processor),
-                       ("two threads: ", two_threads), ("tenfold: ", tenfold),
-                       ("shape: ", shapes)]:
+    for title, job, *more in [
+            ("trace-dump, 1.5M slices: ", beside_processor), ("two threads: ", two_threads),
+            *(("tenfold: " + command, tenfold, command) for command in HOLDING + STREAMING),
+            ("shape: ", shapes)]:
         if bench.wants(title):
-            job(bench, title)
+            job(bench, title, *more)
