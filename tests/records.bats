@@ -119,7 +119,7 @@ long_records() {
 @test "a long file, which is looked at in place, reads as the same bytes on a pipe do" {
 	long_records >long
 	trace-cut n,name long | cmp - long
-	trace-cut n,name <long | cmp - long
+	trace-cut n,name <long | cmp - <(long_records)
 	sed 's/$/\r/' long | head -c -2 >unended
 	trace-cut n,name unended long | cmp - <(cat long && sed 1d long)
 	sed '250000s/$/\textra/' long >faulty
