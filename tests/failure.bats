@@ -36,7 +36,7 @@ start_on_open_pipe() {
 	rm -f feed && mkfifo feed
 	python3 -c 'import os, signal, sys
 os.setpgid(0, 0)
-for number in signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ:
+for number in signal.SIGHUP, signal.SIGINT, signal.SIGPIPE, signal.SIGXFSZ:
     signal.signal(number, signal.SIG_DFL)
 os.execvp(sys.argv[1], sys.argv[1:])' "${@:2}" <feed >out 2>err 3>&- &
 	pid=$!
