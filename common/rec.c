@@ -225,28 +225,41 @@ open_file(struct rec *in, const char *name)
 		msg_fail("%s: %s", name, strerror(errno));
 	in->piped = !S_ISREG(status.st_mode);
 	in->viewed = !in->piped && view_suits(in->fd);
+	read_header(in);
 }
 
-struct rec *
-rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, size_t), void *from)
+static struct rec *
+create(void)
 {
 	struct rec *in = mem_alloc(sizeof *in);
 
-	*in = (struct rec){.name = name, .piped = piped, .read = read, .from = from ? from : in};
 	in->starts = mem_alloc((REC_MAX_COLUMNS + SCAN_SPARE) * sizeof *in->starts);
 	in->scan = scan_choose();
-	if (read == read_file)
-		open_file(in, name);
-	read_header(in);
 	return in;
 }
 
 struct rec *
 rec_open(char **operands)
 {
-	struct rec *in = rec_open_reader(*operands ? *operands : "-", false, read_file, NULL);
+	struct rec *in = create();
 
+	in->read = read_file;
+	in->from = in;
 	in->operands = *operands ? operands + 1 : operands;
+	open_file(in, *operands ? *operands : "-");
+	return in;
+}
+
+struct rec *
+rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, size_t), void *from)
+{
+	struct rec *in = create();
+
+	in->name = name;
+	in->piped = piped;
+	in->read = read;
+	in->from = from;
+	read_header(in);
 	return in;
 }
 
@@ -275,7 +288,6 @@ rec_next(struct rec *in)
 			if (!in->operands || !*in->operands)
 				return false;
 			open_file(in, *in->operands++);
-			read_header(in);
 		}
 	}
 }
