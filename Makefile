@@ -14,11 +14,21 @@ with_isal = $(filter yes,$(ISAL))
 # gcc on x86 clears each event's struct with `rep stos`, which is slow to start.
 TUNING := -fno-math-errno $(shell $(CC) -mstringop-strategy=libcall -E -x c /dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
 
-FILTERS := $(basename $(notdir $(wildcard filters/*.c))) $(notdir $(patsubst %/main.c,%,$(wildcard filters/*/main.c)))
-SCRIPTS := $(filter-out %.mk make,$(notdir $(wildcard scripts/*)))
-COMMANDS := $(addprefix $(BUILD)/bin/,$(FILTERS) $(SCRIPTS))
-SOURCES := $(wildcard common/*.c filters/*.c filters/*/*.c)
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $1))
+# $(BUILD)/libexec is laid out as it is installed: the filters, and a copy of scripts/. $(BUILD)/bin
+# has a link to each command. The filters of filters/libexec serve one script, and get no link.
+filters_in = $(basename $(notdir $(wildcard $1/*.c))) $(notdir $(patsubst %/main.c,%,$(wildcard $1/*/main.c)))
+FILTERS := $(call filters_in,filters)
+HELPER_FILTERS := $(call filters_in,filters/libexec)
+SCRIPTS := $(patsubst scripts/%,%,$(filter-out %.awk,$(wildcard scripts/trace-* scripts/compat/*)))
+SCRIPT_FILES := $(patsubst scripts/%,%,$(wildcard scripts/trace-* scripts/compat/* scripts/lib/*))
+PROGRAMS := $(addprefix $(BUILD)/libexec/,$(FILTERS) $(HELPER_FILTERS))
+COMMANDS := $(addprefix $(BUILD)/bin/,$(FILTERS) $(notdir $(SCRIPTS)))
+LIBEXEC := $(PROGRAMS) $(addprefix $(BUILD)/libexec/,$(SCRIPT_FILES))
+
+SOURCES := $(sort $(shell find common filters -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter $(addsuffix .c,$1) $(addsuffix /%,$1),$(SOURCES)))
+# Includes name their folder from filters/lib, or from the top of their own filter.
+own_includes = $(addprefix -I,$(foreach top,filters/trace-dump filters/tx-format,$(if $(filter $(top)/%,$1),$(top))))
 LIBRARY := $(BUILD)/libtracepipe.a
 SAMPLE := $(BUILD)/sample.json.gz
 WITH_COMMANDS = PATH="$(abspath $(BUILD))/bin:$$PATH"
@@ -27,32 +37,37 @@ WITH_COMMANDS = PATH="$(abspath $(BUILD))/bin:$$PATH"
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 
-all: $(COMMANDS)
+all: $(COMMANDS) $(LIBEXEC)
 
 # With `deps` among the goals, nothing is built before it, even under -j.
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(TUNING) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(call own_includes,$<) $(WARNINGS) $(TUNING) $(OWN_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/filters/trace-dump/decode.o: OWN_FLAGS = $(if $(with_isal),-DHAVE_ISAL)
+$(BUILD)/obj/filters/trace-dump/input/decode.o: OWN_FLAGS = $(if $(with_isal),-DHAVE_ISAL)
 
-$(LIBRARY): $(call objects,common/*.c filters/lib/*.c)
+$(LIBRARY): $(call objects,common filters/lib)
 	rm -f $@
 	$(AR) rcs $@ $^
 
 DUMP_LIBS = -lsqlite3 -lcsv -lzstd $(if $(with_isal),-lisal,-lz) -pthread
-$(BUILD)/bin/trace-dump: OWN_LIBS = $(DUMP_LIBS)
-$(BUILD)/bin/tx-format: OWN_LIBS = -lcsv
+$(BUILD)/libexec/trace-dump: OWN_LIBS = $(DUMP_LIBS)
+$(BUILD)/libexec/tx-format: OWN_LIBS = -lcsv
 
-$(addprefix $(BUILD)/bin/,$(FILTERS)): $(BUILD)/bin/%: $$(call objects,filters/$$*.c filters/$$*/*.c) $(LIBRARY)
+$(PROGRAMS): $(BUILD)/libexec/%: $$(call objects,filters/$$* filters/libexec/$$*) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(OWN_LIBS) $(LDLIBS) -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(OWN_LIBS) $(LDLIBS) -llz4 -lunistring -lm
 
-$(addprefix $(BUILD)/bin/,$(SCRIPTS)): $(BUILD)/bin/%: scripts/%
+$(addprefix $(BUILD)/libexec/,$(SCRIPT_FILES)): $(BUILD)/libexec/%: scripts/%
 	@mkdir -p $(@D)
 	cp -p $< $@
+
+in_libexec = $(filter $1 compat/$1,$(FILTERS) $(SCRIPTS))
+$(COMMANDS): $(BUILD)/bin/%: $(BUILD)/libexec/$$(call in_libexec,$$*)
+	@mkdir -p $(@D)
+	ln -sf ../libexec/$(call in_libexec,$*) $@
 
 $(SAMPLE): tests/gen/pytorch.py | $(AFTER_DEPS)
 	@mkdir -p $(@D)

@@ -1,12 +1,12 @@
 /* spm-sum: each shader engine's sum of each SPM counter, and a check of one of them. */
 #include <inttypes.h>
 
+#include "base/number.h"
+#include "base/table.h"
 #include "cli.h"
 #include "mem.h"
 #include "msg.h"
-#include "number.h"
 #include "rec.h"
-#include "table.h"
 
 struct range {
 	int64_t low, high;

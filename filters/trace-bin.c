@@ -1,12 +1,12 @@
 /* trace-bin: cut slices at the edges of bins, so that a summary by bin_ts is a series over time. */
 #include <inttypes.h>
 
+#include "base/number.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "number.h"
-#include "span.h"
-#include "tape.h"
-#include "units.h"
+#include "record/span.h"
+#include "spill/disk-list.h"
 
 /* Cutting may add this many rows, and ADDED_A_RECORD more for each record read. */
 #define MOST_ADDED 10000000

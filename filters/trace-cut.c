@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "cli.h"
-#include "item.h"
+#include "expr/item.h"
 #include "mem.h"
 #include "msg.h"
 

@@ -1,9 +1,9 @@
 /* trace-gaps: add to work the idle time before it, and its cause. */
-#include "columns.h"
+#include "base/table.h"
+#include "base/units.h"
 #include "mem.h"
-#include "span.h"
-#include "table.h"
-#include "units.h"
+#include "record/columns.h"
+#include "record/span.h"
 
 struct gaps {
 	struct rec *in;

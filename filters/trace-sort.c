@@ -1,11 +1,11 @@
 /* trace-sort: stable sort of records of any number, within a fixed amount of memory. */
 #include <inttypes.h>
 
-#include "columns.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "sortkey.h"
-#include "units.h"
+#include "record/columns.h"
+#include "spill/sortkey.h"
 
 /* More files than this are merged by sorting them, so that they need not all be open. */
 #define MOST_OPEN_FILES 32

@@ -1,11 +1,11 @@
 /* trace-union: merge slices that touch, or nearly do. */
-#include "backlog.h"
-#include "bytes16.h"
-#include "columns.h"
+#include "base/bytes16.h"
+#include "base/table.h"
+#include "base/units.h"
 #include "mem.h"
-#include "span.h"
-#include "table.h"
-#include "units.h"
+#include "record/columns.h"
+#include "record/held-records.h"
+#include "record/span.h"
 
 /* Of a line, when its dur and count gain digits. */
 #define MOST_GROWTH 36

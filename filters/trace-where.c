@@ -1,6 +1,6 @@
 /* trace-where: keep the records for which an expression holds. */
 #include "cli.h"
-#include "expr.h"
+#include "expr/expr.h"
 #include "msg.h"
 
 int

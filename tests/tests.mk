@@ -1,20 +1,20 @@
 # Tests, linters and benchmarks.
 .PHONY: check check-data check-sanitized lint format bench
 
-TESTS ?= $(wildcard tests/*.bats)
+TESTS ?= $(wildcard tests/commands/*.bats tests/formats/*.bats tests/contract/*.bats)
 # The tests start Python often, and a version manager's wrapper can take ten times as long.
 PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.executable))')
 BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-C_FILES = $(wildcard common/*.[ch] filters/*.c filters/*/*.[ch] tests/*/*.[ch] scripts/make/*.c)
-SHELL_FILES = $(wildcard $(addprefix scripts/,$(filter-out %.awk,$(SCRIPTS))) .ci/run tests/*.bash tests/*.bats tests/*/*.bats tests/*/*.sh scripts/make/*.sh scripts/make/*.bash)
+C_FILES = $(sort $(shell find common filters tests scripts -name '*.[ch]'))
+SHELL_FILES = $(addprefix scripts/,$(SCRIPTS)) .ci/run $(wildcard tests/*/*.bats $(foreach top,scripts tests,$(top)/*/*.sh $(top)/*/*.bash))
 
 check: all $(SAMPLE)
 	$(BATS) $(TESTS)
 
 # On real traces, in $TRACEPIPE_DATA or ../shared/data.
 check-data: all $(SAMPLE)
-	$(BATS) tests/shared
+	$(BATS) tests/real
 
 # This build also takes the portable scanners and zlib, so that the suite runs both kinds of each.
 # Commands leave their memory to exit(), so leaks are not looked for; `make bench` bounds memory.
@@ -22,15 +22,17 @@ check-sanitized:
 	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 TRACEPIPE_SANITIZED=1 \
 		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE ISAL=no
 
-# clang-tidy is slow, so each file is checked again only when it changes.
-$(BUILD)/tidy/%.ok: %.c .clang-tidy $(wildcard common/*.h filters/lib/*.h) $$(wildcard $$(dir %)*.h)
-	clang-tidy --quiet $< -- $(SOURCE_FLAGS) -Ifilters/trace-dump 2>/dev/null
+LINT_INCLUDES = -Ifilters/trace-dump -Ifilters/tx-format
+
+# clang-tidy is slow, so each file is checked again only when it or a header changes.
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(LINT_INCLUDES) 2>/dev/null
 	@mkdir -p $(@D) && touch $@
 
 lint: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 	clang-format --dry-run --Werror $(C_FILES)
-	$(CC) $(SOURCE_FLAGS) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
-	shellcheck -x -P scripts:tests $(SHELL_FILES)
+	$(CC) $(SOURCE_FLAGS) $(LINT_INCLUDES) $(WARNINGS) -Werror -fsyntax-only $(SOURCES)
+	shellcheck -x -P scripts:tests/lib $(SHELL_FILES)
 	flake8 --max-line-length 100 tests
 	mandoc -Tlint -Wwarning $(wildcard man/*.[157])
 

@@ -7,7 +7,7 @@
 
 #include "mem.h"
 #include "msg.h"
-#include "text.h"
+#include "text/text.h"
 
 #define BLOCK ((size_t)128 * 1024)
 #define HEADER_WORDS 16

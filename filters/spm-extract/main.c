@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/number.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "number.h"
 #include "out.h"
-#include "text.h"
-#include "units.h"
+#include "text/text.h"
 #include "write.h"
 
 #define USUAL_COUNTERS 16

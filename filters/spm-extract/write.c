@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "number.h"
+#include "base/number.h"
 #include "out.h"
 
 /* Counters alternate between the even and the odd line of each pair. */

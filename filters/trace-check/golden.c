@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "columns.h"
+#include "base/number.h"
 #include "mem.h"
 #include "msg.h"
-#include "number.h"
-#include "saved.h"
-#include "text.h"
+#include "record/columns.h"
+#include "record/spreadsheet.h"
+#include "text/text.h"
 
 enum likeness { SAME_NUMBER, SAME_TEXT, SUBSTRING };
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "cli.h"
-#include "expr.h"
+#include "expr/expr.h"
 #include "golden.h"
 #include "msg.h"
 

@@ -1,12 +1,12 @@
 /* trace-depth: nest the slices of each timeline, and add depth, self time, parent or stack. */
-#include "backlog.h"
-#include "columns.h"
+#include "base/table.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
 #include "nest.h"
-#include "table.h"
-#include "text.h"
-#include "units.h"
+#include "record/columns.h"
+#include "record/held-records.h"
+#include "text/text.h"
 
 /* For -c. Each name leads a list of its depths, in order of first appearance. */
 struct tally {

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "backlog.h"
 #include "mem.h"
-#include "stack.h"
+#include "record/held-records.h"
+#include "record/stack.h"
 
 static void
 pop(struct nester *nester, struct timeline *timeline)

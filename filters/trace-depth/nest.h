@@ -2,9 +2,9 @@
 #ifndef NEST_H
 #define NEST_H
 
-#include "heap.h"
-#include "span.h"
-#include "spool.h"
+#include "base/heap.h"
+#include "record/span.h"
+#include "spill/disk-queue.h"
 
 #define NOT_STATED (-1)
 

@@ -2,7 +2,7 @@
 #ifndef CHANGE_H
 #define CHANGE_H
 
-#include "number.h"
+#include "base/number.h"
 
 /* Appends `now` less `base`. */
 void change_put_delta(struct buf *to, struct number base, struct number now);

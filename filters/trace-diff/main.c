@@ -2,14 +2,14 @@
 #include <inttypes.h>
 #include <strings.h>
 
+#include "base/table.h"
+#include "base/units.h"
 #include "change.h"
-#include "columns.h"
 #include "mem.h"
 #include "msg.h"
-#include "saved.h"
-#include "sorter.h"
-#include "table.h"
-#include "units.h"
+#include "record/columns.h"
+#include "record/spreadsheet.h"
+#include "spill/sorter.h"
 
 enum role { ROLE_LABEL, ROLE_KEY, ROLE_FIGURE, ROLE_TEXT };
 

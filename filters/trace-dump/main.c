@@ -1,9 +1,9 @@
 /* trace-dump: any trace, or folder of traces, to records, merged by time. */
 #include <unistd.h>
 
-#include "halves.h"
+#include "base/units.h"
 #include "msg.h"
-#include "units.h"
+#include "plan/two-threads.h"
 
 int
 main(int argc, char **argv)

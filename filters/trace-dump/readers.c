@@ -1,6 +1,6 @@
+#include "formats/reader.h"
 #include "mem.h"
 #include "msg.h"
-#include "reader.h"
 
 extern const struct reader rocpd_reader, rpd_reader, rocprof_db_reader, ascend_db_reader,
 	insight_reader, nsight_reader, sqlite_reader, nsys_rep_reader, perfetto_reader,

@@ -1,8 +1,8 @@
 /* Adds the columns. Records are spooled until what they wait for has come along the links. */
 #include "mem.h"
 #include "msg.h"
-#include "rounds.h"
-#include "tape.h"
+#include "propagate.h"
+#include "spill/disk-list.h"
 
 /* The first byte of a spooled line. */
 enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };

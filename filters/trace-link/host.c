@@ -1,10 +1,10 @@
 /* Follows what is open on each host thread: operators, ranges, steps and calls. */
-#include "link-list.h"
 #include "link.h"
 #include "mem.h"
 #include "msg.h"
-#include "pattern.h"
-#include "stack.h"
+#include "record/link-list.h"
+#include "record/stack.h"
+#include "text/pattern.h"
 
 struct frame {
 	int64_t start, end;

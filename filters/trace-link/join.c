@@ -1,6 +1,6 @@
 #include "join.h"
 
-#include "table.h"
+#include "base/table.h"
 
 /* One call, or a call and its wrappers, makes a link; more than this share an id by mistake. */
 #define MOST_ORIGIN_BYTES ((size_t)4 << 20)

@@ -3,7 +3,7 @@
 #define JOIN_H
 
 #include "buf.h"
-#include "sorter.h"
+#include "spill/sorter.h"
 
 struct join {
 	struct sorter *sorter;

@@ -2,11 +2,11 @@
 #ifndef LINK_H
 #define LINK_H
 
-#include "columns.h"
-#include "item.h"
+#include "base/table.h"
+#include "expr/item.h"
 #include "join.h"
-#include "span.h"
-#include "table.h"
+#include "record/columns.h"
+#include "record/span.h"
 
 /* What is known around a host record, as fields. It reaches device records through links. */
 enum fact {

@@ -1,9 +1,9 @@
 /* trace-link: tie each device record to the call, operator, range and step that launched it. */
+#include "base/units.h"
 #include "link.h"
 #include "mem.h"
 #include "msg.h"
-#include "pattern.h"
-#include "units.h"
+#include "text/pattern.h"
 
 /* The operands of --carry, which can be parsed only once the header is known. */
 struct operands {

@@ -1,7 +1,7 @@
 /* Lists both ends of each link of one type, in the order of their origins. */
-#include "link-list.h"
 #include "link.h"
 #include "mem.h"
+#include "record/link-list.h"
 
 static const char *const described[] = {"name", "ts", "dur", "pid", "tid", "device", "track"};
 

@@ -1,12 +1,12 @@
 /* trace-overlap: where each device's time went: compute, communication, copies or nothing. */
-#include "backlog.h"
-#include "columns.h"
+#include "base/table.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "sortkey.h"
+#include "record/columns.h"
+#include "record/held-records.h"
+#include "spill/sortkey.h"
 #include "sweep.h"
-#include "table.h"
-#include "units.h"
 
 #define SUMMARY "count\tspan\tbusy\tcompute\tcomm\tmemory\toverlap\texposed\tidle"
 

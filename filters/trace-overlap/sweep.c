@@ -1,7 +1,7 @@
 #include "sweep.h"
 
-#include "backlog.h"
 #include "mem.h"
+#include "record/held-records.h"
 
 static void
 end_interval(const struct sweeper *sweeper, const struct interval *interval, enum figure figure)

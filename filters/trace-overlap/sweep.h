@@ -2,11 +2,11 @@
 #ifndef SWEEP_H
 #define SWEEP_H
 
-#include "heap.h"
-#include "number.h"
-#include "sorter.h"
-#include "span.h"
-#include "spool.h"
+#include "base/heap.h"
+#include "base/number.h"
+#include "record/span.h"
+#include "spill/disk-queue.h"
+#include "spill/sorter.h"
 
 enum figure { COMPUTE, COMM, MEMORY, OVERLAP, EXPOSED, IDLE, FIGURES };
 

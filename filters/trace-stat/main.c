@@ -1,9 +1,9 @@
 /* trace-stat: count, total and spread of a column, for each group of records. */
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "span.h"
+#include "record/span.h"
 #include "stat.h"
-#include "units.h"
 
 void
 stat_add_series(struct stat_job *job, struct str name)

@@ -1,9 +1,9 @@
 /* Exact percentiles, by nearest rank: every value is sorted, on disk if need be. */
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "sortkey.h"
+#include "spill/sortkey.h"
 #include "stat.h"
-#include "units.h"
 
 #define ALL_PARTS 100000000
 

@@ -2,9 +2,9 @@
 #ifndef STAT_H
 #define STAT_H
 
-#include "columns.h"
-#include "figures.h"
-#include "table.h"
+#include "base/figures.h"
+#include "base/table.h"
+#include "record/columns.h"
 
 /* A column that is summarised. */
 struct series {

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "base/number.h"
+#include "base/units.h"
 #include "msg.h"
-#include "number.h"
-#include "text.h"
-#include "units.h"
+#include "text/text.h"
 
 #define PERCENT_DECIMALS 12
 #define WHOLE_TRACE 100000000000000

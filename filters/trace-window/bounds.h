@@ -3,7 +3,7 @@
 #define BOUNDS_H
 
 #include "cli.h"
-#include "span.h"
+#include "record/span.h"
 
 enum bound_kind {
 	BOUND_NONE,

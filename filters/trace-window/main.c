@@ -1,10 +1,10 @@
 /* trace-window: keep the records that lie in a window of time. */
+#include "base/table.h"
+#include "base/units.h"
 #include "bounds.h"
 #include "mem.h"
 #include "msg.h"
-#include "table.h"
-#include "tape.h"
-#include "units.h"
+#include "spill/disk-list.h"
 
 struct job {
 	struct rec *in;

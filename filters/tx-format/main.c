@@ -1,8 +1,8 @@
 /* tx-format: records to something to look at, or to hand to another program. */
-#include "columns.h"
+#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "units.h"
+#include "record/columns.h"
 #include "writer.h"
 
 extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,

@@ -5,7 +5,8 @@ ARM = $(BUILD)/aarch64
 ARM_SYSROOT = $(abspath $(ARM))/sysroot
 ARM_LIBRARIES = $(ARM_SYSROOT)/usr/lib/aarch64-linux-gnu
 ARM_PACKAGES = libc6 libgcc-s1 zlib1g zlib1g-dev libzstd1 libzstd-dev libsqlite3-0 libsqlite3-dev \
-	libcsv3 libcsv-dev libxxhash-dev libisal2 libisal-dev
+	libcsv3 libcsv-dev libxxhash-dev libisal2 libisal-dev liblz4-1 liblz4-dev libunistring2 \
+	libunistring-dev
 
 deps-aarch64: deps
 	@sh scripts/make/deps.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
@@ -22,9 +23,9 @@ aarch64: $(ARM)/sysroot.ok
 # The suite gets a build folder in which each filter is a script that starts the emulator, so the
 # kernel need not know of aarch64.
 check-aarch64: aarch64 $(SAMPLE)
-	rm -rf $(ARM)/bin && cp -Rp $(ARM)/cross/bin $(SAMPLE) $(ARM)
-	@for filter in $(FILTERS); do \
+	rm -rf $(ARM)/bin $(ARM)/libexec && cp -RPp $(ARM)/cross/bin $(ARM)/cross/libexec $(SAMPLE) $(ARM)
+	@for filter in $(FILTERS) $(HELPER_FILTERS); do \
 		printf '#!/bin/sh\nexec %s -L %s %s "$$@"\n' "$$(command -v qemu-aarch64)" \
-			$(ARM_SYSROOT) $(abspath $(ARM))/cross/bin/$$filter >$(ARM)/bin/$$filter; \
+			$(ARM_SYSROOT) $(abspath $(ARM))/cross/libexec/$$filter >$(ARM)/libexec/$$filter; \
 	done
 	TRACEPIPE_EMULATED=1 TRACEPIPE_BUILD=$(abspath $(ARM)) bats $(BATS_FLAGS) $(TESTS)

@@ -11,7 +11,7 @@ command -v dpkg-shlibdeps >/dev/null || { echo 'make deb needs the package dpkg-
 : >debian/control
 set --
 for file in debian/tracepipe/usr/libexec/tracepipe/*; do
-	[ "$(head -c 4 "$file" | tail -c 3)" != ELF ] || set -- "$@" "$file"
+	[ -d "$file" ] || [ "$(head -c 4 "$file" | tail -c 3)" != ELF ] || set -- "$@" "$file"
 done
 strip -R .comment "$@"
 mkdir debian/tracepipe/DEBIAN

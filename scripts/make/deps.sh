@@ -5,8 +5,8 @@ set -eu
 if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
 	cat <<-END
 		This is not Debian or Ubuntu. With your own package manager, install:
-		  to build   a C11 compiler, GNU make, and the development files of zlib, zstd, SQLite,
-		             libcsv and xxHash; those of ISA-L make gzip input faster
+		  to build   a C11 compiler, GNU make, and the development files of zlib, zstd, lz4,
+		             SQLite, libcsv, libunistring and xxHash; those of ISA-L make gzip input faster
 		  to test    bats 1.5 or later, Python 3, mandoc, jq, zstd, sqlite3, protoc, GNU time
 		  for ranks  GNU parallel, to use other machines
 		Debian's names for them: $*

@@ -13,12 +13,12 @@ FUZZ_CFLAGS = $(FUZZ_OPTIMIZE) -gline-tables-only -fsanitize=fuzzer-no-link,addr
 FUZZ_WRAPPED = exit write regcomp regfree sysconf database_connect database_disconnect
 FUZZ_OBJECTS = $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 FUZZ_MAKE = $(MAKE) $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) \
-	CFLAGS='$(FUZZ_CFLAGS)' ISAL=no
+	CFLAGS='$(FUZZ_CFLAGS)' CPPFLAGS='$(CPPFLAGS) -Ifilters/trace-dump' ISAL=no
 
 # The harness comes first on the linker's line, so that its mem.h stands in for the library's.
 fuzz-build: | $(AFTER_DEPS)
 	+$(FUZZ_MAKE) $(FUZZ_OBJECTS)
-	rm -f $(FUZZ_BUILD)/bin/*
+	rm -f $(FUZZ_BUILD)/libexec/*
 	+$(FUZZ_MAKE) $(addprefix $(FUZZ_BUILD)/bin/,$(FUZZ_COMMANDS)) \
 		LDFLAGS='-fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Xlinker --wrap=%) $(FUZZ_OBJECTS)'
 

@@ -3,7 +3,7 @@
 
 # Only the sample trace needs Python, so a machine without it installs all but that.
 SAMPLE_IF_POSSIBLE := $(if $(AFTER_DEPS)$(shell command -v $(PYTHON)),$(SAMPLE))
-INSTALLED = $(COMMANDS) $(wildcard man/*.[157] scripts/*.mk README.md) LICENSE $(SAMPLE_IF_POSSIBLE)
+INSTALLED = $(COMMANDS) $(LIBEXEC) $(wildcard man/*.[157] scripts/*.mk README.md) LICENSE $(SAMPLE_IF_POSSIBLE)
 
 # The environment carries any name whole, which a recipe's text would not.
 install uninstall: export PREFIX := $(PREFIX)

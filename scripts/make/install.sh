@@ -33,9 +33,15 @@ link() {
 	ln -s "$1" "$root/$2"
 }
 
+put_own() {
+	place=$own/${1##*/libexec/}
+	if [ -x "$1" ]; then put 755 "$1" "${place%/*}"; else put 644 "$1" "${place%/*}"; fi
+}
+
+# The build's link tells where in libexec the command lies.
 put_command() {
-	put 755 "$1" $own
-	link "$own_from_bin/${1##*/}" "bin/${1##*/}"
+	target=$(readlink "$1")
+	link "$own_from_bin/${target#../libexec/}" "bin/${1##*/}"
 	link tracepipe "$completions/${1##*/}"
 	commands="$commands ${1##*/}"
 }
@@ -53,7 +59,8 @@ put_all() {
 		man/*) put 644 "$file" "share/man/man${file##*.}" ;;
 		*.mk) put 644 "$file" include && put 644 "$file" share/tracepipe ;;
 		*.json.gz) put 644 "$file" share/tracepipe ;;
-		*/bin/*) if [ -x "$file" ]; then put_command "$file"; else put 644 "$file" $own; fi ;;
+		*/bin/"${file##*/}") put_command "$file" ;;
+		*/libexec/*) put_own "$file" ;;
 		*) put 644 "$file" share/doc/tracepipe ;;
 		esac
 	done
@@ -64,7 +71,8 @@ put_all() {
 remove_all() {
 	while read -r file; do rm -f "$root/$file"; done <"$manifest"
 	rm "$manifest"
-	rmdir "$root/$own" "$root/share/tracepipe" "$root/share/doc/tracepipe" 2>/dev/null || :
+	rmdir "$root/$own/lib" "$root/$own/compat" "$root/$own" \
+		"$root/share/tracepipe" "$root/share/doc/tracepipe" 2>/dev/null || :
 }
 
 if [ "$1" = install ]; then

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "text.h"
+#include "text/text.h"
 
 #define OPENING STR("\n==> ")
 #define CLOSING STR(" <==\n")

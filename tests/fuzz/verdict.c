@@ -1,8 +1,8 @@
 #include "verdict.h"
 
-#include "json.h"
 #include "msg.h"
 #include "num.h"
+#include "text/json.h"
 
 enum { TS_COL = 1, DUR_COL = 2, ARGS_COL = 16 };
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Run by `make check-deb`, which sets $PACKAGE. Nothing is installed, so it needs no root.
-load ../helpers
+load ../lib/helpers
 
 @test "apt can install the package, whose version is the commands'" {
 	apt-get --simulate --reinstall install "$PACKAGE" | grep '^Inst tracepipe '

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Run by `make check-static`, which sets $TARBALL.
-load ../helpers
+load ../lib/helpers
 
 setup_file() {
 	export ROOT="$BATS_FILE_TMPDIR/my tools"

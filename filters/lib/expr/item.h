@@ -1,0 +1,25 @@
+/* The items of trace-cut and trace-link --carry: `ts,dur,args.grid` or `name=expression`. */
+#ifndef ITEM_H
+#define ITEM_H
+
+#include "base/arena.h"
+#include "expr/expr.h"
+
+struct item {
+	const char *name;
+	int col; /* the column that it copies, if `expr` is NULL */
+	struct expr *expr;
+};
+
+struct items {
+	struct item *list;
+	size_t count, cap;
+	struct arena arena;
+};
+
+/* Adds the items of one operand. A name that is given twice is trouble. */
+void items_add(struct items *items, struct rec *in, const char *operand);
+/* Appends an item's value for the current record, as a field. */
+void item_put(const struct item *item, const struct rec *in, struct buf *to);
+
+#endif

@@ -1,0 +1,191 @@
+#include "formats/amd/rocm-internal.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "mem.h"
+#include "sink/comm.h"
+#include "sink/words.h"
+#include "text/json.h"
+
+#define MOST_KERNEL_BYTES ((size_t)2 << 20)
+
+struct kernel {
+	enum event_class class;
+	const char *collective;
+};
+
+struct rocm
+rocm_make(struct sink *out)
+{
+	return (struct rocm){.out = out,
+	                     .wants_args = !sink_drops_args(out),
+	                     .kernels = TABLE_OF(struct kernel)};
+}
+
+void
+rocm_free(struct rocm *rocm)
+{
+	buf_free(&rocm->link);
+	buf_free(&rocm->args);
+	table_free(&rocm->kernels);
+}
+
+static struct str
+numbered(struct sink *out, const char *word, int64_t number)
+{
+	return number == NO_NUMBER ? STR("") : sink_keepf(out, "%s%" PRId64, word, number);
+}
+
+void
+rocm_name_track(struct rocm *rocm, struct track *track, enum lane lane, struct str stream,
+                struct str queue)
+{
+	const struct str parts[] = {stream, queue,
+	                            lane == LANE_GRAPHS   ? STR("graphs")
+	                            : lane == LANE_EVENTS ? STR("events")
+	                                                  : STR("")};
+	struct buf name = {0};
+
+	for (size_t i = 0; i < LENGTH(parts); i++) {
+		buf_add(&name, name.len && parts[i].len ? STR(" / ") : STR(""));
+		buf_add(&name, parts[i]);
+	}
+	track->name = sink_keep(rocm->out, buf_str(&name));
+	buf_free(&name);
+}
+
+static void
+describe_track(struct rocm *rocm, struct track *track, const struct rocm_place *place)
+{
+	struct sink *out = rocm->out;
+
+	track->pid = numbered(out, "", place->pid);
+	track->tid = numbered(out, "", place->tid);
+	track->device = place->device;
+	rocm_name_track(rocm, track, (enum lane)place->lane,
+	                numbered(out, "Stream ", place->stream),
+	                numbered(out, "Queue ", place->queue));
+}
+
+struct track *
+rocm_track(struct rocm *rocm, const struct rocm_place *place, bool *fresh)
+{
+	bool added;
+	struct track *track = sink_track(rocm->out, KEY_OF(*place), &added);
+
+	if (added)
+		describe_track(rocm, track, place);
+	if (fresh)
+		*fresh = added;
+	return track;
+}
+
+struct track *
+rocm_counter_track(struct rocm *rocm, const struct rocm_place *place, struct str name,
+                   struct str instance)
+{
+	/* A counter has no link, so that buffer is free for the key. */
+	struct buf *key = &rocm->link;
+	bool fresh;
+
+	buf_add(key, KEY_OF(*place));
+	buf_add(key, name);
+	buf_add(key, instance);
+	buf_add_char(key, '\0');
+	struct track *track = sink_track(rocm->out, buf_str(key), &fresh);
+
+	if (fresh) {
+		describe_track(rocm, track, place);
+		track->name = sink_keep(
+			rocm->out, (struct str){key->ptr + sizeof *place, name.len + instance.len});
+	}
+	key->len = 0;
+	return track;
+}
+
+enum event_class
+rocm_host_class(struct str category)
+{
+	static const char *const calls[] = {"HIP_RUNTIME_API", "HIP_COMPILER_API", "RCCL_API",
+	                                    "ROCDECODE_API",   "ROCJPEG_API",      NULL};
+
+	if (str_starts(category, "MARKER_CORE_") || str_is(category, "rocm_marker_api"))
+		return CLASS_RANGE;
+	if (words_any(category, str_starts, calls) ||
+	    (str_starts(category, "HSA_") && str_ends(category, "_API")) ||
+	    (str_starts(category, "rocm_") && str_ends(category, "_api") &&
+	     !str_is(category, "rocm_ompt_api")))
+		return CLASS_API;
+	return CLASS_NONE;
+}
+
+enum event_class
+rocm_marker_class(struct str text)
+{
+	return words_step_or(text, CLASS_RANGE);
+}
+
+void
+rocm_classify_kernel(struct rocm *rocm, struct event *event)
+{
+	struct kernel *kernel = table_find(&rocm->kernels, event->name);
+
+	if (!kernel) {
+		if (rocm->kernels.arena.total > MOST_KERNEL_BYTES)
+			table_free(&rocm->kernels);
+		kernel = table_get(&rocm->kernels, event->name, NULL);
+		kernel->class = sink_kernel_class(rocm->out, event->name);
+		if (kernel->class == CLASS_COMM)
+			kernel->collective = comm_kernel_collective(event->name);
+	}
+	event->class = kernel->class;
+	if (kernel->collective)
+		rocm_add_text(rocm, "collective", str_from(kernel->collective));
+}
+
+void
+rocm_link(struct rocm *rocm, bool is_call, int64_t scope, int64_t id)
+{
+	char text[2 * NUM_ROOM], *at = text;
+
+	if (id < 1)
+		return;
+	if (!scope) {
+		link_add_number(&rocm->link, LINK_LAUNCH, is_call, (uint64_t)id);
+		return;
+	}
+	at = num_put(at, scope);
+	*at++ = '.';
+	link_add(&rocm->link, LINK_LAUNCH, is_call, str_between(text, num_put(at, id)));
+}
+
+void
+rocm_put(struct rocm *rocm, struct event *event, int64_t end)
+{
+	bool may_be_point = event->class == CLASS_NONE || event->class >= CLASS_API;
+
+	event->kind = end == event->ts && may_be_point ? KIND_INSTANT : KIND_SLICE;
+	event->link = buf_str(&rocm->link);
+	event->args = json_close(&rocm->args);
+	event->unended = end == NO_NUMBER;
+	if (event->unended || sink_set_end(rocm->out, event, end))
+		sink_put(rocm->out, event);
+	rocm_discard(rocm);
+}
+
+void
+rocm_put_counter(struct rocm *rocm, struct event *event, double value)
+{
+	struct buf *text = &rocm->link;
+
+	if (isfinite(value))
+		number_put_real(text, value);
+	else
+		sink_repair(rocm->out, NOT_FINITE);
+	event->kind = KIND_COUNTER;
+	event->value = buf_str(text);
+	event->args = json_close(&rocm->args);
+	sink_put(rocm->out, event);
+	rocm_discard(rocm);
+}

@@ -1,0 +1,201 @@
+/*
+ * rocpd, the SQLite database of rocprofv3 and rocprofiler-systems. This file finds each process's
+ * set of tables and its shape. The vendor's views are slow and drop rows, so only tables are read.
+ */
+#include "formats/amd/rocpd-internal.h"
+
+#include "mem.h"
+
+#define METADATA "rocpd_metadata"
+#define KERNELS "rocpd_kernel_dispatch"
+
+static const char *const needed_tables[] = {
+	"string",          "event",           "info_process",
+	"info_thread",     "info_agent",      "info_kernel_symbol",
+	"region",          "kernel_dispatch", "memory_copy",
+	"memory_allocate", "sample",          "track"};
+
+static const char *
+table_named(struct rocpd *rocpd, const char *table)
+{
+	rocpd->table_name.len = 0;
+	buf_printf(&rocpd->table_name, "rocpd_%s%s", table, rocpd->suffix);
+	return buf_cstr(&rocpd->table_name);
+}
+
+static void
+refuse_shape(struct rocpd *rocpd, const char *table, const char *column)
+{
+	struct str version = rocpd->version.len ? buf_str(&rocpd->version) : STR("(not stated)");
+
+	rocpd->unknown_shape = true;
+	database_fail(rocpd->in,
+	              "rocpd schema version %.*s in an unknown shape: no %s%s%stable rocpd_%s",
+	              STR_SHOWN(version), column ? "column " : "", column ? column : "",
+	              column ? " in " : "", table);
+}
+
+struct rows *
+rocpd_open(struct rocpd *rocpd, const char *table, const char *const *columns)
+{
+	const char *name = table_named(rocpd, table);
+
+	for (size_t i = 0; columns[i] && database_has(rocpd->db, name); i++)
+		if (!str_ends(str_from(columns[i]), "?") &&
+		    !database_has_column(rocpd->db, name, columns[i]))
+			refuse_shape(rocpd, table, columns[i]);
+	return rows_open(rocpd->db, name, columns);
+}
+
+static struct row_cache
+open_cache(struct rocpd *rocpd, const char *table, const char *const *columns)
+{
+	return row_cache_make(rocpd_open(rocpd, table, columns), columns);
+}
+
+static void
+open_lookups(struct rocpd *rocpd)
+{
+	bool has_categories = database_has(rocpd->db, table_named(rocpd, "info_category"));
+
+	rocpd->names = open_cache(rocpd, "string", LIST("id", "string"));
+	rocpd->categories = has_categories ? open_cache(rocpd, "info_category", LIST("id", "name"))
+	                                   : open_cache(rocpd, "string", LIST("id", "string"));
+	rocpd->processes = open_cache(rocpd, "info_process", LIST("id", NO_TEXT, "pid"));
+	rocpd->threads = open_cache(rocpd, "info_thread", LIST("id", "name?", "tid"));
+	rocpd->agents = open_cache(rocpd, "info_agent", LIST("id", "type", "type_index"));
+	rocpd->queues = open_cache(rocpd, "info_queue", LIST("id", "name?"));
+	rocpd->streams = open_cache(rocpd, "info_stream", LIST("id", "name?"));
+	rocpd->counters = open_cache(rocpd, "info_pmc", LIST("id", "name", "agent_id?"));
+	rocpd->tracks = open_cache(rocpd, "track",
+	                           LIST("id", NO_TEXT, "pid", "tid", "agent_id?", "queue_id?",
+	                                "stream_id?", "name_id?"));
+	rocpd->symbols = open_cache(
+		rocpd, "info_kernel_symbol",
+		LIST("id", "display_name", "arch_vgpr_count?", "accum_vgpr_count?", "sgpr_count?"));
+	rocpd->mangled_symbols =
+		open_cache(rocpd, "info_kernel_symbol", LIST("id", "kernel_name?"));
+
+	rocpd->events =
+		rocpd_open(rocpd, "event",
+	                   LIST("id", "category_id", "stack_id", "correlation_id?", "extdata?"));
+	rocpd->args = rocpd_open(rocpd, "arg", LIST("event_id", "name", "value", "type?"));
+	rocpd->times = rocpd_open(rocpd, "timestamp", LIST("id", "value"));
+	rocpd->readings_by_event = rocpd_open(rocpd, "pmc_event",
+	                                      LIST("event_id", "pmc_id", "value", "sample_id?",
+	                                           "xcc?", "shader_engine?", "instance?"));
+	rocpd->readings_by_sample = rocpd_open(rocpd, "pmc_event",
+	                                       LIST("sample_id?", "pmc_id", "value", "sample_id?",
+	                                            "xcc?", "shader_engine?", "instance?"));
+}
+
+static void
+close_lookups(struct rocpd *rocpd)
+{
+	struct row_cache *caches[] = {
+		&rocpd->names,   &rocpd->categories,      &rocpd->processes, &rocpd->threads,
+		&rocpd->agents,  &rocpd->queues,          &rocpd->streams,   &rocpd->tracks,
+		&rocpd->symbols, &rocpd->mangled_symbols, &rocpd->counters};
+	struct rows *tables[] = {rocpd->events, rocpd->args, rocpd->times, rocpd->readings_by_event,
+	                         rocpd->readings_by_sample};
+
+	for (size_t i = 0; i < LENGTH(caches); i++)
+		row_cache_free(caches[i]);
+	for (size_t i = 0; i < LENGTH(tables); i++)
+		rows_close(tables[i]);
+}
+
+static void
+read_version(struct rocpd *rocpd)
+{
+	struct rows *rows = rocpd_open(rocpd, "metadata", LIST("tag", "value"));
+
+	while (!rocpd->version.len && rows_next(rows))
+		if (str_is(rows_text(rows, 0), "schema_version"))
+			buf_add(&rocpd->version, rows_text(rows, 1));
+	rows_close(rows);
+}
+
+/* Version 4 is unsettled, so the columns tell the shape, whatever the number. */
+static void
+find_shape(struct rocpd *rocpd)
+{
+	struct str version = buf_str(&rocpd->version), major;
+
+	for (size_t i = 0; i < LENGTH(needed_tables); i++)
+		if (!database_has(rocpd->db, table_named(rocpd, needed_tables[i])))
+			refuse_shape(rocpd, needed_tables[i], NULL);
+	const char *kernels = table_named(rocpd, "kernel_dispatch");
+
+	rocpd->tracked = !database_has_column(rocpd->db, kernels, "agent_id");
+	rocpd->timestamped = database_has_column(rocpd->db, kernels, "start_id");
+	if (rocpd->timestamped && !database_has(rocpd->db, table_named(rocpd, "timestamp")))
+		refuse_shape(rocpd, "timestamp", NULL);
+	str_split(&version, '.', &major);
+	if (!rocpd->unknown_shape && !str_is(major, "3") && !str_is(major, "4"))
+		sink_repair(rocpd->rocm->out, "the schema version is unknown; read by its columns");
+}
+
+static void
+read_set(struct rocpd *rocpd)
+{
+	read_version(rocpd);
+	find_shape(rocpd);
+	open_lookups(rocpd);
+	rocpd_read_events(rocpd);
+	close_lookups(rocpd);
+	buf_free(&rocpd->version);
+	buf_free(&rocpd->table_name);
+	buf_free(&rocpd->key);
+	buf_free(&rocpd->text);
+	buf_free(&rocpd->mended);
+	buf_free(&rocpd->sums);
+}
+
+static size_t
+count_tables(struct database *db, const char *prefix)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; database_table(db, i); i++)
+		count += str_starts(str_from(database_table(db, i)), prefix);
+	return count;
+}
+
+/* rpd has a table of metadata too. */
+static bool
+rocpd_probe(struct input *in)
+{
+	struct database *db = database_open(in);
+
+	return count_tables(db, KERNELS) || (count_tables(db, METADATA) && !rpd_reader.probe(in));
+}
+
+static int
+rocpd_read(struct input *in, struct sink *out)
+{
+	struct database *db = database_need(in);
+
+	if (!db)
+		return -1;
+	/* A set that has lost one of the two tables is still found, and then refused. */
+	size_t sets = count_tables(db, METADATA), kernel_sets = count_tables(db, KERNELS);
+	const char *prefix = kernel_sets > sets ? KERNELS : METADATA, *table;
+	struct rocm rocm = rocm_make(out);
+	int64_t number = 0;
+
+	for (size_t i = 0; (table = database_table(db, i)); i++)
+		if (str_starts(str_from(table), prefix))
+			read_set(&(struct rocpd){.in = in,
+			                         .db = db,
+			                         .rocm = &rocm,
+			                         .suffix = table + strlen(prefix),
+			                         .scope = MAX(sets, kernel_sets) > 1 ? ++number
+			                                                             : 0});
+	if (!sets && !kernel_sets)
+		database_fail(in, "is no rocpd database: no table " METADATA);
+	rocm_free(&rocm);
+	return database_status(db);
+}
+
+const struct reader rocpd_reader = {.name = "rocpd", .probe = rocpd_probe, .read = rocpd_read};

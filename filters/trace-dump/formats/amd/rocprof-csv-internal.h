@@ -1,0 +1,78 @@
+/* The inside of the reader of rocprofv3's CSVs: rocprof-csv.c and the files named after it. */
+#ifndef ROCPROF_CSV_INTERNAL_H
+#define ROCPROF_CSV_INTERNAL_H
+
+#include "containers/csv/csv-table.h"
+#include "formats/amd/rocm-internal.h"
+
+/* One of the recordings in a run's files; `rocpd convert` can join many. */
+struct recording {
+	int64_t scope, pid;
+};
+
+/* A row of agent_info. */
+struct agent {
+	int64_t node, device; /* `device` is NO_NUMBER for a CPU */
+};
+
+/* What the files of a run tell those after them. */
+struct csv_run {
+	struct rocm rocm;
+	struct table recordings; /* by Guid */
+	struct table agents;     /* struct agent, by Logical_Node_Id */
+	struct counters *counters;
+};
+
+/* A file of a run, and the columns that every kind has. */
+struct csv_file {
+	struct csv_run *run;
+	struct csv_table table;
+	int guid, category, correlation, start, end;
+	int launch[LAUNCH_COUNT];
+};
+
+struct dispatch {
+	struct rocm_place place;
+	int64_t start, end, correlation, launch[LAUNCH_COUNT];
+};
+
+/* NO_NUMBER if the cell is empty or there is no such column. */
+static inline int64_t
+csv_file_number(const struct csv_file *file, int col)
+{
+	int64_t number;
+
+	return csv_table_int(&file->table, col, &number) ? number : NO_NUMBER;
+}
+
+static inline void
+csv_file_launch(const struct csv_file *file, int64_t launch[LAUNCH_COUNT])
+{
+	for (size_t i = 0; i < LAUNCH_COUNT; i++)
+		launch[i] = csv_file_number(file, file->launch[i]);
+}
+
+/* Reads a row's start and end; false if the input has an error, from these or earlier cells. */
+bool rocprof_csv_times(const struct csv_table *table, int start_col, int end_col, int64_t *start,
+                       int64_t *end);
+
+/* With the args so far. */
+void rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name);
+void rocprof_read_calls(struct csv_file *file);
+void rocprof_read_kernels(struct csv_file *file);
+void rocprof_read_copies(struct csv_file *file);
+void rocprof_read_allocations(struct csv_file *file);
+
+void rocprof_read_agents(struct csv_file *file);
+/* The GPU that a cell names; NO_NUMBER for a CPU or an empty cell. */
+int64_t rocprof_device(const struct csv_file *file, int col);
+
+void rocprof_read_counters(struct csv_file *file);
+/* Keeps a kernel of a run with counters until those can be joined to it. */
+void rocprof_hold_kernel(struct csv_run *run, const struct dispatch *dispatch, struct str name);
+/* Puts the kernels of a run with counters, and frees the counters. */
+void rocprof_finish_counters(struct csv_run *run, struct input *whole);
+
+void rocprof_v1_read_csv(struct csv_table *table, struct rocm *rocm);
+
+#endif

@@ -1,0 +1,173 @@
+/* An Ascend run is saved in several forms, which describe the same work: the fullest is read. */
+#include <dirent.h>
+#include <fnmatch.h>
+
+#include "formats/ascend/ascend-internal.h"
+#include "input/path.h"
+#include "plan/plan.h"
+#include "sink/words.h"
+
+#define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
+#define MSPROF_OUTPUT "mindstudio_profiler_output"
+#define DATABASE "ascend_pytorch_profiler*.db"
+#define STAMP_DIGITS 14
+
+/* Each list has the fullest form first. */
+static const char *const pytorch_forms[] = {DATABASE, "trace_view.json", "kernel_details.csv",
+                                            NULL};
+static const char *const msprof_databases[] = {"msprof_[0-9]*.db", NULL};
+static const char *const msprof_forms[] = {"msprof_[0-9]*.json", "op_summary_*.csv", NULL};
+
+static bool
+is_form(const char *path, const char *pattern)
+{
+	struct buf name = {0};
+
+	buf_add(&name, plan_uncompressed_name(path_base(path)));
+	bool matches = fnmatch(pattern, buf_cstr(&name), 0) == 0;
+
+	buf_free(&name);
+	return matches;
+}
+
+/* That of the NULL which ends `forms`, if the file is none of them. */
+static int
+place_among(const char *path, const char *const *forms)
+{
+	int place = 0;
+
+	while (forms[place] && !is_form(path, forms[place]))
+		place++;
+	return place;
+}
+
+/* Each export by msprof adds files with its date and time in their names. Empty without those. */
+static struct str
+stamp_of(const char *path)
+{
+	for (const char *at = path_base(path); *at; at++)
+		if (strspn(at, "0123456789") >= STAMP_DIGITS)
+			return (struct str){at, STAMP_DIGITS};
+	return STR("");
+}
+
+static bool
+add_form(struct plan *plan, struct listing listing, const char *pattern)
+{
+	struct str latest = STR(""), previous = STR("");
+
+	for (size_t i = 0; i < listing.count; i++)
+		if (is_form(listing.paths[i], pattern) &&
+		    str_cmp(stamp_of(listing.paths[i]), latest) > 0)
+			latest = stamp_of(listing.paths[i]);
+	for (size_t i = 0; i < listing.count; i++) {
+		const char *path = listing.paths[i];
+
+		if (!is_form(path, pattern) || !str_eq(stamp_of(path), latest) ||
+		    str_eq(plan_uncompressed_name(path), previous))
+			continue;
+		plan_add(plan, path, NULL);
+		previous = plan_uncompressed_name(path);
+	}
+	return previous.len;
+}
+
+/* The path of `child`, if that is a folder in `parent`. */
+static const char *
+find_child(struct plan *plan, const char *parent, const char *child)
+{
+	const char *path = path_join(&plan->arena, parent, child);
+
+	return path_is_folder(path) ? path : NULL;
+}
+
+/* The folder called `name`: `path` itself or its child. */
+static const char *
+find_output(struct plan *plan, const char *path, const char *name)
+{
+	return str_ends(path_trimmed(path), name) ? path : find_child(plan, path, name);
+}
+
+static bool
+add_fullest(struct plan *plan, const char *folder, const char *const *forms)
+{
+	struct listing listing = folder ? plan_list(folder, &plan->arena) : (struct listing){0};
+
+	while (*forms && !add_form(plan, listing, *forms))
+		forms++;
+	return *forms;
+}
+
+static bool
+claim(const char *path, struct plan *plan)
+{
+	return add_fullest(plan, find_output(plan, path, PYTORCH_OUTPUT), pytorch_forms) ||
+	       (find_child(plan, path, "host") && add_fullest(plan, path, msprof_databases)) ||
+	       add_fullest(plan, find_output(plan, path, MSPROF_OUTPUT), msprof_forms);
+}
+
+/* People gather the databases of many ranks in one folder, and those are many runs. */
+static bool
+has_other_database(const char *path)
+{
+	struct buf name = {0};
+	bool found = false;
+
+	buf_add(&name, path_folder(path));
+	DIR *folder = opendir(buf_cstr(&name));
+
+	for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
+		found = is_form(entry->d_name, DATABASE) &&
+		        !str_eq(plan_uncompressed_name(entry->d_name),
+		                plan_uncompressed_name(path_base(path)));
+	if (folder)
+		closedir(folder);
+	buf_free(&name);
+	return found;
+}
+
+static bool
+replaces_copies(const struct reader *reader)
+{
+	(void)reader;
+	return true;
+}
+
+bool
+ascend_in_run(const char *path, struct run_member *member)
+{
+	const char *const *totals =
+		LIST("op_statistic.csv", "api_statistic.csv", "step_trace_time.csv", "analysis.db");
+	int format = place_among(path, pytorch_forms);
+	bool known = pytorch_forms[format] ||
+	             words_any(plan_uncompressed_name(path_base(path)), str_is, totals);
+
+	if (!known || (format == 0 && has_other_database(path)))
+		return false;
+	*member = (struct run_member){.run = STR("/ascend"),
+	                              .role = RUN_WHOLE,
+	                              .format = format,
+	                              .replaces_copies = replaces_copies};
+	return true;
+}
+
+static bool
+is_any_form(const char *path, const char *const *forms)
+{
+	return forms[place_among(path, forms)];
+}
+
+/* Under --from this gets the files that `claim` chose, and those that were operands. */
+static int
+read_form(struct input *in, struct sink *out)
+{
+	if (!is_any_form(in->name, pytorch_forms) && !is_any_form(in->name, msprof_databases) &&
+	    !is_any_form(in->name, msprof_forms))
+		return input_refuse(in, "is not a folder");
+	const struct reader *reader = reader_for(in);
+
+	return reader ? reader->read(in, out) : -1;
+}
+
+const struct reader ascend_folder_reader = {
+	.name = "ascend-folder", .read = read_form, .claim_folder = claim};

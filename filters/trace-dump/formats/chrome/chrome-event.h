@@ -1,0 +1,67 @@
+/* One event of a Chrome trace, as its JSON states it. */
+#ifndef CHROME_EVENT_H
+#define CHROME_EVENT_H
+
+#include "containers/json/json-scan.h"
+
+#define LEADS_A_KEY 4
+
+enum chrome_key {
+	KEY_PH,
+	KEY_CAT,
+	KEY_NAME,
+	KEY_PID,
+	KEY_TID,
+	KEY_TS,
+	KEY_DUR,
+	KEY_ID,
+	KEY_BP,
+	KEY_S,
+	KEY_SCOPE,
+	KEY_BIND_ID,
+	KEY_FLOW_IN,
+	KEY_FLOW_OUT,
+	KEY_COUNT,
+	KEY_ARGS,
+	KEY_ID2,
+	KEY_OTHER,
+	KEY_BRACE, /* the event's opening or closing one */
+};
+
+/* The bytes from the end of one value to the start of the next, as they last came. */
+struct chrome_lead {
+	bytes16 bytes;
+	unsigned len;
+	enum chrome_key key;
+};
+
+struct chrome_event {
+	/* Without quotes or escapes, so "7" is 7. `ptr` is NULL for a missing or null key. */
+	struct str fields[KEY_COUNT];
+	bool local_id, has_keys;
+	struct buf args; /* a whole object, or empty */
+	size_t arg_count;
+
+	struct json_scan scan;
+	/* Writers print from templates, so the key before mostly tells what comes next. */
+	struct chrome_lead leads[KEY_BRACE + 1][LEADS_A_KEY];
+	struct buf decoded[KEY_COUNT], other;
+};
+
+/* Reads the object at `at`, in the manner of json-scan.h; set `scan.end` first. */
+const char *chrome_event_parse(struct chrome_event *event, const char *at);
+/* For a reader that has the fields from elsewhere: takes `args` from JSON in a struct buf. */
+bool chrome_event_set_args(struct chrome_event *event, struct buf *json);
+void chrome_event_free(struct chrome_event *event);
+
+/* The JSON of a member of `args`; empty if there is none. */
+static inline struct str
+chrome_arg(const struct chrome_event *event, const char *key)
+{
+	for (size_t i = 0; i < event->arg_count; i++)
+		if (str_is(json_member_key(&event->args, &event->scan.members[i]), key))
+			return json_member_value(&event->args, &event->scan.members[i]);
+	return STR("");
+}
+
+#endif

@@ -1,0 +1,320 @@
+/* Debug annotations to args, flattened as Perfetto does it: `debug.NAME.KEY[N]`. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "containers/json/json-scan.h"
+#include "formats/perfetto/perfetto-internal.h"
+#include "mem.h"
+#include "text/text.h"
+
+#define MAX_NESTING 100
+#define MAX_ARGS ((size_t)32 << 20)
+
+/* Starts a member. The key is escaped already, and is padded. */
+static inline struct buf *
+member_named(struct perfetto *perfetto, struct str key)
+{
+	struct buf *args = &perfetto->args;
+
+	/* A long path over many elements would multiply without end. */
+	if (args->len > MAX_ARGS) {
+		input_fail(perfetto->in, "an event's annotations are longer than 32 MiB");
+		perfetto->corrupt = true;
+		args->len = key.len = 0;
+	}
+	char *at = buf_room(args, key.len + 4);
+
+	memcpy(at, args->len ? ",\"" : "{\"", 2);
+	args->len += key.len + 4;
+	memcpy(str_copy_padded(at + 2, key), "\":", 2);
+	return args;
+}
+
+static inline struct buf *
+member(struct perfetto *perfetto)
+{
+	return member_named(perfetto, buf_str(&perfetto->path));
+}
+
+static void
+put_string(struct perfetto *perfetto, struct str text)
+{
+	if (!text_put_json(member(perfetto), text))
+		sink_repair(perfetto->out, NOT_UTF8);
+}
+
+static void
+put_double(struct perfetto *perfetto, uint64_t bits)
+{
+	double real = proto_double(bits);
+
+	if (isfinite(real))
+		number_put_real(member(perfetto), real);
+	else
+		put_string(perfetto, isnan(real) ? STR("nan")
+		                     : real < 0  ? STR("-inf")
+		                                 : STR("inf"));
+}
+
+static inline void
+note_name(struct perfetto *perfetto, uint64_t hash)
+{
+	size_t count = perfetto->name_count;
+
+	for (size_t i = 0; perfetto->name_bits >> hash % 64 & 1 && i < count; i++)
+		perfetto->names_repeat |= perfetto->name_hashes[i] == hash;
+	perfetto->name_bits |= (uint64_t)1 << hash % 64;
+	if (count < LENGTH(perfetto->name_hashes))
+		perfetto->name_hashes[perfetto->name_count++] = hash;
+	else
+		perfetto->names_repeat = true;
+}
+
+/* Returns the hash of the new path. */
+static uint64_t
+extend_path(struct perfetto *perfetto, size_t base, struct str name)
+{
+	struct buf *path = &perfetto->path;
+
+	path->len = base;
+	text_put_json(path, name);
+	path->ptr[base] = '.';
+	path->len--;
+	for (char *c = path->ptr + base + 1; c < path->ptr + path->len; c++)
+		if (*c == '.' || *c == '[' || *c == ']')
+			*c = '_';
+	uint64_t hash = table_hash(buf_str(path));
+
+	note_name(perfetto, hash);
+	return hash;
+}
+
+static inline void
+index_path(struct perfetto *perfetto, size_t base, int64_t index)
+{
+	struct buf *path = &perfetto->path;
+
+	path->len = base;
+	char *at = buf_room(path, NUM_ROOM + 2);
+
+	*at = '[';
+	at = num_put(at + 1, index);
+	*at = ']';
+	path->len = (size_t)(at + 1 - path->ptr);
+}
+
+/* The end of a string that json_copy_value wrote, in which no quote is escaped by a backslash. */
+static const char *
+after_string(const char *at)
+{
+	return strchr(at + 1, '"') + 1;
+}
+
+/* Takes a value that json_copy_value wrote, and returns its end. */
+static const char *
+flatten_json(struct perfetto *perfetto, const char *at)
+{
+	size_t base = perfetto->path.len;
+	const char closing = (char)(*at + 2);
+
+	if (*at != '{' && *at != '[') {
+		const char *end = *at == '"' ? after_string(at) : json_skip_word(at);
+
+		buf_add_padded(member(perfetto), str_between(at, end));
+		return end;
+	}
+	at++;
+	for (int64_t i = 0; *at != closing && !perfetto->corrupt; i++, at += *at == ',') {
+		if (closing == '}') {
+			const char *end = after_string(at);
+
+			perfetto->path.len = base;
+			buf_add_char(&perfetto->path, '.');
+			buf_add(&perfetto->path, str_between(at + 1, end - 1));
+			note_name(perfetto, table_hash(buf_str(&perfetto->path)));
+			at = end + 1;
+		} else {
+			index_path(perfetto, base, i);
+		}
+		at = flatten_json(perfetto, at);
+	}
+	return at + !perfetto->corrupt;
+}
+
+/* Text that is not JSON after all stays a string. */
+static void
+put_json_text(struct perfetto *perfetto, struct str text)
+{
+	struct buf *padded = &perfetto->json, *clean = &perfetto->clean_json;
+
+	padded->len = clean->len = 0;
+	buf_add(padded, text);
+	const char *start = json_skip_space(buf_cstr(padded));
+	struct json_scan scan = {.end = padded->ptr + padded->len};
+	const char *end = json_copy_value(&scan, start, clean);
+
+	if (end && json_skip_space(end) == scan.end)
+		flatten_json(perfetto, buf_cstr(clean));
+	else
+		put_string(perfetto, text);
+	json_scan_free(&scan);
+}
+
+static bool
+too_deep(struct perfetto *perfetto, int depth)
+{
+	if (depth > MAX_NESTING) {
+		input_fail(perfetto->in, "annotations are nested more than 100 deep");
+		perfetto->corrupt = true;
+	}
+	return perfetto->corrupt;
+}
+
+/* The old form of dictionaries and arrays. */
+static void
+put_nested(struct perfetto *perfetto, struct str nested, int depth)
+{
+	struct proto message = proto_open(nested, &perfetto->corrupt), keys = message;
+	size_t base = perfetto->path.len;
+	int64_t index = 0;
+
+	for (struct field field, key = {0};
+	     !too_deep(perfetto, depth) && proto_next(&message, &field);) {
+		if (field.number == 3) {
+			while (proto_next(&keys, &key) && key.number != 2)
+				;
+			extend_path(perfetto, base, key.bytes);
+		} else if (field.number == 4) {
+			index_path(perfetto, base, index++);
+		}
+		if (field.number == 3 || field.number == 4)
+			put_nested(perfetto, field.bytes, depth + 1);
+		else if (field.number == 5)
+			buf_add_int(member(perfetto), (int64_t)field.value);
+		else if (field.number == 6)
+			put_double(perfetto, field.value);
+		else if (field.number == 7)
+			buf_add(member(perfetto), field.value ? STR("true") : STR("false"));
+		else if (field.number == 8)
+			put_string(perfetto, field.bytes);
+	}
+}
+
+static struct str
+name_of(struct perfetto *perfetto, struct str annotation)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+
+	for (struct field field; proto_next(&message, &field);) {
+		if (field.number == 1)
+			return perfetto_interned(perfetto, INTERNED_ARG_NAME, field.value);
+		if (field.number == 10)
+			return field.bytes;
+	}
+	return STR("");
+}
+
+static void
+put_value(struct perfetto *perfetto, struct str annotation, int depth)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+	size_t base = perfetto->path.len;
+	int64_t index = 0;
+
+	for (struct field field; !too_deep(perfetto, depth) && proto_next(&message, &field);) {
+		switch (field.number) {
+		case 2:
+			buf_add(member(perfetto), field.value ? STR("true") : STR("false"));
+			break;
+		case 3:
+			number_put_whole(member(perfetto), field.value);
+			break;
+		case 4:
+			buf_add_int(member(perfetto), (int64_t)field.value);
+			break;
+		case 5:
+			put_double(perfetto, field.value);
+			break;
+		case 6:
+			put_string(perfetto, field.bytes);
+			break;
+		case 17:
+			put_string(perfetto,
+			           perfetto_interned(perfetto, INTERNED_ARG_STRING, field.value));
+			break;
+		case 7:
+			buf_printf(member(perfetto), "\"0x%" PRIx64 "\"", field.value);
+			break;
+		case 8:
+			put_nested(perfetto, field.bytes, depth + 1);
+			break;
+		case 9:
+			put_json_text(perfetto, field.bytes);
+			break;
+		case 11:
+			extend_path(perfetto, base, name_of(perfetto, field.bytes));
+			put_value(perfetto, field.bytes, depth + 1);
+			break;
+		case 12:
+			index_path(perfetto, base, index++);
+			put_value(perfetto, field.bytes, depth + 1);
+			break;
+		default:
+			break;
+		}
+	}
+}
+
+/* Starts the path with a name, and remembers that path with the name if it is interned. */
+static void
+start_path(struct perfetto *perfetto, struct interned_text *name, struct str annotation)
+{
+	struct buf *path = &perfetto->path;
+
+	path->len = 0;
+	buf_add(path, STR("debug"));
+	if (!name) {
+		extend_path(perfetto, path->len, name_of(perfetto, annotation));
+		return;
+	}
+	name->path_hash = extend_path(perfetto, path->len, name->text);
+	name->path = (struct str){
+		memcpy(arena_alloc(&perfetto->sequence->texts, path->len + STR_PADDING), path->ptr,
+	               path->len),
+		path->len};
+}
+
+/* Most annotations are a whole number and nothing else. */
+static inline bool
+put_lone_integer(struct perfetto *perfetto, struct str key, struct proto rest)
+{
+	struct field field;
+
+	if (!proto_next(&rest, &field) || field.number != 4 || rest.at != rest.end)
+		return false;
+	buf_add_int(member_named(perfetto, key), (int64_t)field.value);
+	return true;
+}
+
+void
+perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+	struct interned_text *name = NULL;
+	struct field first;
+
+	if (proto_next(&message, &first) && first.number == 1) {
+		name = perfetto_find_interned(perfetto, INTERNED_ARG_NAME, first.value);
+		annotation = str_between(message.at, message.end);
+	}
+	if (name && name->path.len) {
+		note_name(perfetto, name->path_hash);
+		if (put_lone_integer(perfetto, name->path, message))
+			return;
+		perfetto->path.len = 0;
+		buf_add_padded(&perfetto->path, name->path);
+	} else {
+		start_path(perfetto, name, annotation);
+	}
+	put_value(perfetto, annotation, 0);
+}

@@ -1,0 +1,230 @@
+/* Track events: slices, instants and counters. */
+#include "formats/perfetto/perfetto-internal.h"
+#include "mem.h"
+#include "text/json.h"
+
+#define MAX_CATEGORIES ((size_t)1 << 20)
+
+enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
+
+struct track_event {
+	uint64_t type, uuid, time_us;
+	bool has_uuid, has_time_us, has_value, has_category;
+	struct number value;
+	struct str name, legacy;
+};
+
+static void
+add_category(struct perfetto *perfetto, struct track_event *event, struct str category)
+{
+	/* A long interned one, named many times, would multiply without end. */
+	if (perfetto->category.len + category.len > MAX_CATEGORIES) {
+		input_fail(perfetto->in, "an event's categories are longer than 1 MiB");
+		perfetto->corrupt = true;
+		return;
+	}
+	if (event->has_category)
+		buf_add_char(&perfetto->category, ',');
+	buf_add(&perfetto->category, category);
+	event->has_category = true;
+}
+
+static void
+take_rare_field(struct perfetto *perfetto, struct track_event *event, const struct field *field)
+{
+	switch (field->number) {
+	case 30:
+	case 44:
+		event->value = field->number == 30 ? number_whole((int64_t)field->value)
+		                                   : number_real(proto_double(field->value));
+		event->has_value = true;
+		break;
+	case 47:
+	case 36:
+		perfetto_add_numbers(perfetto, &perfetto->flow_ids, field,
+		                     field->number == 47 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 48:
+	case 42:
+		perfetto_add_numbers(perfetto, &perfetto->last_flow_ids, field,
+		                     field->number == 48 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 31:
+	case 45:
+		perfetto_add_numbers(perfetto, &perfetto->counters[field->number == 45], field,
+		                     WIRE_VARINT);
+		break;
+	case 12:
+	case 46:
+		perfetto_add_numbers(perfetto, &perfetto->counter_values[field->number == 46],
+		                     field, field->number == 46 ? WIRE_FIXED64 : WIRE_VARINT);
+		break;
+	case 1:
+	case 16:
+		event->time_us = field->number == 16
+		                         ? field->value
+		                         : (perfetto->sequence->time_us += field->value);
+		event->has_time_us = true;
+		break;
+	case 6:
+		event->legacy = field->bytes;
+		break;
+	default:
+		break;
+	}
+}
+
+static void
+parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *event)
+{
+	struct proto message = proto_open(bytes, &perfetto->corrupt);
+
+	perfetto->category.len = perfetto->args.len = perfetto->link.len = perfetto->name_count = 0;
+	perfetto->name_bits = 0;
+	perfetto->names_repeat = false;
+	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
+	for (size_t i = 0; i < 2; i++)
+		perfetto->counters[i].count = perfetto->counter_values[i].count = 0;
+	for (struct field field; proto_next(&message, &field);) {
+		switch (field.number) {
+		case 9:
+			event->type = field.value;
+			break;
+		case 11:
+			event->uuid = field.value;
+			event->has_uuid = true;
+			break;
+		case 10:
+			event->name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
+			break;
+		case 23:
+			event->name = field.bytes;
+			break;
+		case 3:
+			perfetto_add_numbers(perfetto, &perfetto->category_ids, &field,
+			                     WIRE_VARINT);
+			break;
+		case 22:
+			add_category(perfetto, event, field.bytes);
+			break;
+		case 4:
+			perfetto_add_annotation(perfetto, field.bytes);
+			break;
+		default:
+			take_rare_field(perfetto, event, &field);
+		}
+	}
+	for (size_t i = 0; i < perfetto->category_ids.count; i++)
+		add_category(perfetto, event,
+		             perfetto_interned(perfetto, INTERNED_CATEGORY,
+		                               perfetto->category_ids.values[i]));
+	json_close(&perfetto->args);
+	if (perfetto->names_repeat)
+		json_drop_repeats(&perfetto->args);
+}
+
+static struct track *
+find_track(struct perfetto *perfetto, const struct track_event *event, const struct legacy *legacy)
+{
+	const struct sequence *sequence = perfetto->sequence;
+	uint64_t uuid = event->has_uuid ? event->uuid : sequence->default_track;
+
+	if (uuid)
+		return perfetto_track(perfetto, uuid);
+	if (legacy->pid != NO_NUMBER)
+		return perfetto_thread_track(perfetto, legacy->pid, legacy->tid);
+	/* An explicit 0 is the global track, but on a legacy event it only undoes the default. */
+	if (sequence->has_thread && (!event->has_uuid || !event->type || legacy->tid != NO_NUMBER))
+		return perfetto_thread_track(perfetto, sequence->pid,
+		                             legacy->tid == NO_NUMBER ? sequence->tid
+		                                                      : legacy->tid);
+	return perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER, NO_NUMBER, STR("global"));
+}
+
+static void
+add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
+{
+	static const enum flow_role roles[] = {FLOW_TARGET, FLOW_START, FLOW_STEP};
+	const struct numbers *joined = &perfetto->flow_ids, *last = &perfetto->last_flow_ids;
+	size_t count = 0;
+
+	if (!joined->count && !last->count && !legacy->flow_direction)
+		return;
+	MEM_ROOM(perfetto->flows, joined->count + last->count, perfetto->flow_cap);
+	for (size_t i = 0; i < joined->count; i++)
+		perfetto->flows[count++] = flow_numbered(LINK_FLOW, FLOW_JOIN, joined->values[i]);
+	for (size_t i = 0; i < last->count; i++)
+		perfetto->flows[count++] = flow_numbered(LINK_FLOW, FLOW_LAST, last->values[i]);
+	if (legacy->flow_direction - 1 < LENGTH(roles)) {
+		perfetto->flows[count] = flow_numbered(LINK_FLOW, roles[legacy->flow_direction - 1],
+		                                       legacy->bind_id);
+		perfetto->flows[count++].scope = 1;
+	}
+	event->flows = perfetto->flows;
+	event->flow_count = count;
+}
+
+static void
+put_slice(struct perfetto *perfetto, const struct track_event *source, const struct legacy *legacy,
+          int64_t ts)
+{
+	struct event event = {
+		.ts = ts,
+		.track = find_track(perfetto, source, legacy),
+		.category = source->has_category ? buf_str(&perfetto->category) : (struct str){0},
+		.name = source->name,
+	};
+	int phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
+	                                          : perfetto_place_legacy(perfetto, legacy, &event);
+
+	if (!phase)
+		return;
+	if (!event.track->name.len && event.name.len)
+		event.track->name = sink_keep(perfetto->out, event.name);
+	if (!perfetto_classify_rocm(perfetto, &event))
+		add_flows(perfetto, legacy, &event);
+	event.args = buf_str(&perfetto->args);
+	event.kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
+	if (phase == 'B')
+		sink_begin(perfetto->out, &event);
+	else if (phase == 'E')
+		sink_end(perfetto->out, &event);
+	else if (__builtin_mul_overflow((int64_t)legacy->dur_us, 1000, &event.dur))
+		input_fail(perfetto->in, "a slice is longer than 64 bits of nanoseconds hold");
+	else
+		sink_nest(perfetto->out, &event);
+}
+
+void
+perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts)
+{
+	struct track_event event = {0};
+	struct legacy legacy = {.pid = NO_NUMBER, .tid = NO_NUMBER};
+	uint64_t ts = packet_ts ? *packet_ts : 0;
+
+	parse_event(perfetto, bytes, &event);
+	if (event.legacy.ptr)
+		perfetto_parse_legacy(perfetto, event.legacy, &legacy, &event.name);
+	if (perfetto->corrupt)
+		return;
+	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts)) {
+		ts = UINT64_MAX;
+	} else if (event.has_time_us) {
+		perfetto_convert(perfetto, CLOCK_ID_MONOTONIC, &ts);
+	} else if (!packet_ts) {
+		perfetto_leave_out(perfetto, "events with no time on the trace's clock");
+		return;
+	}
+	if (ts > INT64_MAX) {
+		sink_repair(perfetto->out, WRAPPED_TIME);
+		return;
+	}
+	if (event.type != TYPE_COUNTER)
+		put_slice(perfetto, &event, &legacy, (int64_t)ts);
+	else if (event.has_value)
+		perfetto_put_counter(
+			perfetto, event.has_uuid ? event.uuid : perfetto->sequence->default_track,
+			(int64_t)ts, event.value);
+	if (perfetto->counter_values[0].count || perfetto->counter_values[1].count)
+		perfetto_put_extra_counters(perfetto, (int64_t)ts);
+}

@@ -1,0 +1,179 @@
+/* What the parts of the Perfetto reader share. Field numbers are those of Perfetto v58. */
+#ifndef PERFETTO_INTERNAL_H
+#define PERFETTO_INTERNAL_H
+
+#include "base/number.h"
+#include "base/proto.h"
+#include "sink/sink.h"
+
+#define RECENT_TEXTS 1024
+
+enum { CLOCK_ID_REALTIME = 1, CLOCK_ID_MONOTONIC = 3, CLOCK_ID_BOOT = 6 };
+enum interned {
+	INTERNED_CATEGORY = 1,
+	INTERNED_NAME = 2,
+	INTERNED_ARG_NAME = 3,
+	INTERNED_ARG_STRING = 29
+};
+
+enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
+
+struct packet {
+	uint64_t ts, clock, sequence, flags;
+	bool has_ts, lost;
+	struct str event, interned, defaults, snapshot, descriptor, zlib, zstd;
+	struct field other; /* the payload, if it is of a rarer kind */
+};
+
+struct legacy {
+	char phase;
+	uint64_t dur_us, id, bind_id, flow_direction, scope;
+	bool local_id, binds_enclosing;
+	int64_t pid, tid;
+	struct str id_scope;
+};
+
+/* The values of a repeated number field. */
+struct numbers {
+	uint64_t *values;
+	size_t count, cap;
+};
+
+struct interned_text {
+	struct str text;
+	/* As the start of a key of args, with its hash, once an annotation has used it. */
+	struct str path;
+	uint64_t path_hash;
+};
+
+struct recent_text {
+	uint64_t generation, kind, iid;
+	struct interned_text *found;
+};
+
+/* The state of one writer. */
+struct sequence {
+	uint32_t id;
+	bool valid;          /* nothing was lost since it was last cleared */
+	uint64_t generation; /* changes when it is cleared */
+	struct table interned;
+	struct arena texts;
+	uint64_t default_clock, default_track;
+	struct numbers default_counters[2]; /* tracks of extra integers and doubles */
+	bool has_thread;
+	int64_t pid, tid;
+	uint64_t time_us;
+};
+
+/* The `note` of a track that events name by uuid. */
+struct descriptor {
+	uint64_t parent;
+	int64_t pid, tid; /* or NO_NUMBER */
+	int64_t multiplier;
+	bool is_counter, incremental, named;
+	struct number sum;
+	uint64_t sum_generation;
+	struct perfetto *perfetto;
+};
+
+struct perfetto {
+	struct input *in;
+	struct sink *out;
+	bool corrupt;
+	struct table sequences, clocks, names, left_out;
+	uint64_t trace_clock, generations;
+	struct sequence *sequence;
+	struct track *last_track;
+	uint64_t last_uuid;
+	struct numbers category_ids, flow_ids, last_flow_ids, counters[2], counter_values[2];
+	struct flow *flows;
+	size_t flow_cap;
+	struct recent_text *recent_texts;
+	/* The hashes of the event's first annotation names, to see whether one repeats. */
+	uint64_t name_hashes[32];
+	size_t name_count;
+	uint64_t name_bits; /* one for each of them, which spares most searches */
+	bool names_repeat;
+	struct buf key, text, category, args, path, link, value, json, clean_json;
+};
+
+/* perfetto.c */
+void perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers,
+                          const struct field *field, enum wire_type type);
+/* Counts something for the one warning about what was left out. */
+void perfetto_leave_out(struct perfetto *perfetto, const char *what);
+
+/* perfetto-sequence.c */
+void perfetto_start_sequences(struct perfetto *perfetto);
+void perfetto_enter_sequence(struct perfetto *perfetto, const struct packet *packet);
+struct interned_text *perfetto_recall(struct perfetto *perfetto, struct recent_text *recent,
+                                      enum interned kind, uint64_t iid);
+void perfetto_finish_sequences(struct perfetto *perfetto);
+
+/* NULL if the sequence has no such string. */
+static inline struct interned_text *
+perfetto_find_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
+{
+	struct recent_text *recent = &perfetto->recent_texts[(4 * iid + kind % 29) % RECENT_TEXTS];
+
+	if (recent->generation == perfetto->sequence->generation && recent->kind == kind &&
+	    recent->iid == iid)
+		return recent->found;
+	return perfetto_recall(perfetto, recent, kind, iid);
+}
+
+/* The same, with a NULL `ptr`. */
+static inline struct str
+perfetto_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
+{
+	const struct interned_text *found = perfetto_find_interned(perfetto, kind, iid);
+
+	return found ? found->text : (struct str){0};
+}
+
+/* perfetto-clock.c */
+void perfetto_start_clocks(struct perfetto *perfetto);
+void perfetto_take_snapshot(struct perfetto *perfetto, struct str snapshot);
+/* Converts to the trace's clock, and advances an incremental one; false if no snapshot can. */
+bool perfetto_convert(struct perfetto *perfetto, uint64_t clock, uint64_t *time);
+void perfetto_finish_clocks(struct perfetto *perfetto);
+
+/* perfetto-track.c */
+struct track *perfetto_track(struct perfetto *perfetto, uint64_t uuid);
+/* A thread's own track; with NO_NUMBER for `tid`, a process's. */
+struct track *perfetto_thread_track(struct perfetto *perfetto, int64_t pid, int64_t tid);
+/* A track that `key` alone tells from others. It takes the first pid and name that it is given. */
+struct track *perfetto_keyed_track(struct perfetto *perfetto, struct str key, int64_t pid,
+                                   int64_t tid, struct str name);
+/* The part of a track that ran on one device; with NO_NUMBER, the one in the track's name. */
+struct track *perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device);
+void perfetto_take_descriptor(struct perfetto *perfetto, struct str bytes);
+void perfetto_take_process(struct perfetto *perfetto, struct str process,
+                           struct descriptor *descriptor);
+void perfetto_take_thread(struct perfetto *perfetto, struct str thread,
+                          struct descriptor *descriptor);
+void perfetto_take_process_tree(struct perfetto *perfetto, struct str tree);
+void perfetto_finish_tracks(struct perfetto *perfetto);
+
+/* perfetto-event.c; `packet_ts` is NULL for a packet without a usable time. */
+void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
+/* perfetto-legacy.c */
+void perfetto_parse_legacy(struct perfetto *perfetto, struct str bytes, struct legacy *legacy,
+                           struct str *name);
+/* Moves an event to the track that its phase implies; returns B, E, i, X or 0. */
+int perfetto_place_legacy(struct perfetto *perfetto, const struct legacy *legacy,
+                          struct event *event);
+/* perfetto-counter.c: a sample on the track with this uuid, and those that an event carries. */
+void perfetto_put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts,
+                          struct number value);
+void perfetto_put_extra_counters(struct perfetto *perfetto, int64_t ts);
+/* perfetto-args.c: adds a debug annotation, flattened, to the args being built. */
+void perfetto_add_annotation(struct perfetto *perfetto, struct str annotation);
+/* perfetto-rocm.c: sets class, device and launch links; false for other producers' events. */
+bool perfetto_classify_rocm(struct perfetto *perfetto, struct event *event);
+/* perfetto-atrace.c */
+void perfetto_take_ftrace(struct perfetto *perfetto, struct str bundle);
+
+#define WRAPPED_TIME "an event whose time is past what 64 signed bits hold was dropped"
+
+#endif

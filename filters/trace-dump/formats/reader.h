@@ -1,0 +1,59 @@
+/* A reader knows one format. Decompressing, sorting and escaping are done for it. */
+#ifndef READER_H
+#define READER_H
+
+#include "sink/sink.h"
+
+struct plan;
+struct reader;
+
+enum run_role {
+	RUN_PART,  /* one of the files that the reader's read_run takes together */
+	RUN_ASIDE, /* the same, but it holds no events, as statistics do */
+	RUN_WHOLE, /* the whole run in one file, of any format */
+};
+
+/* What a file's name says about the run of a profiler that wrote it. */
+struct run_member {
+	struct str run; /* the files of one folder that agree on this are one run */
+	enum run_role role;
+	int format;        /* of the formats in which a run was saved, the lowest is read */
+	int part;          /* the order among parts; an aside may share its number */
+	size_t prefix_len; /* of the path: the source's name, if there are several parts */
+	/* True if a file of this name, read by `reader`, makes the run's other formats copies. */
+	bool (*replaces_copies)(const struct reader *reader);
+};
+
+/* The files of one run. Each is closed, and its error reported, when the next is asked for. */
+struct run_files {
+	struct input *(*next)(struct run_files *files); /* NULL after the last */
+	/* Stands for the whole run, and takes the errors that belong to no one file. */
+	struct input *whole;
+};
+
+struct reader {
+	const char *name; /* for --from */
+	/* Looks at the start of the input with input_peek, and takes nothing. NULL for folders
+	 * only. */
+	bool (*probe)(struct input *in);
+	/* Returns 0, or what input_fail or input_refuse returned. Earlier events are kept. */
+	int (*read)(struct input *in, struct sink *out);
+	/*
+	 * Optional, for a format whose folders have a layout. If `path` is such a folder, adds what
+	 * to read of it with plan_add, and returns true.
+	 */
+	bool (*claim_folder)(const char *path, struct plan *plan);
+	/* Optional, for a profiler that writes several files a run; read_run is for RUN_PART. */
+	bool (*in_run)(const char *path, struct run_member *member);
+	void (*read_run)(struct run_files *files, struct sink *out);
+};
+
+/* In the order in which they are tried; NULL ends it. */
+extern const struct reader *const readers[];
+
+/* An unknown name is trouble. */
+const struct reader *reader_named(const char *name);
+/* NULL, with the cause in the input's error, if no reader knows it. */
+const struct reader *reader_for(struct input *in);
+
+#endif

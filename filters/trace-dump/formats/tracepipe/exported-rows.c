@@ -1,0 +1,155 @@
+#include "formats/tracepipe/exported-rows-internal.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "mem.h"
+#include "msg.h"
+#include "record/columns.h"
+#include "text/text.h"
+
+#define LONGEST_MARKER 128
+
+bool
+own_table_knows(struct str column)
+{
+	return str_is(column, "ts") || str_is(column, "dur") || str_is(column, "count");
+}
+
+bool
+own_table_is_misspelled(struct str column)
+{
+	return column.len == 2 && strncasecmp(column.ptr, "ts", 2) == 0 && !str_is(column, "ts");
+}
+
+struct own_table
+own_table_start(struct input *in, struct sink *out)
+{
+	return (struct own_table){.in = in,
+	                          .out = out,
+	                          .kind_col = -1,
+	                          .ts_col = -1,
+	                          .args_col = -1,
+	                          .columns = TABLE_OF(int)};
+}
+
+void
+own_table_add_column(struct own_table *table, struct str name)
+{
+	bool fresh;
+
+	*(int *)table_get(&table->columns, name, &fresh) = table->width;
+	if (!fresh && name.len)
+		input_fail(table->in, "column '%.*s' is named twice", STR_SHOWN(name));
+	if (table->width == REC_MAX_COLUMNS)
+		input_fail(table->in, "more than %d columns", REC_MAX_COLUMNS);
+	if (str_is(name, "kind"))
+		table->kind_col = table->width;
+	if (str_is(name, "ts"))
+		table->ts_col = table->width;
+	if (str_is(name, "args"))
+		table->args_col = table->width;
+	table->has_dur |= str_is(name, "dur");
+	buf_add_char(&table->is_whole, columns_is_whole(name) ? 1 : 0);
+	if (table->width++)
+		buf_add_char(&table->line, '\t');
+	text_put_field(&table->line, name);
+}
+
+void
+own_table_end_header(struct own_table *table)
+{
+	if (!*table->in->error)
+		sink_set_header(table->out, buf_str(&table->line));
+}
+
+/* Other programs write JSON with spaces and short escapes, which `args` does not have. */
+static void
+add_args(struct own_table *table, struct str text)
+{
+	table->padded.len = 0;
+	buf_add(&table->padded, text);
+	const char *at = json_skip_space(buf_cstr(&table->padded));
+
+	table->scan.end = table->padded.ptr + table->padded.len;
+	at = *at == '{' ? json_copy_value(&table->scan, at, &table->line) : NULL;
+	if (!at || json_skip_space(at) != table->scan.end)
+		input_fail(table->in, "args is not a JSON object");
+	json_report_repairs(&table->scan, table->out);
+}
+
+void
+own_table_add_cell(struct own_table *table, int col, struct str text)
+{
+	if (col) {
+		buf_add_char(&table->line, '\t');
+	} else {
+		table->line.len = 0;
+		table->ts = INT64_MAX;
+		table->total_line = str_is(text, "Total") ? table->in->place : 0;
+	}
+	/* The sink would drop args too, but only after they were parsed. */
+	if (!text.len || (col == table->args_col && sink_drops_args(table->out)))
+		return;
+	if (table->is_whole.ptr[col])
+		text = number_without_point(text);
+	if (col == table->ts_col && !num_int(text, &table->ts))
+		input_fail(table->in, "ts is '%.*s', not a whole number that fits 64 bits",
+		           STR_SHOWN(text));
+	/* A row of totals that someone added would pass for a slice. */
+	if (col == table->kind_col && table->ts_col >= 0 && span_kind(text) == KIND_SLICE &&
+	    !str_is(text, "slice"))
+		input_fail(table->in, "kind is '%.*s', not slice, instant or counter",
+		           STR_SHOWN(text));
+	if (col == table->args_col)
+		add_args(table, text);
+	else if (!text_put_field(&table->line, text))
+		sink_repair(table->out, NOT_UTF8);
+}
+
+void
+own_table_end_row(struct own_table *table)
+{
+	if (!*table->in->error)
+		sink_put_line(table->out, table->ts, buf_str(&table->line));
+}
+
+bool
+own_table_take_marker(struct own_table *table)
+{
+	struct input *in = table->in;
+	struct str rest = input_peek(in, LONGEST_MARKER), line;
+
+	if (!str_starts(rest, "\\!"))
+		return false;
+	rest.len = MIN(rest.len, LONGEST_MARKER);
+	str_split(&rest, '\n', &line);
+	struct str marker = text_trim(line);
+
+	if (str_ends(marker, ": failed")) {
+		/* On a pipe the cause has been told; a file may be from long ago. */
+		if (in->regular)
+			msg_note("%s: the run that wrote this failed", in->name);
+		out_abort(marker);
+	}
+	if (!str_ends(marker, ": check failed"))
+		return false;
+	out_check_failed(marker);
+	in->pos += line.len + (rest.ptr != NULL);
+	return true;
+}
+
+int
+own_table_finish(struct own_table *table)
+{
+	/* A slice may be named so. */
+	if (table->total_line && table->has_dur && table->in->regular && !*table->in->error)
+		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, table->in->name, table->total_line);
+	buf_free(&table->is_whole);
+	table_free(&table->columns);
+	buf_free(&table->line);
+	buf_free(&table->padded);
+	json_scan_free(&table->scan);
+	return *table->in->error ? -1 : 0;
+}

@@ -1,0 +1,267 @@
+/* Pairs begins with ends, and ties flows to slices, by playing steps on a stack for each track. */
+#include "mem.h"
+#include "sink/pairing-edges.h"
+#include "text/json.h"
+
+struct timed_flow {
+	struct flow flow;
+	int64_t ts;
+};
+
+struct open_slice {
+	struct open_slice *below;
+	struct stored stored;
+	uint64_t serial;
+	int64_t start, end;
+	int64_t rival_end; /* of the longest outline that starts with it, and may be its parent */
+	bool ended;
+	bool whole;   /* it stated its length */
+	bool outline; /* it is stored already, and only takes up room */
+	struct buf text, flows;
+};
+
+struct stack {
+	struct open_slice *top;
+	int32_t height;
+	int64_t next_end; /* no slice on the stack is known to end earlier */
+	struct buf waiting_flows;
+};
+
+struct player {
+	struct sink *out;
+	struct open_slice *spare;
+	struct buf merged;
+};
+
+/* Takes the slice at `link` off the stack and stores it. */
+static void
+close_slice(struct player *player, struct stack *stack, struct open_slice **link)
+{
+	struct open_slice *slice = *link;
+	struct event event = {.ts = slice->start};
+
+	if (!slice->ended || !sink_set_end(player->out, &event, slice->end))
+		slice->stored.form = FORM_UNENDED;
+	slice->stored.dur = event.dur;
+	slice->stored.depth += slice->ended && slice->end < slice->rival_end;
+	struct position position =
+		store_position(player->out, slice->start, &slice->stored, slice->serial);
+
+	if (!slice->outline)
+		store_add(player->out, position, &slice->stored, buf_str(&slice->text));
+	for (size_t at = 0; at < slice->flows.len; at += sizeof(struct timed_flow)) {
+		struct timed_flow timed;
+
+		memcpy(&timed, slice->flows.ptr + at, sizeof timed);
+		flows_add(player->out, &timed.flow, timed.ts, position);
+	}
+	*link = slice->below;
+	stack->height--;
+	slice->below = player->spare;
+	player->spare = slice;
+}
+
+static void
+set_end(struct stack *stack, struct open_slice *slice, int64_t end)
+{
+	slice->ended = true;
+	slice->end = end;
+	stack->next_end = MIN(stack->next_end, end);
+}
+
+/* Closes what has ended under slices that are still open; an end out of turn cuts those short. */
+static void
+close_buried(struct player *player, struct stack *stack, int64_t now)
+{
+	struct open_slice **link = &stack->top, **first_open = NULL;
+
+	stack->next_end = INT64_MAX;
+	while (*link) {
+		struct open_slice *slice = *link;
+
+		if (!slice->ended) {
+			first_open = first_open ? first_open : link;
+		} else if (slice->end <= now && (slice->whole || !first_open)) {
+			close_slice(player, stack, link);
+			continue;
+		} else if (slice->end < now) {
+			for (struct open_slice *above = *first_open; above != slice;
+			     above = above->below)
+				if (!above->ended)
+					set_end(stack, above, slice->end);
+			link = first_open;
+			first_open = NULL;
+			continue;
+		} else {
+			stack->next_end = MIN(stack->next_end, slice->end);
+		}
+		link = &slice->below;
+	}
+}
+
+static void
+close_ended(struct player *player, struct stack *stack, int64_t now, enum action action)
+{
+	/* A flow can belong to a slice of no length. */
+	while (stack->top && stack->top->ended && stack->top->end <= now &&
+	       !(action == STEP_FLOW && stack->top->start == now))
+		close_slice(player, stack, &stack->top);
+	if (action <= STEP_WHOLE && stack->next_end <= now)
+		close_buried(player, stack, now);
+}
+
+static void
+attach_flows(struct buf *to, struct str flows, int64_t ts)
+{
+	for (struct timed_flow timed = {.ts = ts}; flows.len;
+	     flows = str_after(flows, sizeof timed.flow)) {
+		memcpy(&timed.flow, flows.ptr, sizeof timed.flow);
+		buf_add(to, KEY_OF(timed));
+	}
+}
+
+static struct open_slice *
+push(struct player *player, struct stack *stack, const struct step *step, int64_t now,
+     struct str text)
+{
+	struct open_slice *slice =
+		player->spare ? player->spare : sink_alloc(player->out, sizeof *slice);
+
+	player->spare = slice->below;
+	slice->below = stack->top;
+	slice->stored = step->stored;
+	slice->stored.depth = stack->height++;
+	slice->serial = step->serial;
+	slice->start = now;
+	slice->rival_end = INT64_MIN;
+	slice->ended = false;
+	slice->whole = step->action != STEP_BEGIN;
+	slice->outline = step->action == STEP_OUTLINE;
+	slice->text.len = slice->flows.len = 0;
+	buf_add(&slice->text, text);
+	buf_add(&slice->flows, buf_str(&stack->waiting_flows));
+	stack->waiting_flows.len = 0;
+	if (step->action != STEP_BEGIN && step->stored.kind == KIND_SLICE)
+		set_end(stack, slice, now + step->stored.dur);
+	for (struct open_slice *rival = slice->below;
+	     slice->outline && rival && !rival->outline && rival->start == now;
+	     rival = rival->below)
+		rival->rival_end = MAX(rival->rival_end, slice->end);
+	return stack->top = slice;
+}
+
+static bool
+end_matches(const struct sink *out, const struct open_slice *slice, const struct step *step,
+            struct str text)
+{
+	if (slice->ended)
+		return false;
+	if (!step->has_name && !step->has_category)
+		return true;
+	struct event begin = store_decode(out, &slice->stored, buf_str(&slice->text));
+	struct event end = store_decode(out, &step->stored, text);
+
+	return (!step->has_category || str_eq(begin.category, end.category)) &&
+	       (!step->has_name || !begin.name.len || str_eq(begin.name, end.name));
+}
+
+/* Gives a slice the links and arguments of its end too. */
+static void
+merge_end(struct player *player, struct open_slice *slice, const struct event *end)
+{
+	struct event begin = store_decode(player->out, &slice->stored, buf_str(&slice->text));
+	struct buf *merged = &player->merged;
+
+	merged->len = 0;
+	json_add_members(merged, begin.args);
+	json_add_members(merged, end->args);
+	json_close(merged);
+	if (begin.args.len && end->args.len)
+		json_drop_repeats(merged);
+	slice->text.len = (size_t)(begin.link.ptr + begin.link.len - slice->text.ptr);
+	if (end->link.len && !str_eq(begin.link, end->link)) {
+		if (begin.link.len)
+			buf_add_char(&slice->text, ',');
+		buf_add(&slice->text, end->link);
+	}
+	buf_add_char(&slice->text, '\t');
+	buf_add(&slice->text, buf_str(merged));
+}
+
+static struct open_slice *
+match_end(struct player *player, struct stack *stack, const struct step *step, struct str text)
+{
+	struct open_slice *slice = stack->top;
+
+	while (slice && !end_matches(player->out, slice, step, text))
+		slice = slice->below;
+	if (slice && text.len && !str_ends(text, "\t\t")) {
+		struct event end = store_decode(player->out, &step->stored, text);
+
+		merge_end(player, slice, &end);
+	}
+	return slice;
+}
+
+static void
+play(struct player *player, int64_t now, struct str item)
+{
+	struct step step;
+
+	memcpy(&step, item.ptr, sizeof step);
+	struct str flows = {item.ptr + sizeof step, step.flow_count * sizeof(struct flow)};
+	struct str text = str_after(item, sizeof step + flows.len);
+	struct track *track = track_root(player->out->tracks[step.stored.track]);
+	struct stack *stack = track->stack
+	                              ? track->stack
+	                              : (track->stack = sink_alloc(player->out, sizeof *stack));
+	struct open_slice *slice;
+
+	close_ended(player, stack, now, step.action);
+	if (step.action == STEP_FLOW_NEXT) {
+		attach_flows(&stack->waiting_flows, flows, now);
+		return;
+	}
+	if (step.action == STEP_END)
+		slice = match_end(player, stack, &step, text);
+	else
+		slice = step.action == STEP_FLOW ? stack->top
+		                                 : push(player, stack, &step, now, text);
+	if (!slice)
+		return;
+	attach_flows(&slice->flows, flows, now);
+	if (step.action == STEP_END && slice != stack->top) {
+		set_end(stack, slice, now);
+	} else if (step.action == STEP_END || step.stored.kind == KIND_INSTANT) {
+		slice->ended = true;
+		slice->end = now;
+		close_slice(player, stack, &stack->top);
+	}
+}
+
+void
+pairing_finish(struct sink *out)
+{
+	struct player player = {.out = out};
+	struct source *source = &out->source;
+	struct sorted item;
+
+	if (!source->steps)
+		return;
+	while (source->needs_pairing && sorter_next(source->steps, &item))
+		play(&player, sorter_value(item.key), item.data);
+	sorter_free(source->steps);
+	for (size_t i = 0; i < source->tracks.count; i++) {
+		struct stack *stack = ((struct track *)source->tracks.values[i])->stack;
+
+		while (stack && stack->top)
+			close_slice(&player, stack, &stack->top);
+		if (stack)
+			buf_free(&stack->waiting_flows);
+	}
+	for (struct open_slice *slice = player.spare; slice; slice = slice->below) {
+		buf_free(&slice->text);
+		buf_free(&slice->flows);
+	}
+	buf_free(&player.merged);
+}

@@ -1,0 +1,139 @@
+/* The inside of the sink, shared by its parts: sink, store, steps, pairing, flows and emit. */
+#ifndef SINK_INTERNAL_H
+#define SINK_INTERNAL_H
+
+#include "sink/sink.h"
+#include "spill/sorter.h"
+
+#define NO_DEPTH (-1)
+#define NO_LABEL UINT32_MAX
+#define MOST_REPAIRS 32
+
+/* A record's place in the output: by time, then `order`, then `serial`. */
+struct position {
+	int64_t ts;
+	uint64_t order, serial;
+};
+
+enum form { FORM_RECORD, FORM_UNENDED, FORM_LINE, FORM_LINK };
+
+/*
+ * Precedes text in the sorter. For a record that is "value\tlink\targs", with "category\tname\t"
+ * before it if it has no label. A FORM_LINK sorts just before the record that it adds to.
+ */
+struct stored {
+	int64_t dur;
+	uint32_t track, label;
+	int32_t depth;
+	uint8_t form, kind, class;
+};
+
+struct repair {
+	const char *what;
+	struct str where;
+	uint64_t count;
+};
+
+struct source {
+	struct str name;
+	struct table tracks;
+	struct input *in;
+	int64_t rank, epoch;
+	bool file_order, needs_pairing, has_header;
+	struct sorter *records, *steps, *flows;
+	struct repair repairs[MOST_REPAIRS];
+};
+
+struct sink_options {
+	size_t memory;
+	bool no_args, epoch;
+	const char *comm, *arg_keys;
+};
+
+struct sink {
+	struct sink_options options;
+	struct source source;
+	struct sorter *records;
+	uint64_t serial;
+	struct track **tracks;
+	size_t track_count, track_cap;
+	/* The first names are stored once, as "category\tname\t", so that they do not spool. */
+	struct table labels_by_name;
+	struct str *labels;
+	size_t label_count, label_cap, label_bytes;
+	struct pattern *comm, *more_comm;
+	struct str header, header_source;
+	struct arena arena;
+	struct table kept_keys;
+	bool ends_kept_key[256];
+	struct buf text, args, kept_args;
+};
+
+/* For main. */
+struct sink *sink_new(const struct sink_options *options);
+void sink_start_source(struct sink *out, const char *name);
+void sink_finish_source(struct sink *out);
+/* As if the sources of `later` had been read into `out`, as far as their header goes. */
+void sink_match_header(struct sink *out, const struct sink *later);
+/* Writes the header and every record, merged with those of `later` unless that is NULL. */
+void sink_emit(struct sink *out, struct sink *later);
+
+extern const struct str standard_header;
+
+/* A record's text in pieces, so that it is copied only once. They last until the next is made. */
+struct stored_text {
+	struct str label, value, link, args;
+	size_t len;
+};
+
+/* False if the event is dropped. */
+bool store_encode(struct sink *out, const struct event *event, struct stored *stored,
+                  struct stored_text *text);
+struct event store_decode(const struct sink *out, const struct stored *stored, struct str text);
+struct position store_position(const struct sink *out, int64_t ts, const struct stored *stored,
+                               uint64_t serial);
+void store_add(struct sink *out, struct position position, const struct stored *stored,
+               struct str text);
+/* As sink_put; false if the event is dropped. */
+bool store_event(struct sink *out, const struct event *event, struct position *position);
+
+/* kept-args.c. The result lasts until the next call. */
+void store_keep_only(struct sink *out, const char *keys);
+struct str store_kept_args(struct sink *out, struct str args);
+struct str store_kept_line(struct sink *out, struct str line);
+
+/* A serial number for a record; the one before it is for its links. */
+static inline uint64_t
+store_serial(struct sink *out)
+{
+	return (out->serial += 2) + 1;
+}
+
+static inline char *
+store_put_piece(char *at, struct str piece)
+{
+	return piece.len ? (char *)memcpy(at, piece.ptr, piece.len) + piece.len : at;
+}
+
+static inline void
+store_put_text(char *at, const struct stored_text *text)
+{
+	at = store_put_piece(store_put_piece(at, text->label), text->value);
+	*at = '\t';
+	at = store_put_piece(at + 1, text->link);
+	*at = '\t';
+	store_put_piece(at + 1, text->args);
+}
+
+static inline struct track *
+track_root(struct track *track)
+{
+	return track->nests_with ? track->nests_with : track;
+}
+
+void pairing_finish(struct sink *out);
+/* Notes that the record at `position` has this end of a flow, which happened at `ts`. */
+void flows_add(struct sink *out, const struct flow *flow, int64_t ts, struct position position);
+void flows_finish(struct sink *out);
+
+#endif

@@ -1,0 +1,180 @@
+/* Events to and from the form in which they are sorted. */
+#include "sink/sink-internal.h"
+
+#include <inttypes.h>
+
+#include "mem.h"
+#include "text/json.h"
+#include "text/text.h"
+
+#define MOST_LABEL_BYTES ((size_t)2 << 20)
+#define MOST_CATEGORIES_A_NAME 8
+
+struct label {
+	struct str category;
+	uint32_t index;
+	struct label *next; /* with the same name */
+};
+
+static bool
+put_label(struct sink *out, struct buf *to, const struct event *event)
+{
+	bool valid = text_put_field(to, event->category);
+
+	buf_add_char(to, '\t');
+	valid &= text_put_field(to, event->name);
+	buf_add_char(to, '\t');
+	if (!valid)
+		sink_repair(out, NOT_UTF8);
+	return valid;
+}
+
+/* The event's label, or else NO_LABEL, with the label's text put in out->text. */
+static uint32_t
+find_label(struct sink *out, const struct event *event)
+{
+	struct label **first = table_find(&out->labels_by_name, event->name);
+	size_t others = 0;
+
+	for (const struct label *label = first ? *first : NULL; label;
+	     label = label->next, others++)
+		if (str_eq(label->category, event->category))
+			return label->index;
+	if (!put_label(out, &out->text, event) || out->label_bytes > MOST_LABEL_BYTES ||
+	    others == MOST_CATEGORIES_A_NAME)
+		return NO_LABEL;
+	struct label *label = sink_alloc(out, sizeof *label);
+
+	first = table_get(&out->labels_by_name, event->name, NULL);
+	*label =
+		(struct label){sink_keep(out, event->category), (uint32_t)out->label_count, *first};
+	*first = label;
+	MEM_ROOM(out->labels, out->label_count, out->label_cap);
+	out->labels[out->label_count++] = sink_keep(out, buf_str(&out->text));
+	out->label_bytes += out->text.len + 2 * sizeof *label;
+	out->text.len = 0;
+	return label->index;
+}
+
+static struct str
+args_with_bad_dur(struct sink *out, const struct event *event)
+{
+	sink_repair(out, "a slice ends before it starts; it has dur 0 and args.bad_dur");
+	out->args.len = 0;
+	json_add_members(&out->args, event->args);
+	json_add_int(&out->args, "bad_dur", event->dur);
+	return json_close(&out->args);
+}
+
+bool
+store_encode(struct sink *out, const struct event *event, struct stored *stored,
+             struct stored_text *text)
+{
+	int64_t dur = event->kind == KIND_SLICE && !event->unended ? event->dur : 0, end;
+	struct str args = dur < 0 ? args_with_bad_dur(out, event) : event->args;
+
+	if (dur > 0 && __builtin_add_overflow(event->ts, dur, &end)) {
+		input_fail(out->source.in, "a slice at %" PRId64 " ns ends past what 64 bits hold",
+		           event->ts);
+		return false;
+	}
+	out->text.len = 0;
+	memset(stored, 0, sizeof *stored);
+	stored->dur = MAX(dur, 0);
+	stored->track = event->track->index;
+	stored->label = find_label(out, event);
+	stored->depth = NO_DEPTH;
+	stored->form = event->unended ? FORM_UNENDED : FORM_RECORD;
+	stored->kind = (uint8_t)event->kind;
+	stored->class = (uint8_t)event->class;
+	*text = (struct stored_text){buf_str(&out->text), event->value, event->link,
+	                             event->track->amend ? args : store_kept_args(out, args), 0};
+	text->len = text->label.len + text->value.len + text->link.len + text->args.len + 2;
+	return true;
+}
+
+struct event
+store_decode(const struct sink *out, const struct stored *stored, struct str text)
+{
+	struct str label = stored->label == NO_LABEL ? text : out->labels[stored->label];
+	struct event event = {
+		.kind = stored->kind,
+		.class = stored->class,
+		.dur = stored->dur,
+		.unended = stored->form == FORM_UNENDED,
+		.track = out->tracks[stored->track],
+	};
+
+	str_split(&label, '\t', &event.category);
+	str_split(&label, '\t', &event.name);
+	event.args = stored->label == NO_LABEL ? label : text;
+	str_split(&event.args, '\t', &event.value);
+	str_split(&event.args, '\t', &event.link);
+	return event;
+}
+
+struct position
+store_position(const struct sink *out, int64_t ts, const struct stored *stored, uint64_t serial)
+{
+	bool first = out->source.file_order || stored->form == FORM_UNENDED;
+
+	return (struct position){ts, first ? 0 : ~(uint64_t)stored->dur, serial};
+}
+
+/* Returns where the text goes. */
+static inline char *
+add_stored(struct sink *out, struct position position, const struct stored *stored, size_t text_len)
+{
+	char *at = sorter_add(out->source.records, sorter_key(position.ts), 16,
+	                      sizeof *stored + text_len);
+
+	at = sorter_put_tie(sorter_put_tie(at, position.order), position.serial);
+	return (char *)memcpy(at, stored, sizeof *stored) + sizeof *stored;
+}
+
+void
+store_add(struct sink *out, struct position position, const struct stored *stored, struct str text)
+{
+	memcpy(add_stored(out, position, stored, text.len), text.ptr, text.len);
+}
+
+bool
+store_event(struct sink *out, const struct event *event, struct position *position)
+{
+	struct stored stored;
+	struct stored_text text;
+
+	if (!store_encode(out, event, &stored, &text))
+		return false;
+	event->track->used = true;
+	*position = store_position(out, event->ts, &stored, store_serial(out));
+	store_put_text(add_stored(out, *position, &stored, text.len), &text);
+	for (size_t i = 0; i < event->flow_count; i++)
+		flows_add(out, &event->flows[i], event->ts, *position);
+	return true;
+}
+
+void
+sink_put(struct sink *out, const struct event *event)
+{
+	store_event(out, event, &(struct position){0});
+}
+
+bool
+sink_set_end(struct sink *out, struct event *event, int64_t end)
+{
+	if (!__builtin_sub_overflow(end, event->ts, &event->dur))
+		return true;
+	input_fail(out->source.in, "a slice at %" PRId64 " ns is longer than 64 bits hold",
+	           event->ts);
+	return false;
+}
+
+void
+sink_put_line(struct sink *out, int64_t ts, struct str line)
+{
+	static const struct stored stored = {.form = FORM_LINE};
+
+	store_add(out, (struct position){ts, 0, store_serial(out)}, &stored,
+	          store_kept_line(out, line));
+}

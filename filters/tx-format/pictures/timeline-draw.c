@@ -1,0 +1,273 @@
+/* Lays out a timeline's strips, and draws them with their labels. */
+#include <inttypes.h>
+
+#include "mem.h"
+#include "pictures/markup.h"
+#include "pictures/timeline-axis.h"
+#include "pictures/timeline-paths.h"
+#include "text/text.h"
+
+#define AXIS_HEIGHT 24
+#define GROUP_HEIGHT 22
+#define ROW_HEIGHT 17
+#define INSTANTS_HEIGHT 7
+#define STRIP_GAP 3
+#define LOW_PLOT 36
+#define HIGH_PLOT 200
+#define PLOT_HEADING 30
+#define LABEL_WIDTH (TIMELINE_LEFT - SVG_MARGIN - 10)
+/* Tooltips stop here, so that long names cannot make the file large. */
+#define DETAIL_BYTES_A_PIXEL 500
+
+/* A few plots with no slices are a chart, and get the room for a scale. */
+static bool
+is_chart(const struct timeline *timeline)
+{
+	return !timeline->has_slices && timeline->shown_count <= 8;
+}
+
+static bool
+starts_group(const struct timeline *timeline, size_t i)
+{
+	const struct group *group = timeline->shown[i]->track->group;
+
+	if (timeline->tracks.groups.count == 1)
+		return !i && (group->rank.len || group->process.len || group->device.len);
+	return !i || group != timeline->shown[i - 1]->track->group;
+}
+
+/* Gives the rows of a strip at `y` their places, and returns its height. */
+static int
+place_strip(const struct timeline *timeline, struct strip *strip, int y)
+{
+	int height = STRIP_GAP;
+
+	if (strip->is_plot)
+		return !is_chart(timeline)         ? LOW_PLOT
+		       : timeline->shown_count > 2 ? HIGH_PLOT * 2 / 3
+		                                   : HIGH_PLOT;
+	for (int band = 0; band < BANDS; band++) {
+		for (struct row *row = strip->rows[band]; row; row = row->next) {
+			row->y = y + height;
+			height += band == BAND_INSTANTS ? INSTANTS_HEIGHT : ROW_HEIGHT;
+		}
+	}
+	return MAX(height, STRIP_GAP + ROW_HEIGHT) + STRIP_GAP - 1;
+}
+
+static void
+put_group(struct timeline *timeline, const struct group *group, int y)
+{
+	struct buf *name = &timeline->key;
+
+	name->len = 0;
+	tracks_put_group_name(&timeline->tracks, group, name);
+	if (group->pid.len && !str_eq(group->pid, group->process) && !group->device.len)
+		buf_printf(name, " (pid %.*s)", STR_SHOWN(group->pid));
+	buf_printf(&out_buf,
+	           "<rect class=\"z\" fill=\"#eef0f3\" x=\"%d\" y=\"%d\" width=\"%d\" "
+	           "height=\"%d\" rx=\"3\"/>"
+	           "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\" font-weight=\"600\">",
+	           SVG_MARGIN, y + 2, timeline->width - 2 * SVG_MARGIN, GROUP_HEIGHT - 3,
+	           SVG_MARGIN + 6, y + 15);
+	svg_text(buf_str(name), timeline->width * 0.8);
+	out_str(STR("</text>\n"));
+}
+
+/* Leaves the text open. */
+static void
+open_label(const struct strip *strip, int y, double room)
+{
+	buf_printf(&out_buf, "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\"><title>",
+	           SVG_MARGIN + 6, y + 15);
+	markup_field(strip->name, SVG_TOOLTIP_WIDTH);
+	if (strip->track->tid.len) {
+		out_str(STR(", tid "));
+		svg_text(strip->track->tid, LABEL_WIDTH);
+	}
+	buf_printf(&out_buf, "&#10;%" PRId64 " record%s</title>", strip->count,
+	           strip->count == 1 ? "" : "s");
+	svg_text(strip->name, room);
+}
+
+static void
+put_plot(const struct timeline *timeline, const struct strip *strip, int y, int height)
+{
+	bool chart = is_chart(timeline);
+	int top = y + (chart ? PLOT_HEADING : 4), inner = y + height - top - (chart ? 10 : 3);
+	struct scale scale = axis_scale(strip, chart ? inner / 25 : 1);
+
+	open_label(strip, y, chart ? timeline->width - 200 : LABEL_WIDTH);
+	buf_printf(&out_buf,
+	           chart ? "<tspan class=\"m\" fill=\"#59636e\" dx=\"%d\">"
+	                 : "<tspan class=\"m\" fill=\"#59636e\" x=\"%d\" dy=\"14\">",
+	           chart ? 10 : SVG_MARGIN + 6);
+	axis_put_value(strip->low, strip->style);
+	if (strip->low < strip->high) {
+		out_str(STR(" to "));
+		axis_put_value(strip->high, strip->style);
+	}
+	out_str(STR("</tspan></text>\n"));
+	if (chart)
+		axis_put_values(timeline, strip, scale, top, inner);
+	paths_put_plot(timeline, strip, top, inner, scale.low, scale.high);
+}
+
+static void
+put_slices(const struct timeline *timeline, const struct strip *strip, int y)
+{
+	struct str tid = strip->track->tid;
+
+	open_label(strip, y, LABEL_WIDTH);
+	/* Threads often share a name. */
+	if (tid.len && !text_find(strip->name, tid) &&
+	    svg_fits(strip->name, LABEL_WIDTH - 6 - 7 * (double)tid.len)) {
+		out_str(STR("<tspan class=\"m\" fill=\"#59636e\" dx=\"6\">"));
+		svg_text(tid, LABEL_WIDTH);
+		out_str(STR("</tspan>"));
+	}
+	out_str(STR("</text>\n"));
+	for (int band = 0; band < BANDS; band++)
+		for (const struct row *row = strip->rows[band]; row; row = row->next)
+			paths_put_row(timeline, row,
+			              (band == BAND_INSTANTS ? INSTANTS_HEIGHT : ROW_HEIGHT) - 1);
+}
+
+/* Returns where the strips end. */
+static int
+walk_strips(struct timeline *timeline, bool draw)
+{
+	int y = SVG_TOP + AXIS_HEIGHT;
+
+	for (size_t i = 0; i < timeline->shown_count; i++) {
+		struct strip *strip = timeline->shown[i];
+		bool first = starts_group(timeline, i);
+
+		if (first && draw)
+			put_group(timeline, strip->track->group, y);
+		else if (i && draw)
+			buf_printf(&out_buf,
+			           "<path class=\"g\" stroke=\"#dde1e6\" d=\"M%d %d.5H%d\"/>\n",
+			           SVG_MARGIN, y, timeline->width - SVG_MARGIN);
+		y += first ? GROUP_HEIGHT : 0;
+		int height = place_strip(timeline, strip, y);
+
+		if (draw && strip->is_plot)
+			put_plot(timeline, strip, y, height);
+		else if (draw)
+			put_slices(timeline, strip, y);
+		y += height;
+	}
+	return y;
+}
+
+/* Returns the bytes of a box with a name. */
+static size_t
+put_detail(struct timeline *timeline, const struct detail *detail, bool with_name)
+{
+	double left = timeline_x(timeline, detail->start);
+	struct box box = {TIMELINE_LEFT + left, timeline_x(timeline, detail->mark.end) - left,
+	                  detail->row->y,       ROW_HEIGHT - 1,
+	                  detail->mark.hue,     NULL};
+	struct buf *figures = &timeline->key;
+
+	if (!with_name) {
+		svg_plain_box(box);
+		return 0;
+	}
+	figures->len = 0;
+	if (detail->mark.unended)
+		buf_add(figures, STR("never ended"));
+	else
+		cell_put_length(figures, timeline_between(detail->start, detail->mark.end));
+	buf_add(figures, STR(", from "));
+	cell_put_length(figures, timeline_between(timeline->start, detail->start));
+	return svg_box(box, buf_str(&detail->name), buf_str(figures));
+}
+
+/* The longest first. */
+static void
+put_details(struct timeline *timeline)
+{
+	struct heap *heap = &timeline->by_length;
+	size_t count = heap->count, bytes = 0;
+
+	/* Each item goes to the place that the heap gives up. */
+	while (heap->count) {
+		struct heap_item least = heap_pop(heap);
+
+		heap->items[heap->count] = least;
+	}
+	heap->count = count;
+	for (size_t i = 0; i < count; i++) {
+		const struct detail *detail = &timeline->details[heap->items[i].value];
+
+		if (((struct strip *)timeline->strips.values[detail->mark.strip])->shown)
+			bytes +=
+				put_detail(timeline, detail,
+			                   bytes < (size_t)timeline->pixels * DETAIL_BYTES_A_PIXEL);
+	}
+}
+
+static void
+summarise(const struct timeline *timeline, struct buf *to)
+{
+	double length = timeline_between(timeline->start, timeline->end);
+
+	buf_printf(to, "%" PRId64 " record%s over ", timeline->count,
+	           timeline->count == 1 ? "" : "s");
+	if (timeline->in_ticks)
+		buf_printf(to, "%.0f ticks", length);
+	else
+		cell_put_length(to, length);
+	if (timeline->start)
+		buf_printf(to, ", from %s %" PRId64, timeline->in_ticks ? "tick" : "ts",
+		           timeline->start);
+}
+
+static void
+put_omissions(const struct timeline *timeline, int y)
+{
+	size_t hidden = timeline->strips.count - timeline->shown_count;
+
+	buf_printf(&out_buf, "<text class=\"m\" fill=\"#59636e\" x=\"%d\" y=\"%d\">", SVG_MARGIN,
+	           y);
+	if (hidden)
+		buf_printf(&out_buf, "%zu of %zu tracks left out (--rows). ", hidden,
+		           timeline->strips.count);
+	if (timeline->too_deep)
+		buf_printf(&out_buf,
+		           "Slices below level %" PRId64 " of their class left out (--depth).",
+		           timeline->most_depth);
+	out_str(STR("</text>\n"));
+}
+
+void
+timeline_draw(struct timeline *timeline, const char *title)
+{
+	struct buf summary = {0};
+	unsigned hues = 0;
+
+	if (!timeline->strips.count) {
+		svg_empty(timeline->width, title,
+		          timeline->count ? "Nothing to draw: no record has a value."
+		                          : "Nothing to draw: the input has no records.");
+		return;
+	}
+	timeline_fill(timeline);
+	bool omits = timeline->too_deep || timeline->shown_count < timeline->strips.count;
+	int bottom = walk_strips(timeline, false), height = bottom + (omits ? 42 : 22);
+
+	for (size_t i = 0; i < timeline->shown_count; i++)
+		hues |= timeline->shown[i]->hues;
+	summarise(timeline, &summary);
+	svg_begin(timeline->width, height, title, buf_cstr(&summary));
+	svg_legend(timeline->width, hues);
+	axis_put_times(timeline, SVG_TOP + AXIS_HEIGHT, bottom);
+	walk_strips(timeline, true);
+	put_details(timeline);
+	if (omits)
+		put_omissions(timeline, height - 10);
+	svg_end();
+	buf_free(&summary);
+}

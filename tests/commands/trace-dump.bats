@@ -1,0 +1,156 @@
+#!/usr/bin/env bats
+load ../lib/helpers
+
+# trace TS...: a bare list with a slice of 1 us at each time.
+trace() {
+	printf '['
+	printf '{"ph":"X","pid":1,"tid":1,"ts":%s,"dur":1,"name":"a"},\n' "$@"
+}
+
+@test "the header is the documented one, also for a trace without events" {
+	echo '[]' | trace-dump |
+		is_tsv 'kind|ts|dur|source|rank|pid|process|tid|device|track|depth|class|category|name|value|link|args'
+}
+
+@test "compression and UTF-16 are known by content, on a pipe too" {
+	trace 1 2 >plain
+	gzip <plain >a
+	zstd -q <plain >b
+	{ head -c 20 plain | gzip && tail -c +21 plain | gzip && head -c 99 /dev/zero; } >c
+	gzip <a >d
+	iconv -f UTF-8 -t UTF-16 plain >e
+	for file in a b c d e; do
+		trace-dump "$file" | cut -f 2,4 | is_tsv 'ts|source' "1000|$file" "2000|$file"
+		trace-dump < <(cat "$file") | cut -f 2,4 | is_tsv 'ts|source' '1000|-' '2000|-'
+	done
+}
+
+@test "a large compressed file, which a second thread inflates, reads as the plain one does" {
+	python3 "$TESTS/gen/pytorch.py" --steps 40 >plain
+	gzip -1 <plain >packed
+	trace-dump <plain >wanted
+	trace-dump <packed | cmp - wanted
+	trace-dump -S 64K <plain | cmp - wanted
+}
+
+# in_turn_and_at_once ARGUMENT...: bound to one processor, trace-dump starts no second thread.
+in_turn_and_at_once() {
+	local one
+	one=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')
+	taskset -c "$one" trace-dump "$@" >wanted 2>wanted.said || echo "status $?" >>wanted.said
+	trace-dump "$@" >got 2>said || echo "status $?" >>said
+	cmp wanted got
+	diff wanted.said said
+}
+
+@test "several large files, which two threads read, give the records and messages of one thread" {
+	mkdir run
+	python3 "$TESTS/gen/pytorch.py" --steps 20 >run/1.json
+	[ "$(wc -c <run/1.json)" -gt 1100000 ]
+	trace-dump run/1.json | tx-format -t perfetto >run/2.pftrace
+	head -c -2000 run/1.json >run/3.json
+	echo hello >run/4.txt
+	trace-dump run/1.json >run/5.tsv
+	cp run/1.json run/6.json
+	in_turn_and_at_once run
+	cut -d : -f 2 said | is_tsv ' run/3.json' ' run/4.txt' 'status 2'
+	[ "$(cut -f 4 got | sort -u | grep -c run/)" -eq 4 ]
+	in_turn_and_at_once -S 256K --salvage run
+	in_turn_and_at_once --epoch run/1.json run/6.json
+	# Trouble that ends the run, in the second half and in the first.
+	in_turn_and_at_once run/1.json run/3.json run/4.txt
+	grep -q 'status 2' said
+	in_turn_and_at_once run/4.txt run/1.json run/3.json
+	trace-cut -x rank run/5.tsv >other.tsv
+	in_turn_and_at_once run/1.json run/5.tsv other.tsv
+	grep -q 'other.tsv: its columns differ' said
+	cat other.tsv other.tsv >long.tsv
+	in_turn_and_at_once run/1.json long.tsv
+	grep -q 'long.tsv: its columns differ' said
+}
+
+@test "files and folders are merged by time, and what is no trace is skipped with a note" {
+	mkdir -p run/more
+	trace 3 1 >run/a.json
+	trace 2 >run/more/b.json
+	echo '{"rank_id": 0}' >run/info.json
+	echo hello >run/log.txt
+	trace 0 >c.json
+	trace-dump run c.json 2>said | cut -f 2,4 |
+		is_tsv 'ts|source' '0|c.json' '1000|run/a.json' '2000|run/more/b.json' '3000|run/a.json'
+	[ "$(grep -c skipped said)" -eq 2 ]
+}
+
+@test "a file that is named twice is read once" {
+	trace 1 >a.json
+	trace-dump a.json ./a.json 2>said | cut -f 2 | is_tsv ts 1000
+	grep -q 'among the inputs already' said
+}
+
+@test "records pass through in ts order, with their own columns, and merge with a trace" {
+	trace 2 >a.json
+	trace 1 3 | trace-dump >b.tsv
+	trace-dump b.tsv | cmp - b.tsv
+	trace-dump a.json b.tsv | cut -f 2,4 | is_tsv 'ts|source' '1000|-' '2000|a.json' '3000|-'
+	tsv 'ts|mine|args' '2|x|{"a":1}' '1|y|' >own.tsv
+	trace-dump --no-args own.tsv | is_tsv 'ts|mine|args' '1|y|' '2|x|'
+	is_trouble "own.tsv: its columns differ" trace-dump a.json own.tsv
+}
+
+@test "a cut-off trace yields its whole events and fails, and --salvage only warns" {
+	{ trace 1 2 && printf '{"ph":"X","ts'; } >cut.json
+	is_trouble "cut.json:byte 109: the trace is cut off" trace-dump cut.json
+	cut -f 2 trouble.out | is_tsv ts 1000 2000 '\!trace-dump: failed'
+	trace-dump --salvage cut.json 2>said | cut -f 2 | is_tsv ts 1000 2000
+	grep -q warning said
+	run -2 sh -c 'trace-dump cut.json 2>/dev/null | trace-where "dur > 0" | trace-stat'
+	[ "$output" = '\!trace-dump: failed' ]
+}
+
+@test "an unknown format, an empty file and a wrong --from are trouble" {
+	echo 'hello there' >text
+	: >empty
+	mkdir nothing
+	trace 1 >a.json
+	is_trouble "text: unknown format" trace-dump text
+	is_trouble "text: unknown format" trace-dump --salvage text
+	is_trouble "empty input" trace-dump empty
+	is_trouble "nothing: the folder holds no trace" trace-dump nothing
+	is_trouble "a.json:byte 0: the trace is corrupt" trace-dump --from perfetto a.json
+	is_trouble "--from 'xml': expected one of" trace-dump --from xml a.json
+	trace-dump --from chrome a.json | cut -f 2 | is_tsv ts 1000
+}
+
+@test "--epoch adds each file's base before merging, and a file with none is trouble" {
+	echo '{"traceEvents":[{"ph":"i","ts":9,"name":"a"}],"baseTimeNanoseconds":1700000000000000001}' >a
+	echo '{"baseTimeNanoseconds":1700000000000010000,"traceEvents":[{"ph":"i","ts":0,"name":"b"}]}' >b
+	trace-dump --epoch b a | cut -f 2,14 | is_tsv 'ts|name' '1700000000000009001|a' '1700000000000010000|b'
+	trace 1 >none
+	is_trouble "none: --epoch: the file does not state" trace-dump --epoch a none
+}
+
+@test "progress shows on a terminal and nowhere else" {
+	python3 - <<-'END'
+		import os, subprocess, time
+
+		def shown_on(near, far):
+		    dump = subprocess.Popen(["trace-dump"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=far)
+		    dump.stdin.write(b"[" + b" " * 1000000)
+		    time.sleep(0.3)
+		    dump.communicate(b"]")
+		    os.write(far, b".")
+		    shown = b""
+		    while not shown.endswith(b"."):
+		        shown += os.read(near, 1000)
+		    return shown
+
+		assert shown_on(*os.pipe()) == b"."
+		assert shown_on(*os.openpty()).endswith(b" MB of -\r\x1b[K.")
+	END
+}
+
+@test "--args keeps only the members named, of a trace and of records" {
+	echo '[{"ph":"i","ts":1,"args":{"a":"b","b":{"a":2},"c d":3}},{"ph":"i","ts":2,"args":{"c":"a"}}]' >in
+	trace-dump --args 'b,c d' in | cut -f 17 | is_tsv args '{"b":{"a":2},"c d":3}' ''
+	trace-dump in | trace-dump --args a | cut -f 17 | is_tsv args '{"a":"b"}' ''
+}

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+load ../lib/helpers
+
+HEADER='ts|dur|tid|device|track|class|name|link|args'
+
+# link 'OPTIONS' COLUMNS RECORD...: those columns of the device records.
+link() {
+	eval "tsv \"\$HEADER\" \"\${@:3}\" | trace-link $1" | trace-where 'has(device)' | trace-cut "$2"
+}
+
+@test "work gets its call, operator, range and step; the outer call is the api" {
+	link '' launch_ts,delay,api,op,range,step '0|100|1||t|step|ProfilerStep#7||' '1|90|1||t|range|fwd||' \
+		'2|50|1||t|op|linear||' '3|20|1||t|op|mm||' '4|9|1||t|api|hipLaunch||' '5|2|1||t|api|hsa_signal|launch>1|' \
+		'6|1||0|s|compute|early|launch<1|' '200|5||0|s|compute|late|launch<1|' '300|5||0|s|compute|lost|launch<2|' |
+		is_tsv 'launch_ts|delay|api|op|range|step' '5|-1|hipLaunch|mm|fwd|7' '5|193|hipLaunch|mm|fwd|7' '|||||'
+}
+
+@test "a device clock that lags gives a negative delay" {
+	link '' delay '0|5||0|s|compute|k|launch<1|' '100|10|1||t|api|call|launch>1|' | is_tsv delay -110
+}
+
+@test "a thread with no range borrows one, and host records get op, range and step" {
+	tsv "$HEADER" '0|50|1||t|step|warm up||' '1|20|1||t|range|backward||' '2|5|2||u|op|MmBackward||' '60|9|1||t|step|again||' |
+		trace-link | trace-cut op,range,step | is_tsv 'op|range|step' '||1' '|backward|1' 'MmBackward|backward|1' '||2'
+}
+
+@test "--step names the ranges that are steps" {
+	link '--step ^iter' step,range '0|9|1||t|range|iter 12||' '1|1|1||t|api|call|launch>1|' '20|1||0|s|compute|k|launch<1|' |
+		is_tsv 'step|range' '12|'
+}
+
+@test "a --step that names no slice gets a warning" {
+	tsv "$HEADER" '0|9|1||t|range|iter 12||' >in
+	trace-link --step '^Iter' in 2>&1 >/dev/null | is_tsv 'trace-link: warning: --step matches the name of no host slice'
+	[ -z "$(trace-link --step '^iter' in 2>&1 >/dev/null)" ]
+}
+
+@test "the operator is found through a queue, or through a flow straight to the work" {
+	link --stack name,op,step,stack '0|10|1||p|step|s1||' '1|5|1||p|op|add||' '2|1|1||p||Enqueue|queue>1|' '7|2|1||p|op|mul|flow>9|' \
+		'20|9|2||p||Dequeue|queue<1|' '21|1|2||c|api|launch|launch>5|' '30|1||0|s|compute|queued|launch<5|' \
+		'40|1||0|s|compute|direct|launch<6,flow<9|' |
+		is_tsv 'name|op|step|stack' 'queued|add|1|s1;add;Enqueue;Dequeue;launch' 'direct|mul|1|s1;mul'
+}
+
+@test "--carry hands a column from the operator to its work, and --forward credits backward work" {
+	link "--stack --forward --carry 'n=args.dims[0] * 2' --carry args.dims" op,forward_op,stack,n,args.dims \
+		'0|20|1||t||Module: a;b||' '1|9|1||t|op|mm|fwdbwd>1|{"dims":[4]}' '2|1|1||t|api|call|launch>1|' \
+		'5|1||0|s|compute|k|launch<1|' '30|9|2||u|op|MmBackward|fwdbwd<1|' '31|5|2||u|op|mm||{"dims":[8]}' \
+		'32|1|2||u|api|call|launch>2|' '40|1||0|s|compute|k|launch<2|' |
+		is_tsv 'op|forward_op|stack|n|args.dims' 'mm||Module: a:b;mm;call|8|[4]' 'mm|mm|Module: a:b;mm|16|[8]'
+}
+
+@test "--pairs lists both ends of each link that has them" {
+	tsv "$HEADER" '1|2|1||t|api|call|launch>1,flow>1|' '5|1||0|s|compute|a|launch<1|' '7|1||0|s|compute|b|launch<1|' \
+		'9|1||0|s|compute|c|launch<2|' | trace-link --pairs launch | trace-cut id,from_name,from_ts,from_tid,to_name,to_dur,to_track |
+		is_tsv 'id|from_name|from_ts|from_tid|to_name|to_dur|to_track' '1|call|1|1|a|1|s' '1|call|1|1|b|1|s'
+}
+
+@test "a malformed link, or a --carry that would overwrite a column, is trouble" {
+	tsv "$HEADER" '1|2|1||t|api|call|launch|' >in
+	is_trouble "in:2: link 'launch' is neither" trace-link in
+	is_trouble "--carry would overwrite 'name'" trace-link --carry name in
+	is_trouble "--carry would overwrite 'op'" trace-link --carry op=1 in
+}
+
+@test "links agree with a naive model, also on disk, and time by shape or stack adds up" {
+	property link
+}
+
+@test "a trace without shapes or stacks gets the profiler's option to turn on" {
+	options=(--stack --carry 'shape=args["Input Dims"]')
+	tsv "$HEADER" '1|2|1||t|op|mm||' | trace-link "${options[@]}" 2>said >/dev/null
+	grep -q 'record_shapes=True' said
+	grep -q 'with_stack=True' said
+	trace-dump "$SAMPLE" | trace-link "${options[@]}" 2>said >/dev/null
+	[ ! -s said ]
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# trace-ranks and trace-collectives.
+load ../lib/helpers
+
+teardown() {
+	local pid_file
+	for pid_file in sshd*.pid; do
+		[ ! -e "$pid_file" ] || kill "$(cat "$pid_file")"
+	done
+}
+
+# job RANKS STRAGGLER STEPS FIRST_STEP_OF_RANK_0: sets $planted.
+job() {
+	planted=$(python3 "$TESTS/gen/job.py" . "$@")
+}
+
+awkward_names() {
+	job 4 2 3 1
+	# shellcheck disable=SC2016
+	NAMES=('a b.json' "it's \"x\".json" -dash.json '{1} $(touch run).json')
+	for rank in 0 1 2 3; do mv -- "rank$rank.json" "${NAMES[rank]}"; done
+}
+
+without_parallel() {
+	mkdir -p hidden
+	printf '#!/bin/sh\nexit 127\n' >hidden/parallel
+	chmod +x hidden/parallel
+	PATH=$PWD/hidden:$PATH "$@"
+}
+
+# Starts sshd number $1 on a free loopback port, and adds it to ssh_config as nodeN.
+start_sshd() {
+	local port
+	port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+	printf '%s\n' "ListenAddress 127.0.0.1:$port" "HostKey $PWD/host_key" "PidFile $PWD/sshd$1.pid" \
+		"AuthorizedKeysFile $PWD/key.pub" 'StrictModes no' 'UsePAM no' 'PasswordAuthentication no' \
+		"SetEnv HOME=$PWD ASAN_OPTIONS=${ASAN_OPTIONS-}" >"sshd$1.conf"
+	"$SSHD" -f "$PWD/sshd$1.conf" -E "$PWD/sshd$1.log" 3>&-
+	printf '%s\n' "Host node$1" 'HostName 127.0.0.1' "Port $port" "IdentityFile $PWD/key" 'BatchMode yes' \
+		'StrictHostKeyChecking no' 'UserKnownHostsFile /dev/null' 'LogLevel ERROR' 'KexAlgorithms curve25519-sha256' >>ssh_config
+	for _ in {1..100}; do [ -s "sshd$1.pid" ] || sleep 0.05; done
+	[ -s "sshd$1.pid" ]
+}
+
+@test "each rank has trace-overlap's figures, and the one that stands out is named" {
+	job 5 3 4 1
+	trace-ranks --records rank*.json >ranks
+	trace-dump rank*.json | trace-overlap -g source,rank | diff - <(cut -f 1-11 ranks)
+	trace-where 'has(unusual)' ranks | trace-cut rank 'less_comm=contains(unusual, "comm-")' | is_tsv 'rank|less_comm' '3|1'
+	trace-ranks rank*.json | tail -n 1 | grep -q '^ *3  rank3.json'
+}
+
+@test "names with spaces, quotes or a leading dash work, with parallel and without" {
+	awkward_names
+	trace-ranks --records -- "${NAMES[@]}" >ranks
+	cut -f 1 ranks | diff - <(printf '%s\n' source "${NAMES[@]}")
+	without_parallel trace-ranks --records -- "${NAMES[@]}" | diff - ranks
+	[ ! -e run ]
+	is_trouble "need GNU parallel" without_parallel trace-ranks --sshlogin node1 -- "${NAMES[0]}"
+}
+
+@test "a corrupt rank is named and fails the run; the others are kept, and --resume does only that one" {
+	job 3 1 2 1
+	mv rank1.json whole
+	head -c 300 whole >rank1.json
+	run -2 --separate-stderr trace-ranks --records --joblog log rank*.json
+	# shellcheck disable=SC2154
+	[[ $stderr == *'rank1.json:byte '*'no result for rank1.json' ]]
+	cut -f 2 <<<"$output" | is_tsv rank 0 2 '\!trace-ranks: failed'
+	mv whole rank1.json
+	echo 'not read again' >rank0.json
+	trace-ranks --records --joblog log --resume rank*.json | cut -f 2 | is_tsv rank 0 1 2
+	is_trouble "a run with other files" trace-ranks --joblog log --resume rank1.json
+}
+
+@test "through two sshd servers the result is the local one, also when one is down" {
+	SSHD=$(PATH=$PATH:/usr/sbin command -v sshd) || skip "sshd is not installed"
+	command -v parallel >/dev/null || skip "GNU parallel is not installed"
+	[ "$(id -u)" -ne 0 ] || mkdir -p /run/sshd
+	ssh-keygen -q -N '' -t ed25519 -f host_key
+	ssh-keygen -q -N '' -t ed25519 -f key
+	start_sshd 1
+	start_sshd 2
+	awkward_names
+	trace-ranks --records -- "${NAMES[@]}" >local
+	export PARALLEL_SSH="ssh -F $PWD/ssh_config" PARALLEL_HOME=$PWD
+	trace-ranks --records --sshlogin 1/node1,1/node2 --joblog log -- "${NAMES[@]}" | diff - local
+	[ "$(cut -f 2 log | grep -o 'node[12]' | sort -u | wc -l)" -eq 2 ]
+	kill "$(cat sshd1.pid)"
+	while [ -e sshd1.pid ]; do sleep 0.05; done
+	trace-ranks --records --sshlogin 1/node1,1/node2 -- "${NAMES[@]}" | diff - local
+	[ ! -e run ]
+}
+
+@test "trace-collectives names the straggler and its waiting, whatever the clocks and a late start" {
+	job 6 4 5 2
+	trace-collectives --records rank*.json >found
+	trace-where 'status == "matched"' found | trace-stat -g last_rank,transfer,algbw,busbw --value wait | cut -f 1-6 |
+		is_tsv 'last_rank|transfer|algbw|busbw|count|wait_total' "4|400000|20.00|33.33|8|$planted"
+	trace-where 'status != "matched"' found | trace-cut step,status,ranks,wait |
+		is_tsv 'step|status|ranks|wait' '1|not on every rank|5|' '1|not on every rank|5|'
+	trace-collectives rank*.json | sed -n 3p | grep -q '^ *4  *8 .* 100.00%'
+}
+
+@test "collectives are never paired by guess" {
+	job 3 1 2 1
+	statuses() { trace-collectives --records "$@" | trace-cut step,status | uniq | sed 1d; }
+	statuses rank0.json rank1.json | is_tsv '1|partial' '2|partial'
+	trace-dump rank2.json | trace-where 'link != "launch<2"' >one-lost.tsv
+	statuses rank0.json rank1.json one-lost.tsv | is_tsv '1|counts differ' '1|not on every rank' '2|matched'
+	sed 's/"allreduce"/"broadcast"/g' rank2.json >other-kind.json
+	statuses rank0.json rank1.json other-kind.json | is_tsv '1|kinds differ' '2|kinds differ'
+	sed -i 's/ProfilerStep/Iteration/g' rank*.json
+	statuses rank*.json | is_tsv '|matched'
+	trace-dump rank2.json | trace-window -s 50% >late.tsv
+	statuses rank0.json rank1.json late.tsv | is_tsv '|counts differ' '|not on every rank'
+}
