@@ -98,9 +98,9 @@ rec_edit(struct rec *in, int col)
 	return &in->columns[col].value;
 }
 
-/* Appends the input's columns from `first` up to `last`, copying unedited runs whole. */
+/* Appends the input's columns from `first` up to `last`, copying unedited stretches whole. */
 static void
-format_run(const struct rec *in, struct buf *to, int first, int last, int marked, size_t *mark)
+format_columns(const struct rec *in, struct buf *to, int first, int last, int marked, size_t *mark)
 {
 	for (int col = MIN(MAX(first, in->first_edited), last); col <= last; col++) {
 		if (col < last && !in->columns[col].set)
@@ -125,14 +125,14 @@ rec_format(struct rec *in, struct buf *to, int col)
 	int before = in->added ? in->args_col : in->width;
 	size_t mark = 0;
 
-	format_run(in, to, 0, before, col, &mark);
+	format_columns(in, to, 0, before, col, &mark);
 	for (int i = in->width; i < in->width + in->added; i++) {
 		mark = i == col ? to->len : mark;
 		if (in->columns[i].set)
 			buf_add(to, buf_str(&in->columns[i].value));
 		buf_add_char(to, '\t');
 	}
-	format_run(in, to, before, in->width, col, &mark);
+	format_columns(in, to, before, in->width, col, &mark);
 	to->len--;
 	return mark;
 }

@@ -7,6 +7,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "rec.h"
+#include "record/records.h"
 
 struct range {
 	int64_t low, high;
@@ -182,7 +183,7 @@ main(int argc, char **argv)
 		{0},
 	};
 	struct job job = {
-		.in = rec_open(cli_parse(argc, argv, "[option ...] [file ...]", options))};
+		.in = records_open(cli_parse(argc, argv, "[option ...] [file ...]", options))};
 	bool checks = expected.given || range.given;
 
 	if (counter && !checks)

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "mem.h"
 #include "msg.h"
+#include "record/records.h"
 #include "record/span.h"
 #include "spill/disk-list.h"
 
@@ -106,10 +107,10 @@ take_record(struct job *job)
 }
 
 /* Spools the input, to learn how wide `count` bins over all of it are. */
-static struct tape *
+static struct disk_list *
 fit_bins(struct job *job, int64_t count, size_t memory)
 {
-	struct tape *tape = tape_new(memory);
+	struct disk_list *held = disk_list_new(memory);
 	int64_t first = INT64_MAX, last = INT64_MIN;
 
 	while (rec_next(job->in)) {
@@ -117,14 +118,14 @@ fit_bins(struct job *job, int64_t count, size_t memory)
 
 		first = MIN(first, span.start);
 		last = MAX(last, span.unended ? span.start : span.end);
-		tape_add_line(tape, job->in->line);
+		disk_list_add_line(held, job->in->line);
 	}
 	int64_t length = first < last ? span_difference(job->in, last, first) : 1;
 
 	job->origin = job->bin = first;
 	job->width = (length - 1) / count + 1;
 	job->last_bin = first + (length - 1) / job->width * job->width;
-	return tape;
+	return held;
 }
 
 int
@@ -151,14 +152,14 @@ main(int argc, char **argv)
 		msg_fail("a bin cannot be 0 ns wide");
 	if (count > MOST_ADDED)
 		msg_fail("-n takes at most %d bins", MOST_ADDED);
-	job.in = rec_open(files);
+	job.in = records_open(files);
 	job.span = span_columns(job.in, false);
 	job.bin_col = rec_add(job.in, "bin_ts");
-	struct tape *tape = count ? fit_bins(&job, count, memory) : NULL;
+	struct disk_list *held = count ? fit_bins(&job, count, memory) : NULL;
 
 	rec_pass_header(job.in);
-	while (tape ? tape_next(tape, &line) : rec_next(job.in)) {
-		if (tape)
+	while (held ? disk_list_next(held, &line) : rec_next(job.in)) {
+		if (held)
 			rec_replay(job.in, line.ptr);
 		take_record(&job);
 	}

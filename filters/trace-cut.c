@@ -5,6 +5,7 @@
 #include "expr/item.h"
 #include "mem.h"
 #include "msg.h"
+#include "record/records.h"
 
 /* A mistyped file must not be taken for a column, or the command would wait for standard input. */
 static bool
@@ -98,7 +99,7 @@ main(int argc, char **argv)
 		msg_fail("-a and -x exclude each other");
 	while (*files && !is_file(*files))
 		files++;
-	struct rec *in = rec_open(files);
+	struct rec *in = records_open(files);
 
 	for (; operands < files; operands++)
 		items_add(&items, in, *operands);

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "mem.h"
 #include "record/columns.h"
+#include "record/records.h"
 #include "record/span.h"
 
 struct gaps {
@@ -60,7 +61,7 @@ main(int argc, char **argv)
 		{0},
 	};
 	struct rec *in = gaps.in =
-		rec_open(cli_parse(argc, argv, "[-g cols] [option ...] [file ...]", options));
+		records_open(cli_parse(argc, argv, "[-g cols] [option ...] [file ...]", options));
 	struct span_columns span_cols = span_columns(in, true);
 	struct columns keys = columns_on_one_clock(in, group);
 	struct table latest_ends = TABLE_OF(int64_t);

@@ -5,6 +5,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/records.h"
 #include "spill/sortkey.h"
 
 /* More files than this are merged by sorting them, so that they need not all be open. */
@@ -28,7 +29,7 @@ struct keyed {
 static struct keyed
 open_keyed(char **files, const char *list, bool must_be_sorted)
 {
-	struct keyed keyed = {.in = rec_open(files), .must_be_sorted = must_be_sorted};
+	struct keyed keyed = {.in = records_open(files), .must_be_sorted = must_be_sorted};
 	struct str rest = str_from(list), name;
 
 	keyed.columns = mem_resize(NULL, rest.len + 1, sizeof *keyed.columns);

@@ -5,14 +5,15 @@
 #include "mem.h"
 #include "record/columns.h"
 #include "record/held-records.h"
+#include "record/records.h"
 #include "record/span.h"
 
 /* Of a line, when its dur and count gain digits. */
 #define MOST_GROWTH 36
 
 /* A merged slice in the making. It has a place in the queue, so that the output is in order. */
-struct run {
-	int64_t start, end, count; /* no run is open while `count` is 0 */
+struct stretch {
+	int64_t start, end, count; /* no stretch is open while `count` is 0 */
 	uint64_t place;
 	uint32_t alone_len;
 	struct buf line;  /* of its first record */
@@ -27,15 +28,15 @@ struct job {
 	int count_col;
 	int *compared, compared_count; /* the columns in which merged records may differ */
 	int64_t gap;
-	struct table runs;
-	struct spool *queue; /* a length, 0 while the run is open, and room for the line */
+	struct table stretches;
+	struct disk_queue *queue; /* a length, 0 while the stretch is open, and room for the line */
 	struct buf merged;
 	struct arena arena;
 };
 
 /* The current record with its count, behind its length. */
 static struct str
-format_run(struct job *job, int64_t count)
+format_stretch(struct job *job, int64_t count)
 {
 	struct buf *merged = &job->merged;
 	uint32_t len;
@@ -51,38 +52,39 @@ format_run(struct job *job, int64_t count)
 
 /* Most slices stay alone, so the line is queued as it would then be, and only its length waits. */
 static void
-open_run(struct job *job, struct run *run, struct span span)
+open_stretch(struct job *job, struct stretch *stretch, struct span span)
 {
 	const struct rec *in = job->in;
-	size_t starts_size = ((size_t)in->width + 1) * sizeof *run->starts;
+	size_t starts_size = ((size_t)in->width + 1) * sizeof *stretch->starts;
 
-	if (!run->starts) {
-		run->starts = arena_alloc(&job->arena, starts_size);
-		run->alike = arena_alloc(&job->arena, (size_t)in->width * sizeof *run->alike);
+	if (!stretch->starts) {
+		stretch->starts = arena_alloc(&job->arena, starts_size);
+		stretch->alike =
+			arena_alloc(&job->arena, (size_t)in->width * sizeof *stretch->alike);
 	}
-	memcpy(run->starts, in->starts, starts_size);
-	run->line.len = 0;
-	buf_add(&run->line, in->line);
-	buf_add_char(&run->line, '\n');
-	run->start = span.start;
-	run->end = span.end;
-	run->count = 1;
-	struct str alone = format_run(job, 1);
-	char *item = spool_add(job->queue, alone.len + MOST_GROWTH, &run->place);
+	memcpy(stretch->starts, in->starts, starts_size);
+	stretch->line.len = 0;
+	buf_add(&stretch->line, in->line);
+	buf_add_char(&stretch->line, '\n');
+	stretch->start = span.start;
+	stretch->end = span.end;
+	stretch->count = 1;
+	struct str alone = format_stretch(job, 1);
+	char *item = disk_queue_add(job->queue, alone.len + MOST_GROWTH, &stretch->place);
 
 	memcpy(item, alone.ptr, alone.len);
-	memcpy(&run->alone_len, item, sizeof run->alone_len);
-	memset(item, 0, sizeof run->alone_len);
+	memcpy(&stretch->alone_len, item, sizeof stretch->alone_len);
+	memset(item, 0, sizeof stretch->alone_len);
 }
 
 static void
-extend_run(const struct job *job, struct run *run, struct span span)
+extend_stretch(const struct job *job, struct stretch *stretch, struct span span)
 {
-	const uint32_t *first = run->starts, *now = job->in->starts;
-	const char *first_line = run->line.ptr, *line = job->in->line.ptr;
-	const int *cols = run->count == 1 ? job->compared : run->alike;
-	int kept = 0, count = run->count == 1 ? job->compared_count : run->alike_count;
-	int *alike = run->alike;
+	const uint32_t *first = stretch->starts, *now = job->in->starts;
+	const char *first_line = stretch->line.ptr, *line = job->in->line.ptr;
+	const int *cols = stretch->count == 1 ? job->compared : stretch->alike;
+	int kept = 0, count = stretch->count == 1 ? job->compared_count : stretch->alike_count;
+	int *alike = stretch->alike;
 
 	for (int i = 0; i < count; i++) {
 		int col = cols[i];
@@ -92,82 +94,82 @@ extend_run(const struct job *job, struct run *run, struct span span)
 		kept += len == now[col + 1] - now[col] &&
 		        bytes16_equal(first_line + first[col], line + now[col], len - 1);
 	}
-	run->alike_count = kept;
-	run->end = MAX(run->end, span.end);
-	run->count++;
+	stretch->alike_count = kept;
+	stretch->end = MAX(stretch->end, span.end);
+	stretch->count++;
 }
 
 static void
-close_run(struct job *job, struct run *run)
+close_stretch(struct job *job, struct stretch *stretch)
 {
 	struct rec *in = job->in;
-	struct str patch = KEY_OF(run->alone_len);
+	struct str patch = KEY_OF(stretch->alone_len);
 
-	if (run->count > 1) {
-		rec_replay(in, run->line.ptr);
+	if (stretch->count > 1) {
+		rec_replay(in, stretch->line.ptr);
 		for (int i = 0, same = 0; i < job->compared_count; i++) {
-			if (same < run->alike_count && run->alike[same] == job->compared[i])
+			if (same < stretch->alike_count && stretch->alike[same] == job->compared[i])
 				same++;
 			else
 				rec_edit(in, job->compared[i]);
 		}
-		rec_set_int(in, job->span.dur, span_difference(in, run->end, run->start));
-		patch = format_run(job, run->count);
+		rec_set_int(in, job->span.dur, span_difference(in, stretch->end, stretch->start));
+		patch = format_stretch(job, stretch->count);
 	}
-	spool_patch(job->queue, run->place, patch.ptr, patch.len);
-	run->count = 0;
+	disk_queue_patch(job->queue, stretch->place, patch.ptr, patch.len);
+	stretch->count = 0;
 }
 
 static void
-write_closed(struct spool *queue)
+write_closed(struct disk_queue *queue)
 {
 	struct str item;
 	uint32_t len;
 
-	while (spool_peek(queue, &item)) {
+	while (disk_queue_peek(queue, &item)) {
 		memcpy(&len, item.ptr, sizeof len);
 		if (!len)
 			return;
 		buf_add_bytes(&out_buf, item.ptr + sizeof len, len);
 		out_line();
-		spool_pop(queue, item);
+		disk_queue_pop(queue, item);
 	}
 }
 
 static bool
-has_ended(const struct job *job, const struct run *run, int64_t now)
+has_ended(const struct job *job, const struct stretch *stretch, int64_t now)
 {
-	return run->count && now > run->end &&
-	       (uint64_t)now - (uint64_t)run->end > (uint64_t)job->gap;
+	return stretch->count && now > stretch->end &&
+	       (uint64_t)now - (uint64_t)stretch->end > (uint64_t)job->gap;
 }
 
 static void
 close_runs(struct job *job, int64_t now, bool all)
 {
-	for (size_t i = 0; i < job->runs.count; i++) {
-		struct run *run = job->runs.values[i];
+	for (size_t i = 0; i < job->stretches.count; i++) {
+		struct stretch *stretch = job->stretches.values[i];
 
-		if (all ? run->count > 0 : has_ended(job, run, now))
-			close_run(job, run);
+		if (all ? stretch->count > 0 : has_ended(job, stretch, now))
+			close_stretch(job, stretch);
 	}
 	write_closed(job->queue);
 }
 
 static void
-take_slice(struct job *job, struct run *run, struct span span)
+take_slice(struct job *job, struct stretch *stretch, struct span span)
 {
-	if (has_ended(job, run, span.start)) {
+	if (has_ended(job, stretch, span.start)) {
 		const char *line = job->in->line.ptr;
 
-		close_run(job, run);
+		close_stretch(job, stretch);
 		write_closed(job->queue);
 		if (job->in->line.ptr != line)
 			rec_replay(job->in, line);
 	}
-	if (run->count)
-		extend_run(job, run, span);
+	if (stretch->count)
+		extend_stretch(job, stretch, span);
 	else
-		open_run(job, run, span);
+		open_stretch(job, stretch, span);
 }
 
 static void
@@ -187,7 +189,7 @@ choose_compared(struct job *job, const struct columns *keys)
 int
 main(int argc, char **argv)
 {
-	struct job job = {.runs = TABLE_OF(struct run)};
+	struct job job = {.stretches = TABLE_OF(struct stretch)};
 	const char *group = NULL;
 	size_t memory = SMALL_MEMORY, since_sweep = 0;
 	const struct cli_option options[] = {
@@ -199,14 +201,14 @@ main(int argc, char **argv)
 		{0},
 	};
 	struct rec *in = job.in =
-		rec_open(cli_parse(argc, argv, "[-g cols] [--gap time] [file ...]", options));
+		records_open(cli_parse(argc, argv, "[-g cols] [--gap time] [file ...]", options));
 	struct columns keys = columns_on_one_clock(in, group);
 	uint64_t unended = 0;
 
 	job.span = span_columns(in, true);
 	rec_need(in, "dur");
 	job.count_col = rec_add(in, "count");
-	job.queue = spool_new(memory);
+	job.queue = disk_queue_new(memory);
 	columns_want_all(in);
 	choose_compared(&job, &keys);
 	rec_pass_header(in);
@@ -215,8 +217,9 @@ main(int argc, char **argv)
 
 		unended += span.unended;
 		if (span.kind == KIND_SLICE && !span.unended)
-			take_slice(&job, table_get(&job.runs, columns_key(&keys, in), NULL), span);
-		if (backlog_sweep_due(&since_sweep, job.runs.count))
+			take_slice(&job, table_get(&job.stretches, columns_key(&keys, in), NULL),
+			           span);
+		if (held_sweep_due(&since_sweep, job.stretches.count))
 			close_runs(&job, span.start, false);
 	}
 	close_runs(&job, 0, true);

@@ -2,6 +2,7 @@
 #include "cli.h"
 #include "expr/expr.h"
 #include "msg.h"
+#include "record/records.h"
 
 int
 main(int argc, char **argv)
@@ -20,7 +21,7 @@ main(int argc, char **argv)
 
 	if (!*operands)
 		msg_fail("no expression given; try --help");
-	struct rec *in = rec_open(operands + 1);
+	struct rec *in = records_open(operands + 1);
 	struct expr *expr = expr_condition(in, operands[0], ignore_case);
 
 	rec_pass_header(in);

@@ -17,7 +17,7 @@ struct wanted_column {
 };
 
 struct golden {
-	struct saved *file;
+	struct spreadsheet *file;
 	struct rec *in, *rows;
 	struct wanted_column *columns;
 	int record_col, differs_col, wanted_col;
@@ -53,13 +53,13 @@ golden_open(struct rec *in, const struct golden_options *options)
 
 	golden->in = in;
 	golden->prefix = options->prefix;
-	golden->file = saved_open(options->path);
-	golden->rows = saved_records(golden->file);
+	golden->file = spreadsheet_open(options->path);
+	golden->rows = spreadsheet_records(golden->file);
 	find_columns(golden, options->substring);
 	golden->record_col = rec_add(in, "record");
 	golden->differs_col = rec_add(in, "differs");
 	golden->wanted_col = rec_add(in, "wanted");
-	golden->has_row = saved_next(golden->file);
+	golden->has_row = spreadsheet_next(golden->file);
 	if (!golden->has_row && golden->prefix)
 		msg_fail("%s: has no rows, so with --prefix anything would pass", options->path);
 	return golden;
@@ -112,7 +112,7 @@ golden_matches(struct golden *golden, int64_t record)
 	bool matches = golden->has_row ? compare_row(golden, record) : golden->prefix;
 
 	if (golden->has_row)
-		golden->has_row = saved_next(golden->file);
+		golden->has_row = spreadsheet_next(golden->file);
 	else if (!matches && !golden->fault.len)
 		buf_printf(&golden->fault, "%s: has no row for record %" PRId64, golden->rows->name,
 		           record);
@@ -134,8 +134,8 @@ golden_close(struct golden *golden, struct buf *why)
 		           rows->line_number);
 	/* A fault in the rest of the file is trouble, not just a failed check. */
 	while (golden->has_row)
-		golden->has_row = saved_next(golden->file);
-	saved_free(golden->file);
+		golden->has_row = spreadsheet_next(golden->file);
+	spreadsheet_free(golden->file);
 	buf_free(&golden->fault);
 	buf_free(&golden->found_text);
 	buf_free(&golden->wanted_text);

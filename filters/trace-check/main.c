@@ -6,6 +6,7 @@
 #include "expr/expr.h"
 #include "golden.h"
 #include "msg.h"
+#include "record/records.h"
 
 struct range {
 	const char *text; /* NULL if none was given */
@@ -121,7 +122,7 @@ main(int argc, char **argv)
 	if (*files && !is_file(*files))
 		check.condition = *files++;
 	check_usage(&check, files);
-	struct rec *in = rec_open(files);
+	struct rec *in = records_open(files);
 	struct expr *expr =
 		check.condition ? expr_condition(in, check.condition, check.ignore_case) : NULL;
 	struct golden *golden = check.golden.path ? golden_open(in, &check.golden) : NULL;

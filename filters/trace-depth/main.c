@@ -6,6 +6,7 @@
 #include "nest.h"
 #include "record/columns.h"
 #include "record/held-records.h"
+#include "record/records.h"
 #include "text/text.h"
 
 /* For -c. Each name leads a list of its depths, in order of first appearance. */
@@ -84,7 +85,7 @@ set_figure(struct rec *in, int col, bool known, int64_t value)
 		rec_edit(in, col);
 }
 
-/* Returns the backlog's ticket if the record must wait for its self time, else 0. */
+/* Returns a ticket if the record must wait for its self time, else 0. */
 static uint64_t
 write_member(struct job *job, const struct member *member)
 {
@@ -97,9 +98,9 @@ write_member(struct job *job, const struct member *member)
 	if (job->stack_col >= 0)
 		rec_set(in, job->stack_col, excerpt_text(job, member->stack));
 	if (job->self_col >= 0 && member->open)
-		return backlog_hold(job->nester.backlog, in, job->self_col);
+		return held_hold(job->nester.held, in, job->self_col);
 	set_figure(in, job->self_col, member->timeline && !member->span.unended, member->self);
-	backlog_pass(job->nester.backlog, in);
+	held_pass(job->nester.held, in);
 	return 0;
 }
 
@@ -126,7 +127,7 @@ finish_batch(struct job *job)
 		}
 	}
 	nester->count = nester->text.len = 0;
-	backlog_drain(nester->backlog);
+	held_drain(nester->held);
 }
 
 static void
@@ -168,7 +169,7 @@ run(struct job *job)
 			finish_batch(job);
 			rec_replay(job->in, line);
 		}
-		if (nester->want_self && backlog_sweep_due(&since_sweep, job->timelines.count))
+		if (nester->want_self && held_sweep_due(&since_sweep, job->timelines.count))
 			for (size_t i = 0; i < job->timelines.count; i++)
 				nest_expire(nester, job->timelines.values[i], span.start);
 		add_member(job, span);
@@ -176,7 +177,7 @@ run(struct job *job)
 	finish_batch(job);
 	for (size_t i = 0; i < job->timelines.count; i++)
 		nest_close_all(nester, job->timelines.values[i]);
-	backlog_drain(nester->backlog);
+	held_drain(nester->held);
 }
 
 static const char *
@@ -245,8 +246,8 @@ main(int argc, char **argv)
 	if (job.counting &&
 	    (nester->want_self || nester->want_parent || nester->want_stack || nester->want_rows))
 		msg_fail("-c gives counts, so it has no records to add a column to");
-	job.in = rec_open(files);
-	nester->backlog = spool_new(memory);
+	job.in = records_open(files);
+	nester->held = disk_queue_new(memory);
 	find_columns(&job);
 	if (!job.counting)
 		rec_pass_header(job.in);

@@ -19,7 +19,7 @@ pop(struct nester *nester, struct timeline *timeline)
 		slice->member->self = self;
 		slice->member->open = false;
 	} else if (slice->ticket) {
-		backlog_settle(nester->backlog, slice->ticket, self);
+		held_settle(nester->held, slice->ticket, self);
 	}
 }
 

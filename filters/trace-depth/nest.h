@@ -49,7 +49,7 @@ struct nester {
 	struct member *members;
 	size_t count, cap;
 	struct buf text;
-	struct spool *backlog;
+	struct disk_queue *held;
 };
 
 /* Fills in the results of the members. */

@@ -8,6 +8,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/records.h"
 #include "record/spreadsheet.h"
 #include "spill/sorter.h"
 
@@ -155,11 +156,11 @@ fail_repeated(const char *file, uint64_t line, struct str key)
 }
 
 static void
-read_baseline(struct job *job, struct saved *file)
+read_baseline(struct job *job, struct spreadsheet *file)
 {
 	struct rec *base = job->base;
 
-	while (saved_next(file)) {
+	while (spreadsheet_next(file)) {
 		struct str key = columns_key(&job->base_keys, base);
 		bool fresh;
 		struct base_row *row = table_get(&job->rows, key, &fresh);
@@ -291,9 +292,9 @@ main(int argc, char **argv)
 		msg_fail("no baseline given; try --help");
 	if (strcmp(operands[0], "-") == 0 && (!operands[1] || strcmp(operands[1], "-") == 0))
 		msg_fail("the baseline and the input cannot both be standard input");
-	struct saved *file = saved_open(operands[0]);
-	struct job job = {.base = saved_records(file),
-	                  .in = rec_open(operands + 1),
+	struct spreadsheet *file = spreadsheet_open(operands[0]);
+	struct job job = {.base = spreadsheet_records(file),
+	                  .in = records_open(operands + 1),
 	                  .rows = TABLE_OF(struct base_row),
 	                  .new_keys = sorter_new(memory)};
 
@@ -303,6 +304,6 @@ main(int argc, char **argv)
 	join_input(&job);
 	check_new_keys(&job);
 	write_gone(&job);
-	saved_free(file);
+	spreadsheet_free(file);
 	return rec_close(job.in);
 }

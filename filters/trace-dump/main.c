@@ -32,7 +32,7 @@ main(int argc, char **argv)
 	struct plan plan = plan_make(operands);
 
 	input_enable_progress();
-	struct sink *later = halves_read(&sources, &plan, wanted);
+	struct sink *later = two_threads_read(&sources, &plan, wanted);
 
 	if (!sources.traces)
 		msg_fail("%s: the folder holds no trace", *operands);

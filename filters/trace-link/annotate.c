@@ -9,8 +9,8 @@ enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };
 
 struct annotator {
 	struct linker *linker;
-	struct rounds *rounds;
-	struct tape *lines;
+	struct propagation *propagation;
+	struct disk_list *lines;
 	uint64_t waiting;
 	int launch_col, delay_col, api_col, op_col, range_col, step_col, stack_col, forward_col;
 	int *carried_cols;
@@ -62,14 +62,14 @@ spool_finished(struct annotator *annotator, const struct context *context, bool 
 	line->len = 0;
 	buf_add_char(line, FINISHED);
 	rec_format(annotator->linker->in, line, -1);
-	tape_add_line(annotator->lines, buf_str(line));
+	disk_list_add_line(annotator->lines, buf_str(line));
 }
 
 static void
 spool_waiting(struct annotator *annotator, char state)
 {
 	struct str line = annotator->linker->in->line;
-	char *at = tape_add(annotator->lines, line.len + 2);
+	char *at = disk_list_add(annotator->lines, line.len + 2);
 
 	*at = state;
 	memcpy(at + 1, line.ptr, line.len);
@@ -80,7 +80,7 @@ spool_waiting(struct annotator *annotator, char state)
 static void
 take_device_record(struct annotator *annotator)
 {
-	if (rounds_add_device(annotator->rounds, annotator->waiting + 1))
+	if (propagate_add_device(annotator->propagation, annotator->waiting + 1))
 		spool_waiting(annotator, WAITS_ON_DEVICE);
 	else
 		spool_finished(annotator, &(struct context){0}, true);
@@ -95,7 +95,8 @@ take_host_record(struct annotator *annotator, struct span span)
 	bool waits = context.facts[FACT_QUEUE_ID].len;
 
 	if (waits || context.facts[FACT_LINKS].len)
-		rounds_add_host(annotator->rounds, waits ? annotator->waiting + 1 : 0, &context);
+		propagate_add_host(annotator->propagation, waits ? annotator->waiting + 1 : 0,
+		                   &context);
 	if (waits)
 		spool_waiting(annotator, WAITS_ON_HOST);
 	else
@@ -109,7 +110,7 @@ write_records(struct annotator *annotator)
 	uint64_t number = 0;
 
 	rec_pass_header(in);
-	for (struct str line; tape_next(annotator->lines, &line);) {
+	for (struct str line; disk_list_next(annotator->lines, &line);) {
 		if (line.ptr[0] == FINISHED) {
 			out_str(str_after(line, 1));
 			out_spill();
@@ -117,7 +118,7 @@ write_records(struct annotator *annotator)
 		}
 		struct context context = {0};
 
-		rounds_take(annotator->rounds, ++number, &context);
+		propagate_take(annotator->propagation, ++number, &context);
 		rec_replay(in, line.ptr + 1);
 		set_columns(annotator, &context, line.ptr[0] == WAITS_ON_DEVICE);
 		rec_pass(in);
@@ -155,8 +156,8 @@ void
 link_annotate(struct linker *linker)
 {
 	struct annotator annotator = {.linker = linker,
-	                              .rounds = rounds_new(linker),
-	                              .lines = tape_new(linker->memory / 8)};
+	                              .propagation = propagate_new(linker),
+	                              .lines = disk_list_new(linker->memory / 8)};
 
 	host_start(linker);
 	add_columns(&annotator);
@@ -168,7 +169,7 @@ link_annotate(struct linker *linker)
 		else
 			take_host_record(&annotator, span);
 	}
-	rounds_play(annotator.rounds);
+	propagate_along_links(annotator.propagation);
 	write_records(&annotator);
 	host_finish(linker);
 }

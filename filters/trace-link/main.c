@@ -3,6 +3,7 @@
 #include "link.h"
 #include "mem.h"
 #include "msg.h"
+#include "record/records.h"
 #include "text/pattern.h"
 
 /* The operands of --carry, which can be parsed only once the header is known. */
@@ -66,7 +67,7 @@ main(int argc, char **argv)
 	if (pairs && (step || carried.count || linker.want_stack || linker.want_forward))
 		msg_fail("--pairs lists links, so it has no records to add a column to");
 	linker.step_pattern = step ? pattern_new(str_from(step), false) : NULL;
-	struct rec *in = linker.in = rec_open(files);
+	struct rec *in = linker.in = records_open(files);
 
 	linker.span = span_columns(in, !pairs);
 	linker.link_col = rec_need(in, "link");

@@ -11,7 +11,7 @@ struct addressee {
 	uint64_t number;
 };
 
-struct rounds {
+struct propagation {
 	struct linker *linker;
 	struct join joins[ROUNDS];
 	struct sorter *results; /* under twice the record's number, and one more for a flow's */
@@ -20,16 +20,17 @@ struct rounds {
 	struct buf message, joined, taken[2];
 };
 
-struct rounds *
-rounds_new(struct linker *linker)
+struct propagation *
+propagate_new(struct linker *linker)
 {
-	struct rounds *rounds = mem_alloc(sizeof *rounds);
+	struct propagation *propagation = mem_alloc(sizeof *propagation);
 
-	rounds->linker = linker;
-	rounds->results = sorter_new(linker->memory / 4);
+	propagation->linker = linker;
+	propagation->results = sorter_new(linker->memory / 4);
 	for (enum round round = 0; round < ROUNDS; round++)
-		rounds->joins[round] = join_new(linker->memory / (round == ROUND_LAUNCH ? 4 : 8));
-	return rounds;
+		propagation->joins[round] =
+			join_new(linker->memory / (round == ROUND_LAUNCH ? 4 : 8));
+	return propagation;
 }
 
 static struct str
@@ -69,62 +70,62 @@ decode(struct str message, struct context *context)
 }
 
 static void
-add_result(struct rounds *rounds, uint64_t number, struct str message)
+add_result(struct propagation *propagation, uint64_t number, struct str message)
 {
-	memcpy(sorter_add(rounds->results, number, 0, message.len), message.ptr, message.len);
+	memcpy(sorter_add(propagation->results, number, 0, message.len), message.ptr, message.len);
 }
 
 /* Hands a context to the targets of the record's links of one round. */
 static void
-offer(struct rounds *rounds, enum round round, struct addressee addressee,
+offer(struct propagation *propagation, enum round round, struct addressee addressee,
       const struct context *context)
 {
 	static const char *const types[] = {"fwdbwd", "queue", "launch", "flow"};
 	struct str links = context->facts[FACT_LINKS];
 
-	for (struct link_end link; link_list_next(rounds->linker->in, &links, &link);)
+	for (struct link_end link; link_list_next(propagation->linker->in, &links, &link);)
 		if (link.is_origin && str_is(link.type, types[round]))
-			join_add(&rounds->joins[round], addressee.source, link.id, true,
-			         encode(&rounds->message, addressee, context));
+			join_add(&propagation->joins[round], addressee.source, link.id, true,
+			         encode(&propagation->message, addressee, context));
 }
 
 /* Sends a host record's context to the first round from `round` on that it waits for. */
 static void
-dispatch(struct rounds *rounds, enum round round, struct addressee addressee,
+dispatch(struct propagation *propagation, enum round round, struct addressee addressee,
          const struct context *context)
 {
 	for (; round <= ROUND_QUEUE; round++) {
 		struct str id =
 			context->facts[round == ROUND_FORWARD ? FACT_FORWARD_ID : FACT_QUEUE_ID];
 
-		if (round == ROUND_QUEUE || rounds->linker->want_forward)
-			offer(rounds, round, addressee, context);
+		if (round == ROUND_QUEUE || propagation->linker->want_forward)
+			offer(propagation, round, addressee, context);
 		if (id.len) {
-			join_add(&rounds->joins[round], addressee.source, id, false,
-			         encode(&rounds->message, addressee, context));
+			join_add(&propagation->joins[round], addressee.source, id, false,
+			         encode(&propagation->message, addressee, context));
 			return;
 		}
 	}
-	offer(rounds, ROUND_LAUNCH, addressee, context);
+	offer(propagation, ROUND_LAUNCH, addressee, context);
 	/* Some profilers tie an operator straight to its work. */
 	if (context->facts[FACT_OP].len)
-		offer(rounds, ROUND_FLOW, addressee, context);
+		offer(propagation, ROUND_FLOW, addressee, context);
 	if (addressee.number)
-		add_result(rounds, 2 * addressee.number,
-		           encode(&rounds->message, addressee, context));
+		add_result(propagation, 2 * addressee.number,
+		           encode(&propagation->message, addressee, context));
 }
 
 void
-rounds_add_host(struct rounds *rounds, uint64_t number, const struct context *context)
+propagate_add_host(struct propagation *propagation, uint64_t number, const struct context *context)
 {
-	dispatch(rounds, ROUND_FORWARD, (struct addressee){linker_source(rounds->linker), number},
-	         context);
+	dispatch(propagation, ROUND_FORWARD,
+	         (struct addressee){linker_source(propagation->linker), number}, context);
 }
 
 bool
-rounds_add_device(struct rounds *rounds, uint64_t number)
+propagate_add_device(struct propagation *propagation, uint64_t number)
 {
-	struct linker *linker = rounds->linker;
+	struct linker *linker = propagation->linker;
 	struct str links = rec_get(linker->in, linker->link_col);
 	bool asked[ROUNDS] = {0};
 
@@ -136,8 +137,8 @@ rounds_add_device(struct rounds *rounds, uint64_t number)
 			continue;
 		struct addressee addressee = {linker_source(linker), number};
 
-		join_add(&rounds->joins[round], addressee.source, link.id, false,
-		         encode(&rounds->message, addressee, NULL));
+		join_add(&propagation->joins[round], addressee.source, link.id, false,
+		         encode(&propagation->message, addressee, NULL));
 		asked[round] = true;
 	}
 	return asked[ROUND_LAUNCH] || asked[ROUND_FLOW];
@@ -165,30 +166,30 @@ inherit(struct str *facts, const struct str *origin)
 
 /* The stack of a dequeue goes on from that of its enqueue. */
 static void
-inherit_stack(struct rounds *rounds, struct str *facts, const struct str *origin)
+inherit_stack(struct propagation *propagation, struct str *facts, const struct str *origin)
 {
 	if (facts[FACT_FORWARD_OP].len || !origin[FACT_STACK].len)
 		return;
-	rounds->joined.len = 0;
-	buf_add(&rounds->joined, origin[FACT_STACK]);
+	propagation->joined.len = 0;
+	buf_add(&propagation->joined, origin[FACT_STACK]);
 	if (facts[FACT_STACK].len)
-		buf_add_char(&rounds->joined, ';');
-	buf_add(&rounds->joined, facts[FACT_STACK]);
-	facts[FACT_STACK] = buf_str(&rounds->joined);
+		buf_add_char(&propagation->joined, ';');
+	buf_add(&propagation->joined, facts[FACT_STACK]);
+	facts[FACT_STACK] = buf_str(&propagation->joined);
 }
 
 static void
-play_round(struct rounds *rounds, enum round round)
+play_round(struct propagation *propagation, enum round round)
 {
 	struct str target, origins, message;
 
-	while (join_next_target(&rounds->joins[round], &target, &origins)) {
+	while (join_next_target(&propagation->joins[round], &target, &origins)) {
 		bool linked = join_next_origin(&origins, &message);
 		struct context context, origin;
 
 		if (round >= ROUND_LAUNCH) {
 			if (linked)
-				add_result(rounds,
+				add_result(propagation,
 				           2 * decode(target, NULL).number + (round == ROUND_FLOW),
 				           message);
 			continue;
@@ -202,29 +203,29 @@ play_round(struct rounds *rounds, enum round round)
 			context.facts[FACT_STACK] = origin.facts[FACT_STACK];
 		} else if (linked) {
 			inherit(context.facts, origin.facts);
-			inherit_stack(rounds, context.facts, origin.facts);
+			inherit_stack(propagation, context.facts, origin.facts);
 		}
-		dispatch(rounds, round + 1, addressee, &context);
+		dispatch(propagation, round + 1, addressee, &context);
 	}
 }
 
 void
-rounds_play(struct rounds *rounds)
+propagate_along_links(struct propagation *propagation)
 {
 	for (enum round round = 0; round < ROUNDS; round++)
-		play_round(rounds, round);
-	rounds->has_result = sorter_next(rounds->results, &rounds->result);
+		play_round(propagation, round);
+	propagation->has_result = sorter_next(propagation->results, &propagation->result);
 }
 
 void
-rounds_take(struct rounds *rounds, uint64_t number, struct context *context)
+propagate_take(struct propagation *propagation, uint64_t number, struct context *context)
 {
-	struct sorted *result = &rounds->result;
+	struct sorted *result = &propagation->result;
 
-	for (; rounds->has_result && result->key / 2 == number;
-	     rounds->has_result = sorter_next(rounds->results, result)) {
+	for (; propagation->has_result && result->key / 2 == number;
+	     propagation->has_result = sorter_next(propagation->results, result)) {
 		bool by_flow = result->key % 2;
-		struct buf *taken = &rounds->taken[by_flow];
+		struct buf *taken = &propagation->taken[by_flow];
 		struct context flow;
 
 		taken->len = 0;
@@ -232,7 +233,7 @@ rounds_take(struct rounds *rounds, uint64_t number, struct context *context)
 		decode(buf_str(taken), by_flow ? &flow : context);
 		if (by_flow && !context->facts[FACT_OP].len) {
 			inherit(context->facts, flow.facts);
-			inherit_stack(rounds, context->facts, flow.facts);
+			inherit_stack(propagation, context->facts, flow.facts);
 		}
 	}
 }

@@ -7,14 +7,15 @@
 
 #include "link.h"
 
-struct rounds *rounds_new(struct linker *linker);
+struct propagation *propagate_new(struct linker *linker);
 /* Sends off the context of the current host record. `number` is 0 if that does not wait. */
-void rounds_add_host(struct rounds *rounds, uint64_t number, const struct context *context);
+void propagate_add_host(struct propagation *propagation, uint64_t number,
+                        const struct context *context);
 /* Asks for the context of the current device record; false if it has no link to bring one. */
-bool rounds_add_device(struct rounds *rounds, uint64_t number);
+bool propagate_add_device(struct propagation *propagation, uint64_t number);
 /* After the last record. */
-void rounds_play(struct rounds *rounds);
+void propagate_along_links(struct propagation *propagation);
 /* Fills in what reached a record, which lasts until the next call. Take the numbers in order. */
-void rounds_take(struct rounds *rounds, uint64_t number, struct context *context);
+void propagate_take(struct propagation *propagation, uint64_t number, struct context *context);
 
 #endif

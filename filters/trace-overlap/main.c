@@ -5,6 +5,7 @@
 #include "msg.h"
 #include "record/columns.h"
 #include "record/held-records.h"
+#include "record/records.h"
 #include "spill/sortkey.h"
 #include "sweep.h"
 
@@ -22,15 +23,15 @@ struct job {
 static void
 pass_each(struct job *job, struct device *device, struct span span, bool is_comm)
 {
-	struct spool *backlog = job->sweeper.backlog;
+	struct disk_queue *held = job->sweeper.held;
 
-	backlog_drain(backlog);
+	held_drain(held);
 	if (is_comm && span.end > span.start) {
-		sweep_watch(device, span.end, backlog_hold(backlog, job->in, job->exposed_col));
+		sweep_watch(device, span.end, held_hold(held, job->in, job->exposed_col));
 		return;
 	}
 	rec_set(job->in, job->exposed_col, is_comm ? STR("0") : STR(""));
-	backlog_pass(backlog, job->in);
+	held_pass(held, job->in);
 }
 
 static void
@@ -44,7 +45,7 @@ read_records(struct job *job)
 	uint64_t unended = 0;
 
 	rec_need(in, "dur");
-	if (job->sweeper.backlog)
+	if (job->sweeper.held)
 		rec_pass_header(in);
 	while (rec_next(in)) {
 		struct span span = span_of(&span_cols, in);
@@ -58,10 +59,10 @@ read_records(struct job *job)
 			sweep_add(&job->sweeper, device, span, work,
 			          table_get(&job->accounts, columns_key(&job->keys, in), NULL));
 		}
-		if (!job->sweeper.backlog)
+		if (!job->sweeper.held)
 			continue;
 		pass_each(job, device, span, device && work == WORK_COMM);
-		if (backlog_sweep_due(&since_sweep, job->devices.count))
+		if (held_sweep_due(&since_sweep, job->devices.count))
 			for (size_t i = 0; i < job->devices.count; i++)
 				sweep_until(&job->sweeper, job->devices.values[i], span.start);
 	}
@@ -170,17 +171,17 @@ main(int argc, char **argv)
 	if (each && (intervals || group))
 		msg_fail(
 			"--each passes the records on, so neither -g nor --intervals goes with it");
-	job.in = rec_open(files);
+	job.in = records_open(files);
 	job.keys = group ? columns_named(job.in, group)
 	                 : columns_present(job.in, each ? "" : "source,rank,device");
 	columns_refuse(&job.keys, job.in,
 	               intervals ? STR("kind\tts\tdur\ttrack\tname") : STR(SUMMARY));
 	job.exposed_col = each ? rec_add(job.in, "exposed") : -1;
-	job.sweeper = (struct sweeper){each ? spool_new(memory) : NULL,
+	job.sweeper = (struct sweeper){each ? disk_queue_new(memory) : NULL,
 	                               intervals ? sorter_new(memory) : NULL};
 	read_records(&job);
 	if (each)
-		backlog_drain(job.sweeper.backlog);
+		held_drain(job.sweeper.held);
 	else if (intervals)
 		write_intervals(&job);
 	else

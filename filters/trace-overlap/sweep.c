@@ -48,8 +48,8 @@ settle_waiting(const struct sweeper *sweeper, struct device *device)
 	while (device->waiting_ends.count && device->waiting_ends.items[0].key <= device->now) {
 		struct waiting *waiting = &device->waiting[heap_pop(&device->waiting_ends).value];
 
-		backlog_settle(sweeper->backlog, waiting->ticket,
-		               (int64_t)(device->exposed - waiting->exposed_before));
+		held_settle(sweeper->held, waiting->ticket,
+		            (int64_t)(device->exposed - waiting->exposed_before));
 		heap_push(&device->free_waiting, waiting - device->waiting, 0);
 	}
 }

@@ -49,7 +49,7 @@ struct device {
 };
 
 struct sweeper {
-	struct spool *backlog;    /* for --each */
+	struct disk_queue *held;  /* for --each */
 	struct sorter *intervals; /* for --intervals: a figure as the tie, then a struct interval */
 };
 

@@ -2,6 +2,7 @@
 #include "base/units.h"
 #include "mem.h"
 #include "msg.h"
+#include "record/records.h"
 #include "record/span.h"
 #include "stat.h"
 
@@ -125,7 +126,7 @@ main(int argc, char **argv)
 		                : "percentiles cannot be merged; compute them from the records");
 	if (percentiles)
 		stat_want_percentiles(&job, percentiles, memory);
-	job.in = rec_open(files);
+	job.in = records_open(files);
 	if (merging)
 		stat_merge(&job, keys);
 	else

@@ -4,6 +4,7 @@
 #include "bounds.h"
 #include "mem.h"
 #include "msg.h"
+#include "record/records.h"
 #include "spill/disk-list.h"
 
 struct job {
@@ -106,7 +107,7 @@ stream(struct job *job)
 static void
 spool_and_replay(struct job *job, size_t memory)
 {
-	struct tape *tape = tape_new(memory);
+	struct disk_list *held = disk_list_new(memory);
 	struct rec *in = job->in;
 	struct str line;
 
@@ -118,7 +119,7 @@ spool_and_replay(struct job *job, size_t memory)
 		if (job->name_col >= 0)
 			bounds_look_at(&job->bounds, window, span, rec_get(in, job->name_col),
 			               rec_get(in, job->device_col).len);
-		tape_add_line(tape, in->line);
+		disk_list_add_line(held, in->line);
 	}
 	if (!job->windows.count && job->name_col >= 0)
 		bounds_resolve(&job->bounds, &(struct window){0}, in->name);
@@ -126,11 +127,11 @@ spool_and_replay(struct job *job, size_t memory)
 		bounds_resolve(&job->bounds, job->windows.values[i],
 		               source_of(job, job->windows.values[i]));
 	rec_pass_header(in);
-	while (tape_next(tape, &line)) {
+	while (disk_list_next(held, &line)) {
 		rec_replay(in, line.ptr);
 		select_record(job, window_of_record(job), span_of(&job->span, in));
 	}
-	tape_free(tape);
+	disk_list_free(held);
 }
 
 static void
@@ -196,7 +197,7 @@ main(int argc, char **argv)
 	               (start->kind || !job.zero);
 
 	job.overlap |= job.clip;
-	job.in = rec_open(files);
+	job.in = records_open(files);
 	find_columns(&job, !job.joint && (!streams || job.report));
 	if (streams)
 		stream(&job);

@@ -3,6 +3,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/records.h"
 #include "writer.h"
 
 extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,
@@ -114,7 +115,7 @@ main(int argc, char **argv)
 	wanted.sort_memory = wanted.memory ? wanted.memory : DEFAULT_MEMORY;
 	wanted.memory = wanted.memory ? wanted.memory : SMALL_MEMORY;
 	wanted.rows = most_rows(writer, limit, rows);
-	struct rec *in = rec_open(files);
+	struct rec *in = records_open(files);
 
 	columns_want_all(in);
 	writer->write(in, &wanted);

@@ -6,7 +6,7 @@
 
 struct format_options {
 	int64_t width;              /* -1 unless the user chose it */
-	size_t memory, sort_memory; /* for a tape, and for a sorter */
+	size_t memory, sort_memory; /* for a disk list, and for a sorter */
 	int64_t rows;               /* -1 unless the user chose it; INT64_MAX for all */
 	int64_t depth;              /* 0 unless the user chose it */
 	int64_t least;              /* in millionths of the whole */

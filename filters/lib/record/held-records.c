@@ -10,7 +10,7 @@ struct hold {
 };
 
 static uint64_t
-enqueue(struct spool *queue, struct rec *in, enum state state, int col)
+enqueue(struct disk_queue *queue, struct rec *in, enum state state, int col)
 {
 	/* The output buffer is free past its end, and the line is made there. */
 	size_t start = out_buf.len;
@@ -20,7 +20,7 @@ enqueue(struct spool *queue, struct rec *in, enum state state, int col)
 	uint64_t ticket;
 
 	out_buf.len = start;
-	char *item = spool_add(queue, sizeof hold + len, &ticket);
+	char *item = disk_queue_add(queue, sizeof hold + len, &ticket);
 
 	memcpy(item, &hold, sizeof hold);
 	memcpy(item + sizeof hold, out_buf.ptr + start, len);
@@ -28,36 +28,36 @@ enqueue(struct spool *queue, struct rec *in, enum state state, int col)
 }
 
 void
-backlog_pass(struct spool *queue, struct rec *in)
+held_pass(struct disk_queue *queue, struct rec *in)
 {
-	if (spool_peek(queue, &(struct str){0}))
+	if (disk_queue_peek(queue, &(struct str){0}))
 		enqueue(queue, in, COMPLETE, -1);
 	else
 		rec_pass(in);
 }
 
 uint64_t
-backlog_hold(struct spool *queue, struct rec *in, int col)
+held_hold(struct disk_queue *queue, struct rec *in, int col)
 {
 	rec_edit(in, col);
 	return enqueue(queue, in, WAITING, col);
 }
 
 void
-backlog_settle(struct spool *queue, uint64_t ticket, int64_t value)
+held_settle(struct disk_queue *queue, uint64_t ticket, int64_t value)
 {
 	struct hold hold = {.value = value, .state = SETTLED};
 
-	spool_patch(queue, ticket, &hold, offsetof(struct hold, gap));
+	disk_queue_patch(queue, ticket, &hold, offsetof(struct hold, gap));
 }
 
 void
-backlog_drain(struct spool *queue)
+held_drain(struct disk_queue *queue)
 {
 	struct str item;
 	struct hold hold;
 
-	while (spool_peek(queue, &item)) {
+	while (disk_queue_peek(queue, &item)) {
 		struct str line = str_after(item, sizeof hold);
 
 		memcpy(&hold, item.ptr, sizeof hold);
@@ -70,6 +70,6 @@ backlog_drain(struct spool *queue)
 		}
 		out_str(line);
 		out_line();
-		spool_pop(queue, item);
+		disk_queue_pop(queue, item);
 	}
 }

@@ -6,22 +6,22 @@
 #include "spill/disk-queue.h"
 
 /* Passes the current record on, behind any that are held in `queue`. */
-void backlog_pass(struct spool *queue, struct rec *in);
+void held_pass(struct disk_queue *queue, struct rec *in);
 /* Holds the current record back until its column `col` is settled with the ticket returned. */
-uint64_t backlog_hold(struct spool *queue, struct rec *in, int col);
-void backlog_settle(struct spool *queue, uint64_t ticket, int64_t value);
+uint64_t held_hold(struct disk_queue *queue, struct rec *in, int col);
+void held_settle(struct disk_queue *queue, uint64_t ticket, int64_t value);
 /*
  * Counts a record, and is true when it is time to settle what has ended on all `timelines`: one
  * that has fallen silent would hold back the records of all the others.
  */
 static inline bool
-backlog_sweep_due(size_t *records, size_t timelines)
+held_sweep_due(size_t *records, size_t timelines)
 {
 	*records = *records > 1024 + timelines ? 0 : *records + 1;
 	return !*records;
 }
 
 /* Writes the records that nothing holds back any more. */
-void backlog_drain(struct spool *queue);
+void held_drain(struct disk_queue *queue);
 
 #endif

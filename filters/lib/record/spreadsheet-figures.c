@@ -59,7 +59,7 @@ whole_in(struct rec *in, const char *column)
 }
 
 void
-saved_check_figures(struct rec *in, struct saved_sums *sums)
+spreadsheet_check_figures(struct rec *in, struct spreadsheet_sums *sums)
 {
 	for (int col = 0; col < in->width; col++)
 		check_field(in, col);

@@ -8,11 +8,11 @@
  * Reads UTF-16, any line ends, commas or semicolons for tabs, quoted fields, empty rows and empty
  * last columns as the clean file would read. "-" is standard input.
  */
-struct saved *saved_open(const char *path);
-/* The records, with every column readable. Advance them with saved_next. */
-struct rec *saved_records(const struct saved *saved);
+struct spreadsheet *spreadsheet_open(const char *path);
+/* The records, with every column readable. Advance them with spreadsheet_next. */
+struct rec *spreadsheet_records(const struct spreadsheet *sheet);
 /* As rec_next. A number that a spreadsheet has rounded or made ambiguous is trouble. */
-bool saved_next(struct saved *saved);
-void saved_free(struct saved *saved);
+bool spreadsheet_next(struct spreadsheet *sheet);
+void spreadsheet_free(struct spreadsheet *sheet);
 
 #endif

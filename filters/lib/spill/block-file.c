@@ -1,4 +1,4 @@
-/* A run is a row of packed blocks, each after its length. */
+/* A segment is a row of packed blocks, each after its length. */
 #include "spill/block-file.h"
 
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #define WRITE_BLOCK ((size_t)256 * 1024)
 
 static void
-write_pending(struct run_file *file, size_t len)
+write_pending(struct block_file *file, size_t len)
 {
 	if (!file->fd)
 		file->fd = scratch_open();
@@ -20,7 +20,7 @@ write_pending(struct run_file *file, size_t len)
 }
 
 void
-run_pack(struct run_file *file)
+block_file_pack(struct block_file *file)
 {
 	size_t start = file->pending.len;
 	uint32_t len = 0;
@@ -38,42 +38,42 @@ run_pack(struct run_file *file)
 		              file->pending.len - (file->size + file->pending.len) % WRITE_BLOCK);
 }
 
-struct run_reader
-run_end(struct run_file *file, uint64_t start)
+struct segment
+block_file_end_segment(struct block_file *file, uint64_t start)
 {
-	run_pack(file);
+	block_file_pack(file);
 	if (file->pending.len)
 		write_pending(file, file->pending.len);
-	return (struct run_reader){.offset = start, .end = file->size};
+	return (struct segment){.offset = start, .end = file->size};
 }
 
 bool
-run_refill(struct run_file *file, struct run_reader *run)
+block_file_refill(struct block_file *file, struct segment *segment)
 {
-	const size_t header = sizeof run->next_len;
+	const size_t header = sizeof segment->next_len;
 
-	run->at = run->items.len = 0;
-	if (run->offset == run->end) {
-		buf_free(&run->items);
+	segment->at = segment->items.len = 0;
+	if (segment->offset == segment->end) {
+		buf_free(&segment->items);
 		return false;
 	}
-	if (!run->next_len)
-		scratch_read(file->fd, &run->next_len, header, run->offset);
-	size_t len = run->next_len;
+	if (!segment->next_len)
+		scratch_read(file->fd, &segment->next_len, header, segment->offset);
+	size_t len = segment->next_len;
 	/* The next block's length comes with this one. */
-	size_t more = run->offset + header + len < run->end ? header : 0;
+	size_t more = segment->offset + header + len < segment->end ? header : 0;
 	char *packed = buf_room(&file->packed, len + more);
 
-	scratch_read(file->fd, packed, len + more, run->offset + header);
-	memcpy(&run->next_len, packed + len, more);
-	run->offset += header + len;
-	buf_room(&run->items, file->block);
-	unpack_items(&run->items, (struct str){packed, len});
+	scratch_read(file->fd, packed, len + more, segment->offset + header);
+	memcpy(&segment->next_len, packed + len, more);
+	segment->offset += header + len;
+	buf_room(&segment->items, file->block);
+	unpack_items(&segment->items, (struct str){packed, len});
 	return true;
 }
 
 void
-run_file_close(struct run_file *file)
+block_file_close(struct block_file *file)
 {
 	if (file->fd)
 		close(file->fd);

@@ -6,33 +6,33 @@
 /* Large, since the first item of each size in a block is not packed. */
 #define BLOCK ((size_t)256 * 1024)
 
-/* The first items stay in memory, as if they were the block of `run` that was read last. */
-struct tape {
+/* The first items stay in memory, as if they were the block of `segment` that was read last. */
+struct disk_list {
 	size_t memory;
-	struct run_file file;
-	struct run_reader run;
+	struct block_file file;
+	struct segment segment;
 	bool overflowed, taking;
 };
 
-struct tape *
-tape_new(size_t memory)
+struct disk_list *
+disk_list_new(size_t memory)
 {
-	struct tape *tape = mem_alloc(sizeof *tape);
+	struct disk_list *list = mem_alloc(sizeof *list);
 
-	tape->memory = memory;
-	tape->file.block = BLOCK;
-	return tape;
+	list->memory = memory;
+	list->file.block = BLOCK;
+	return list;
 }
 
 char *
-tape_add(struct tape *tape, size_t len)
+disk_list_add(struct disk_list *list, size_t len)
 {
 	struct item_header header = {.len = (uint32_t)len};
-	struct buf *held = &tape->run.items;
+	struct buf *held = &list->segment.items;
 	size_t size = sizeof header + len;
 
-	tape->overflowed |= held->len && held->len + size > tape->memory;
-	struct buf *to = tape->overflowed ? run_block_for(&tape->file, size) : held;
+	list->overflowed |= held->len && held->len + size > list->memory;
+	struct buf *to = list->overflowed ? block_file_room(&list->file, size) : held;
 	char *at = memcpy(buf_room(to, size), &header, sizeof header);
 
 	to->len += size;
@@ -40,21 +40,21 @@ tape_add(struct tape *tape, size_t len)
 }
 
 void
-tape_add_line(struct tape *tape, struct str line)
+disk_list_add_line(struct disk_list *list, struct str line)
 {
-	char *at = tape_add(tape, line.len + 1);
+	char *at = disk_list_add(list, line.len + 1);
 
 	memcpy(at, line.ptr, line.len);
 	at[line.len] = '\n';
 }
 
 bool
-tape_next(struct tape *tape, struct str *item)
+disk_list_next(struct disk_list *list, struct str *item)
 {
-	if (!tape->taking)
-		tape->run.end = run_end(&tape->file, 0).end;
-	tape->taking = true;
-	const char *next = run_next(&tape->file, &tape->run);
+	if (!list->taking)
+		list->segment.end = block_file_end_segment(&list->file, 0).end;
+	list->taking = true;
+	const char *next = block_file_next(&list->file, &list->segment);
 
 	if (next)
 		*item = (struct str){next + sizeof(struct item_header), item_header(next).len};
@@ -62,9 +62,9 @@ tape_next(struct tape *tape, struct str *item)
 }
 
 void
-tape_free(struct tape *tape)
+disk_list_free(struct disk_list *list)
 {
-	run_file_close(&tape->file);
-	buf_free(&tape->run.items);
-	mem_free(tape);
+	block_file_close(&list->file);
+	buf_free(&list->segment.items);
+	mem_free(list);
 }

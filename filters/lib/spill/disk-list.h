@@ -4,13 +4,13 @@
 
 #include "buf.h"
 
-struct tape *tape_new(size_t memory);
+struct disk_list *disk_list_new(size_t memory);
 /* Adds an item of `len` bytes, for the caller to fill at once. */
-char *tape_add(struct tape *tape, size_t len);
+char *disk_list_add(struct disk_list *list, size_t len);
 /* Adds a line and a newline, as rec_replay wants them. */
-void tape_add_line(struct tape *tape, struct str line);
+void disk_list_add_line(struct disk_list *list, struct str line);
 /* The next item, in a struct buf until the next call; false after the last. */
-bool tape_next(struct tape *tape, struct str *item);
-void tape_free(struct tape *tape);
+bool disk_list_next(struct disk_list *list, struct str *item);
+void disk_list_free(struct disk_list *list);
 
 #endif

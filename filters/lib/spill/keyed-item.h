@@ -1,4 +1,4 @@
-/* What the sorter and the tape hold, in memory and on disk: a header, and then `len` bytes. */
+/* What the sorter and the disk list hold, in memory and on disk: a header, and then `len` bytes. */
 #ifndef KEYED_ITEM_H
 #define KEYED_ITEM_H
 

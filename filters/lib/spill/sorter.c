@@ -1,4 +1,5 @@
-/* Sorted batches go to one temporary file as runs; the last stays in memory and is merged too. */
+/* Sorted batches go to one temporary file as segments; the last stays in memory and is merged too.
+ */
 #define _GNU_SOURCE /* MADV_HUGEPAGE */
 #include "spill/sorter.h"
 
@@ -15,21 +16,21 @@
 #define HUGE_PAGE ((size_t)2 << 20)
 #define PREFETCH_AHEAD 12
 
-struct run {
-	struct run_reader file; /* unused by the run in memory */
-	const char *item;       /* its first item that is left, or NULL */
+struct merged_segment {
+	struct segment file; /* unused by the segment in memory */
+	const char *item;    /* its first item that is left, or NULL */
 	bool in_memory;
 };
 
-/* A run, with the key of its item; the greatest if it has none. */
+/* A segment, with the key of its item; the greatest if it has none. */
 struct player {
 	uint64_t key;
-	size_t run;
+	size_t segment;
 };
 
-/* A tournament: losers[1...] hold the run that lost at each node, and losers[0] the winner. */
+/* A tournament: losers[1...] hold the segment that lost at each node, and losers[0] the winner. */
 struct merge {
-	struct run *runs;
+	struct merged_segment *segments;
 	struct player *losers;
 	size_t count;
 	uint64_t safe_below; /* the winner stays the winner while its keys are below this */
@@ -42,9 +43,9 @@ struct sorter {
 	uint64_t limit, cutoff;
 	struct batch batch;
 	size_t taken; /* from the batch */
-	struct run_file file;
-	struct run *runs;
-	size_t run_count, run_cap;
+	struct block_file file;
+	struct merged_segment *segments;
+	size_t segment_count, segment_cap;
 	struct merge merge;
 	bool taking, has_ties;
 };
@@ -94,10 +95,10 @@ take_from_batch(struct sorter *sorter)
 }
 
 static void
-add_run(struct sorter *sorter, struct run run)
+add_segment(struct sorter *sorter, struct merged_segment segment)
 {
-	MEM_ROOM(sorter->runs, sorter->run_count, sorter->run_cap);
-	sorter->runs[sorter->run_count++] = run;
+	MEM_ROOM(sorter->segments, sorter->segment_count, sorter->segment_cap);
+	sorter->segments[sorter->segment_count++] = segment;
 }
 
 __attribute__((noinline)) static void
@@ -112,8 +113,9 @@ spill(struct sorter *sorter)
 		sorter->cutoff = MIN(sorter->cutoff, batch->entries[batch->count].key);
 	}
 	for (const char *item; (item = take_from_batch(sorter));)
-		run_add(&sorter->file, item);
-	add_run(sorter, (struct run){.file = run_end(&sorter->file, start)});
+		block_file_add(&sorter->file, item);
+	add_segment(sorter,
+	            (struct merged_segment){.file = block_file_end_segment(&sorter->file, start)});
 	batch->count = batch->items.len = sorter->taken = 0;
 }
 
@@ -158,14 +160,15 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 static inline struct player
 advance(struct sorter *sorter, size_t number)
 {
-	struct run *run = &sorter->merge.runs[number];
+	struct merged_segment *segment = &sorter->merge.segments[number];
 
-	run->item = run->in_memory ? take_from_batch(sorter) : run_next(&sorter->file, &run->file);
-	return (struct player){run->item ? item_header(run->item).key : UINT64_MAX, number};
+	segment->item = segment->in_memory ? take_from_batch(sorter)
+	                                   : block_file_next(&sorter->file, &segment->file);
+	return (struct player){segment->item ? item_header(segment->item).key : UINT64_MAX, number};
 }
 
 static bool
-wins_tie(const struct run *a, const struct run *b)
+wins_tie(const struct merged_segment *a, const struct merged_segment *b)
 {
 	if (!a->item || !b->item)
 		return a->item != NULL;
@@ -180,11 +183,11 @@ wins(const struct merge *merge, struct player a, struct player b)
 	bool same = a.key == b.key;
 
 	if (__builtin_expect(same & (a.key >= merge->ties_from), 0))
-		return wins_tie(&merge->runs[a.run], &merge->runs[b.run]);
-	return (a.key < b.key) | (same & (a.run < b.run));
+		return wins_tie(&merge->segments[a.segment], &merge->segments[b.segment]);
+	return (a.key < b.key) | (same & (a.segment < b.segment));
 }
 
-/* Plays the first matches below `node`, and returns the run that wins them. */
+/* Plays the first matches below `node`, and returns the segment that wins them. */
 static struct player
 play(struct sorter *sorter, size_t node)
 {
@@ -200,10 +203,10 @@ play(struct sorter *sorter, size_t node)
 }
 
 static void
-start_merge(struct sorter *sorter, struct run *runs, size_t count)
+start_merge(struct sorter *sorter, struct merged_segment *segments, size_t count)
 {
 	sorter->merge = (struct merge){
-		.runs = runs,
+		.segments = segments,
 		.count = count,
 		.ties_from = sorter->has_ties ? 0 : UINT64_MAX,
 		.losers = mem_resize(sorter->merge.losers, count, sizeof(struct player)),
@@ -217,18 +220,19 @@ replay(struct merge *merge, struct player winner)
 {
 	uint64_t second = UINT64_MAX;
 
-	for (size_t node = (winner.run + merge->count) / 2; node; node /= 2) {
+	for (size_t node = (winner.segment + merge->count) / 2; node; node /= 2) {
 		struct player rival = merge->losers[node];
 		uint64_t beaten = -(uint64_t)wins(merge, rival, winner);
 		struct player swap = {(rival.key ^ winner.key) & beaten,
-		                      (rival.run ^ winner.run) & beaten};
+		                      (rival.segment ^ winner.segment) & beaten};
 
 		second = MIN(second, rival.key);
-		merge->losers[node] = (struct player){rival.key ^ swap.key, rival.run ^ swap.run};
-		winner = (struct player){winner.key ^ swap.key, winner.run ^ swap.run};
+		merge->losers[node] =
+			(struct player){rival.key ^ swap.key, rival.segment ^ swap.segment};
+		winner = (struct player){winner.key ^ swap.key, winner.segment ^ swap.segment};
 	}
-	/* A trace is nearly in order, so its runs hardly overlap and one wins for long. */
-	merge->safe_below = second & -(uint64_t)(winner.run == merge->losers[0].run);
+	/* A trace is nearly in order, so its segments hardly overlap and one wins for long. */
+	merge->safe_below = second & -(uint64_t)(winner.segment == merge->losers[0].segment);
 	merge->losers[0] = winner;
 }
 
@@ -237,34 +241,36 @@ merge_next(struct sorter *sorter)
 {
 	struct merge *merge = &sorter->merge;
 
-	if (merge->started && merge->runs[merge->losers[0].run].item) {
-		struct player winner = advance(sorter, merge->losers[0].run);
+	if (merge->started && merge->segments[merge->losers[0].segment].item) {
+		struct player winner = advance(sorter, merge->losers[0].segment);
 
 		if (winner.key >= merge->safe_below)
 			replay(merge, winner);
 	}
 	merge->started = true;
-	return merge->runs[merge->losers[0].run].item;
+	return merge->segments[merge->losers[0].segment].item;
 }
 
-/* Merges neighbouring runs, `width` at a time, into a new file. */
+/* Merges neighbouring segments, `width` at a time, into a new file. */
 static void
 merge_pass(struct sorter *sorter, size_t width)
 {
-	struct run_file merged = {.block = sorter->file.block};
+	struct block_file merged = {.block = sorter->file.block};
 	size_t made = 0;
 
-	for (size_t first = 0; first < sorter->run_count; first += width) {
+	for (size_t first = 0; first < sorter->segment_count; first += width) {
 		uint64_t start = merged.size;
 
-		start_merge(sorter, sorter->runs + first, MIN(width, sorter->run_count - first));
+		start_merge(sorter, sorter->segments + first,
+		            MIN(width, sorter->segment_count - first));
 		for (const char *item; (item = merge_next(sorter));)
-			run_add(&merged, item);
-		sorter->runs[made++] = (struct run){.file = run_end(&merged, start)};
+			block_file_add(&merged, item);
+		sorter->segments[made++] =
+			(struct merged_segment){.file = block_file_end_segment(&merged, start)};
 	}
-	run_file_close(&sorter->file);
+	block_file_close(&sorter->file);
 	sorter->file = merged;
-	sorter->run_count = made;
+	sorter->segment_count = made;
 }
 
 __attribute__((noinline)) static void
@@ -272,22 +278,22 @@ finish_adding(struct sorter *sorter)
 {
 	size_t width = MAX(4, sorter->memory / 4 / sorter->file.block);
 
-	/* With many runs, the batch's memory is better spent on reading them. */
-	if (sorter->run_count > width) {
+	/* With many segments, the batch's memory is better spent on reading them. */
+	if (sorter->segment_count > width) {
 		spill(sorter);
 		batch_free(&sorter->batch);
 		width = MAX(4, sorter->memory / sorter->file.block);
 	}
-	while (sorter->run_count > width)
+	while (sorter->segment_count > width)
 		merge_pass(sorter, width);
 	buf_free(&sorter->file.plain);
 	buf_free(&sorter->file.pending);
 	batch_sort(&sorter->batch, sorter->has_ties);
 	sorter->taking = true;
-	if (!sorter->run_count)
+	if (!sorter->segment_count)
 		return;
-	add_run(sorter, (struct run){.in_memory = true});
-	start_merge(sorter, sorter->runs, sorter->run_count);
+	add_segment(sorter, (struct merged_segment){.in_memory = true});
+	start_merge(sorter, sorter->segments, sorter->segment_count);
 }
 
 bool
@@ -295,9 +301,9 @@ sorter_next(struct sorter *sorter, struct sorted *sorted)
 {
 	if (!sorter->taking)
 		finish_adding(sorter);
-	const char *item = !sorter->limit      ? NULL
-	                   : sorter->run_count ? merge_next(sorter)
-	                                       : take_from_batch(sorter);
+	const char *item = !sorter->limit          ? NULL
+	                   : sorter->segment_count ? merge_next(sorter)
+	                                           : take_from_batch(sorter);
 
 	if (!item)
 		return false;
@@ -313,11 +319,11 @@ sorter_next(struct sorter *sorter, struct sorted *sorted)
 void
 sorter_free(struct sorter *sorter)
 {
-	run_file_close(&sorter->file);
-	for (size_t i = 0; i < sorter->run_count; i++)
-		buf_free(&sorter->runs[i].file.items);
+	block_file_close(&sorter->file);
+	for (size_t i = 0; i < sorter->segment_count; i++)
+		buf_free(&sorter->segments[i].file.items);
 	batch_free(&sorter->batch);
-	mem_free(sorter->runs);
+	mem_free(sorter->segments);
 	mem_free(sorter->merge.losers);
 	mem_free(sorter);
 }

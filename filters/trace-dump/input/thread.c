@@ -15,13 +15,13 @@ thread_pays(void)
 }
 
 bool
-thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
+thread_start(pthread_t *thread, void *(*work)(void *), void *argument)
 {
 	sigset_t all, before;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	bool started = pthread_create(thread, NULL, run, argument) == 0;
+	bool started = pthread_create(thread, NULL, work, argument) == 0;
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return started;

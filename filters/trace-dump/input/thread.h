@@ -8,6 +8,6 @@
 /* False if the process is bound to one processor, as taskset or a cluster's scheduler may do. */
 bool thread_pays(void);
 /* False if it could not be started. Signals stay with the first thread, which owns the output. */
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
+bool thread_start(pthread_t *thread, void *(*work)(void *), void *argument);
 
 #endif

@@ -90,7 +90,7 @@ join_half(struct sources *sources, const struct half *half)
 }
 
 struct sink *
-halves_read(struct sources *sources, const struct plan *plan, struct sink_options options)
+two_threads_read(struct sources *sources, const struct plan *plan, struct sink_options options)
 {
 	size_t middle = thread_pays() ? find_middle(plan) : plan->count;
 	pthread_t thread;

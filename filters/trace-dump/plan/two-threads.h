@@ -9,7 +9,7 @@
  * Reads the plan into `sources->out`, which it makes. Returns the sink that holds the later
  * sources, or NULL if a second thread would not have paid.
  */
-struct sink *halves_read(struct sources *sources, const struct plan *plan,
-                         struct sink_options options);
+struct sink *two_threads_read(struct sources *sources, const struct plan *plan,
+                              struct sink_options options);
 
 #endif

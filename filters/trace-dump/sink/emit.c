@@ -34,27 +34,28 @@ put_word(char *at, const struct word *word)
 
 /* Writes the columns before `category`. */
 static inline void
-put_start(int64_t ts, const struct stored *stored, const struct track *track)
+put_start(int64_t ts, const struct sortable *sortable, const struct track *track)
 {
 	char *at = put_word(buf_room(&out_buf, 5 * NUM_ROOM + track->columns.len),
-	                    &kinds[stored->kind]);
+	                    &kinds[sortable->kind]);
 
 	at = num_put(at, ts);
 	*at++ = '\t';
-	if (stored->form == FORM_RECORD)
-		at = num_put(at, stored->dur);
+	if (sortable->form == FORM_RECORD)
+		at = num_put(at, sortable->dur);
 	memcpy(at, track->columns.ptr, track->columns.len);
 	at += track->columns.len;
-	if (stored->depth != NO_DEPTH)
-		at = num_put(at, stored->depth);
-	out_buf.len = (size_t)(put_word(at, &classes[stored->class]) - out_buf.ptr);
+	if (sortable->depth != NO_DEPTH)
+		at = num_put(at, sortable->depth);
+	out_buf.len = (size_t)(put_word(at, &classes[sortable->class]) - out_buf.ptr);
 }
 
 /* For a record that its track amends, or that has links from flows and no label. */
 static void
-put_changed(struct sink *out, int64_t ts, struct stored stored, struct str text, struct buf *links)
+put_changed(struct sink *out, int64_t ts, struct sortable sortable, struct str text,
+            struct buf *links)
 {
-	struct event event = store_decode(out, &stored, text);
+	struct event event = sortable_decode(out, &sortable, text);
 
 	if (links->len) {
 		if (event.link.len)
@@ -66,14 +67,14 @@ put_changed(struct sink *out, int64_t ts, struct stored stored, struct str text,
 	event.ts = ts;
 	if (event.track->amend && !event.track->amend(&event))
 		return;
-	stored.kind = (uint8_t)event.kind;
-	stored.class = (uint8_t)event.class;
-	put_start(ts, &stored, event.track);
+	sortable.kind = (uint8_t)event.kind;
+	sortable.class = (uint8_t)event.class;
+	put_start(ts, &sortable, event.track);
 	out_str(event.category);
 	out_field(event.name);
 	out_field(event.value);
 	out_field(event.link);
-	out_field(store_kept_args(out, event.args));
+	out_field(kept_args_of(out, event.args));
 	out_line();
 }
 
@@ -106,27 +107,27 @@ put_item(struct stream *stream)
 {
 	struct sink *out = stream->out;
 	struct buf *links = &stream->links;
-	struct str text = str_after(stream->item.data, sizeof(struct stored));
+	struct str text = str_after(stream->item.data, sizeof(struct sortable));
 	int64_t ts = sorter_value(stream->item.key);
-	struct stored stored;
+	struct sortable sortable;
 
-	memcpy(&stored, stream->item.data.ptr, sizeof stored);
-	if (stored.form == FORM_LINK) {
+	memcpy(&sortable, stream->item.data.ptr, sizeof sortable);
+	if (sortable.form == FORM_LINK) {
 		if (links->len)
 			buf_add_char(links, ',');
 		buf_add_padded(links, text);
 		return;
 	}
-	if (stored.form != FORM_LINE) {
-		const struct track *track = out->tracks[stored.track];
+	if (sortable.form != FORM_LINE) {
+		const struct track *track = out->tracks[sortable.track];
 
-		if (track->amend || (links->len && stored.label == NO_LABEL)) {
-			put_changed(out, ts, stored, text, links);
+		if (track->amend || (links->len && sortable.label == NO_LABEL)) {
+			put_changed(out, ts, sortable, text, links);
 			return;
 		}
-		put_start(ts, &stored, track);
-		if (stored.label != NO_LABEL)
-			out_str(out->labels[stored.label]);
+		put_start(ts, &sortable, track);
+		if (sortable.label != NO_LABEL)
+			out_str(out->labels[sortable.label]);
 		if (links->len)
 			text = put_links(text, links);
 	}

@@ -136,7 +136,7 @@ take_end(struct flow_end *end, const char *tie)
 static void
 tell(struct sink *out, struct arrow *arrow, const struct flow_end *end, bool origin)
 {
-	static const struct stored stored = {.form = FORM_LINK};
+	static const struct sortable sortable = {.form = FORM_LINK};
 	struct position position = end->position;
 
 	out->text.len = 0;
@@ -146,7 +146,7 @@ tell(struct sink *out, struct arrow *arrow, const struct flow_end *end, bool ori
 		buf_add_int(&out->text, (int64_t)arrow->number + 1);
 	}
 	position.serial--;
-	store_add(out, position, &stored, buf_str(&out->text));
+	sortable_add(out, position, &sortable, buf_str(&out->text));
 	arrow->drawn = true;
 }
 

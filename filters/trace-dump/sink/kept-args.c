@@ -4,7 +4,7 @@
 #include "text/text.h"
 
 void
-store_keep_only(struct sink *out, const char *keys)
+kept_args_choose(struct sink *out, const char *keys)
 {
 	struct str rest = str_from(keys), key;
 
@@ -44,7 +44,7 @@ may_have_kept_key(const struct sink *out, struct str args)
 }
 
 struct str
-store_kept_args(struct sink *out, struct str args)
+kept_args_of(struct sink *out, struct str args)
 {
 	struct buf *kept = &out->kept_args;
 	struct str key, value;
@@ -64,7 +64,7 @@ store_kept_args(struct sink *out, struct str args)
 }
 
 struct str
-store_kept_line(struct sink *out, struct str line)
+kept_args_of_line(struct sink *out, struct str line)
 {
 	struct str names = out->header, rest = line, name, field;
 
@@ -75,7 +75,7 @@ store_kept_line(struct sink *out, struct str line)
 			continue;
 		out->text.len = 0;
 		buf_add(&out->text, str_between(line.ptr, field.ptr));
-		buf_add(&out->text, store_kept_args(out, field));
+		buf_add(&out->text, kept_args_of(out, field));
 		buf_add(&out->text, str_between(field.ptr + field.len, line.ptr + line.len));
 		return buf_str(&out->text);
 	}

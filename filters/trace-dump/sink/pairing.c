@@ -1,4 +1,4 @@
-/* Pairs begins with ends, and ties flows to slices, by playing steps on a stack for each track. */
+/* Pairs begins with ends, and ties flows to slices, by playing edges on a stack for each track. */
 #include "mem.h"
 #include "sink/pairing-edges.h"
 #include "text/json.h"
@@ -10,13 +10,13 @@ struct timed_flow {
 
 struct open_slice {
 	struct open_slice *below;
-	struct stored stored;
+	struct sortable sortable;
 	uint64_t serial;
 	int64_t start, end;
 	int64_t rival_end; /* of the longest outline that starts with it, and may be its parent */
 	bool ended;
 	bool whole;   /* it stated its length */
-	bool outline; /* it is stored already, and only takes up room */
+	bool outline; /* it is sortable already, and only takes up room */
 	struct buf text, flows;
 };
 
@@ -41,14 +41,14 @@ close_slice(struct player *player, struct stack *stack, struct open_slice **link
 	struct event event = {.ts = slice->start};
 
 	if (!slice->ended || !sink_set_end(player->out, &event, slice->end))
-		slice->stored.form = FORM_UNENDED;
-	slice->stored.dur = event.dur;
-	slice->stored.depth += slice->ended && slice->end < slice->rival_end;
+		slice->sortable.form = FORM_UNENDED;
+	slice->sortable.dur = event.dur;
+	slice->sortable.depth += slice->ended && slice->end < slice->rival_end;
 	struct position position =
-		store_position(player->out, slice->start, &slice->stored, slice->serial);
+		sortable_position(player->out, slice->start, &slice->sortable, slice->serial);
 
 	if (!slice->outline)
-		store_add(player->out, position, &slice->stored, buf_str(&slice->text));
+		sortable_add(player->out, position, &slice->sortable, buf_str(&slice->text));
 	for (size_t at = 0; at < slice->flows.len; at += sizeof(struct timed_flow)) {
 		struct timed_flow timed;
 
@@ -104,9 +104,9 @@ close_ended(struct player *player, struct stack *stack, int64_t now, enum action
 {
 	/* A flow can belong to a slice of no length. */
 	while (stack->top && stack->top->ended && stack->top->end <= now &&
-	       !(action == STEP_FLOW && stack->top->start == now))
+	       !(action == EDGE_FLOW && stack->top->start == now))
 		close_slice(player, stack, &stack->top);
-	if (action <= STEP_WHOLE && stack->next_end <= now)
+	if (action <= EDGE_WHOLE && stack->next_end <= now)
 		close_buried(player, stack, now);
 }
 
@@ -121,7 +121,7 @@ attach_flows(struct buf *to, struct str flows, int64_t ts)
 }
 
 static struct open_slice *
-push(struct player *player, struct stack *stack, const struct step *step, int64_t now,
+push(struct player *player, struct stack *stack, const struct edge *edge, int64_t now,
      struct str text)
 {
 	struct open_slice *slice =
@@ -129,20 +129,20 @@ push(struct player *player, struct stack *stack, const struct step *step, int64_
 
 	player->spare = slice->below;
 	slice->below = stack->top;
-	slice->stored = step->stored;
-	slice->stored.depth = stack->height++;
-	slice->serial = step->serial;
+	slice->sortable = edge->sortable;
+	slice->sortable.depth = stack->height++;
+	slice->serial = edge->serial;
 	slice->start = now;
 	slice->rival_end = INT64_MIN;
 	slice->ended = false;
-	slice->whole = step->action != STEP_BEGIN;
-	slice->outline = step->action == STEP_OUTLINE;
+	slice->whole = edge->action != EDGE_BEGIN;
+	slice->outline = edge->action == EDGE_OUTLINE;
 	slice->text.len = slice->flows.len = 0;
 	buf_add(&slice->text, text);
 	buf_add(&slice->flows, buf_str(&stack->waiting_flows));
 	stack->waiting_flows.len = 0;
-	if (step->action != STEP_BEGIN && step->stored.kind == KIND_SLICE)
-		set_end(stack, slice, now + step->stored.dur);
+	if (edge->action != EDGE_BEGIN && edge->sortable.kind == KIND_SLICE)
+		set_end(stack, slice, now + edge->sortable.dur);
 	for (struct open_slice *rival = slice->below;
 	     slice->outline && rival && !rival->outline && rival->start == now;
 	     rival = rival->below)
@@ -151,25 +151,25 @@ push(struct player *player, struct stack *stack, const struct step *step, int64_
 }
 
 static bool
-end_matches(const struct sink *out, const struct open_slice *slice, const struct step *step,
+end_matches(const struct sink *out, const struct open_slice *slice, const struct edge *edge,
             struct str text)
 {
 	if (slice->ended)
 		return false;
-	if (!step->has_name && !step->has_category)
+	if (!edge->has_name && !edge->has_category)
 		return true;
-	struct event begin = store_decode(out, &slice->stored, buf_str(&slice->text));
-	struct event end = store_decode(out, &step->stored, text);
+	struct event begin = sortable_decode(out, &slice->sortable, buf_str(&slice->text));
+	struct event end = sortable_decode(out, &edge->sortable, text);
 
-	return (!step->has_category || str_eq(begin.category, end.category)) &&
-	       (!step->has_name || !begin.name.len || str_eq(begin.name, end.name));
+	return (!edge->has_category || str_eq(begin.category, end.category)) &&
+	       (!edge->has_name || !begin.name.len || str_eq(begin.name, end.name));
 }
 
 /* Gives a slice the links and arguments of its end too. */
 static void
 merge_end(struct player *player, struct open_slice *slice, const struct event *end)
 {
-	struct event begin = store_decode(player->out, &slice->stored, buf_str(&slice->text));
+	struct event begin = sortable_decode(player->out, &slice->sortable, buf_str(&slice->text));
 	struct buf *merged = &player->merged;
 
 	merged->len = 0;
@@ -189,14 +189,14 @@ merge_end(struct player *player, struct open_slice *slice, const struct event *e
 }
 
 static struct open_slice *
-match_end(struct player *player, struct stack *stack, const struct step *step, struct str text)
+match_end(struct player *player, struct stack *stack, const struct edge *edge, struct str text)
 {
 	struct open_slice *slice = stack->top;
 
-	while (slice && !end_matches(player->out, slice, step, text))
+	while (slice && !end_matches(player->out, slice, edge, text))
 		slice = slice->below;
 	if (slice && text.len && !str_ends(text, "\t\t")) {
-		struct event end = store_decode(player->out, &step->stored, text);
+		struct event end = sortable_decode(player->out, &edge->sortable, text);
 
 		merge_end(player, slice, &end);
 	}
@@ -206,33 +206,33 @@ match_end(struct player *player, struct stack *stack, const struct step *step, s
 static void
 play(struct player *player, int64_t now, struct str item)
 {
-	struct step step;
+	struct edge edge;
 
-	memcpy(&step, item.ptr, sizeof step);
-	struct str flows = {item.ptr + sizeof step, step.flow_count * sizeof(struct flow)};
-	struct str text = str_after(item, sizeof step + flows.len);
-	struct track *track = track_root(player->out->tracks[step.stored.track]);
+	memcpy(&edge, item.ptr, sizeof edge);
+	struct str flows = {item.ptr + sizeof edge, edge.flow_count * sizeof(struct flow)};
+	struct str text = str_after(item, sizeof edge + flows.len);
+	struct track *track = track_root(player->out->tracks[edge.sortable.track]);
 	struct stack *stack = track->stack
 	                              ? track->stack
 	                              : (track->stack = sink_alloc(player->out, sizeof *stack));
 	struct open_slice *slice;
 
-	close_ended(player, stack, now, step.action);
-	if (step.action == STEP_FLOW_NEXT) {
+	close_ended(player, stack, now, edge.action);
+	if (edge.action == EDGE_FLOW_NEXT) {
 		attach_flows(&stack->waiting_flows, flows, now);
 		return;
 	}
-	if (step.action == STEP_END)
-		slice = match_end(player, stack, &step, text);
+	if (edge.action == EDGE_END)
+		slice = match_end(player, stack, &edge, text);
 	else
-		slice = step.action == STEP_FLOW ? stack->top
-		                                 : push(player, stack, &step, now, text);
+		slice = edge.action == EDGE_FLOW ? stack->top
+		                                 : push(player, stack, &edge, now, text);
 	if (!slice)
 		return;
 	attach_flows(&slice->flows, flows, now);
-	if (step.action == STEP_END && slice != stack->top) {
+	if (edge.action == EDGE_END && slice != stack->top) {
 		set_end(stack, slice, now);
-	} else if (step.action == STEP_END || step.stored.kind == KIND_INSTANT) {
+	} else if (edge.action == EDGE_END || edge.sortable.kind == KIND_INSTANT) {
 		slice->ended = true;
 		slice->end = now;
 		close_slice(player, stack, &stack->top);
@@ -246,11 +246,11 @@ pairing_finish(struct sink *out)
 	struct source *source = &out->source;
 	struct sorted item;
 
-	if (!source->steps)
+	if (!source->edges)
 		return;
-	while (source->needs_pairing && sorter_next(source->steps, &item))
+	while (source->needs_pairing && sorter_next(source->edges, &item))
 		play(&player, sorter_value(item.key), item.data);
-	sorter_free(source->steps);
+	sorter_free(source->edges);
 	for (size_t i = 0; i < source->tracks.count; i++) {
 		struct stack *stack = ((struct track *)source->tracks.values[i])->stack;
 

@@ -1,4 +1,4 @@
-/* The inside of the sink, shared by its parts: sink, store, steps, pairing, flows and emit. */
+/* The inside of the sink, shared by its parts: sink, store, edges, pairing, flows and emit. */
 #ifndef SINK_INTERNAL_H
 #define SINK_INTERNAL_H
 
@@ -21,7 +21,7 @@ enum form { FORM_RECORD, FORM_UNENDED, FORM_LINE, FORM_LINK };
  * Precedes text in the sorter. For a record that is "value\tlink\targs", with "category\tname\t"
  * before it if it has no label. A FORM_LINK sorts just before the record that it adds to.
  */
-struct stored {
+struct sortable {
 	int64_t dur;
 	uint32_t track, label;
 	int32_t depth;
@@ -40,7 +40,7 @@ struct source {
 	struct input *in;
 	int64_t rank, epoch;
 	bool file_order, needs_pairing, has_header;
-	struct sorter *records, *steps, *flows;
+	struct sorter *records, *edges, *flows;
 	struct repair repairs[MOST_REPAIRS];
 };
 
@@ -81,48 +81,49 @@ void sink_emit(struct sink *out, struct sink *later);
 extern const struct str standard_header;
 
 /* A record's text in pieces, so that it is copied only once. They last until the next is made. */
-struct stored_text {
+struct sortable_text {
 	struct str label, value, link, args;
 	size_t len;
 };
 
 /* False if the event is dropped. */
-bool store_encode(struct sink *out, const struct event *event, struct stored *stored,
-                  struct stored_text *text);
-struct event store_decode(const struct sink *out, const struct stored *stored, struct str text);
-struct position store_position(const struct sink *out, int64_t ts, const struct stored *stored,
-                               uint64_t serial);
-void store_add(struct sink *out, struct position position, const struct stored *stored,
-               struct str text);
+bool sortable_encode(struct sink *out, const struct event *event, struct sortable *sortable,
+                     struct sortable_text *text);
+struct event sortable_decode(const struct sink *out, const struct sortable *sortable,
+                             struct str text);
+struct position sortable_position(const struct sink *out, int64_t ts,
+                                  const struct sortable *sortable, uint64_t serial);
+void sortable_add(struct sink *out, struct position position, const struct sortable *sortable,
+                  struct str text);
 /* As sink_put; false if the event is dropped. */
-bool store_event(struct sink *out, const struct event *event, struct position *position);
+bool sortable_event(struct sink *out, const struct event *event, struct position *position);
 
 /* kept-args.c. The result lasts until the next call. */
-void store_keep_only(struct sink *out, const char *keys);
-struct str store_kept_args(struct sink *out, struct str args);
-struct str store_kept_line(struct sink *out, struct str line);
+void kept_args_choose(struct sink *out, const char *keys);
+struct str kept_args_of(struct sink *out, struct str args);
+struct str kept_args_of_line(struct sink *out, struct str line);
 
 /* A serial number for a record; the one before it is for its links. */
 static inline uint64_t
-store_serial(struct sink *out)
+sortable_serial(struct sink *out)
 {
 	return (out->serial += 2) + 1;
 }
 
 static inline char *
-store_put_piece(char *at, struct str piece)
+sortable_put_piece(char *at, struct str piece)
 {
 	return piece.len ? (char *)memcpy(at, piece.ptr, piece.len) + piece.len : at;
 }
 
 static inline void
-store_put_text(char *at, const struct stored_text *text)
+sortable_put_text(char *at, const struct sortable_text *text)
 {
-	at = store_put_piece(store_put_piece(at, text->label), text->value);
+	at = sortable_put_piece(sortable_put_piece(at, text->label), text->value);
 	*at = '\t';
-	at = store_put_piece(at + 1, text->link);
+	at = sortable_put_piece(at + 1, text->link);
 	*at = '\t';
-	store_put_piece(at + 1, text->args);
+	sortable_put_piece(at + 1, text->args);
 }
 
 static inline struct track *

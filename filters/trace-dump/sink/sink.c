@@ -19,7 +19,7 @@ sink_new(const struct sink_options *options)
 	out->comm = pattern_new(STR(COMM_KERNELS), true);
 	out->more_comm = options->comm ? pattern_new(str_from(options->comm), false) : NULL;
 	if (options->arg_keys)
-		store_keep_only(out, options->arg_keys);
+		kept_args_choose(out, options->arg_keys);
 	return out;
 }
 
@@ -253,15 +253,15 @@ shift_to_epoch(struct sink *out)
 	struct sorted item;
 
 	while (sorter_next(source->records, &item)) {
-		struct stored stored;
+		struct sortable sortable;
 		int64_t ts;
 
-		memcpy(&stored, item.data.ptr, sizeof stored);
+		memcpy(&sortable, item.data.ptr, sizeof sortable);
 		if (source->epoch == NO_NUMBER)
 			msg_fail("%s: --epoch: the file does not state the Unix time of its clock",
 			         source->name.ptr);
 		if (__builtin_add_overflow(sorter_value(item.key), source->epoch, &ts) ||
-		    ts > INT64_MAX - stored.dur)
+		    ts > INT64_MAX - sortable.dur)
 			msg_fail("%s: --epoch: a time does not fit 64 bits", source->name.ptr);
 		memcpy(sorter_add(out->records, sorter_key(ts), item.tie.len, item.data.len),
 		       item.tie.ptr, item.tie.len + item.data.len);

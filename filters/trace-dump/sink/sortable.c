@@ -67,8 +67,8 @@ args_with_bad_dur(struct sink *out, const struct event *event)
 }
 
 bool
-store_encode(struct sink *out, const struct event *event, struct stored *stored,
-             struct stored_text *text)
+sortable_encode(struct sink *out, const struct event *event, struct sortable *sortable,
+                struct sortable_text *text)
 {
 	int64_t dur = event->kind == KIND_SLICE && !event->unended ? event->dur : 0, end;
 	struct str args = dur < 0 ? args_with_bad_dur(out, event) : event->args;
@@ -79,76 +79,79 @@ store_encode(struct sink *out, const struct event *event, struct stored *stored,
 		return false;
 	}
 	out->text.len = 0;
-	memset(stored, 0, sizeof *stored);
-	stored->dur = MAX(dur, 0);
-	stored->track = event->track->index;
-	stored->label = find_label(out, event);
-	stored->depth = NO_DEPTH;
-	stored->form = event->unended ? FORM_UNENDED : FORM_RECORD;
-	stored->kind = (uint8_t)event->kind;
-	stored->class = (uint8_t)event->class;
-	*text = (struct stored_text){buf_str(&out->text), event->value, event->link,
-	                             event->track->amend ? args : store_kept_args(out, args), 0};
+	memset(sortable, 0, sizeof *sortable);
+	sortable->dur = MAX(dur, 0);
+	sortable->track = event->track->index;
+	sortable->label = find_label(out, event);
+	sortable->depth = NO_DEPTH;
+	sortable->form = event->unended ? FORM_UNENDED : FORM_RECORD;
+	sortable->kind = (uint8_t)event->kind;
+	sortable->class = (uint8_t)event->class;
+	*text = (struct sortable_text){buf_str(&out->text), event->value, event->link,
+	                               event->track->amend ? args : kept_args_of(out, args), 0};
 	text->len = text->label.len + text->value.len + text->link.len + text->args.len + 2;
 	return true;
 }
 
 struct event
-store_decode(const struct sink *out, const struct stored *stored, struct str text)
+sortable_decode(const struct sink *out, const struct sortable *sortable, struct str text)
 {
-	struct str label = stored->label == NO_LABEL ? text : out->labels[stored->label];
+	struct str label = sortable->label == NO_LABEL ? text : out->labels[sortable->label];
 	struct event event = {
-		.kind = stored->kind,
-		.class = stored->class,
-		.dur = stored->dur,
-		.unended = stored->form == FORM_UNENDED,
-		.track = out->tracks[stored->track],
+		.kind = sortable->kind,
+		.class = sortable->class,
+		.dur = sortable->dur,
+		.unended = sortable->form == FORM_UNENDED,
+		.track = out->tracks[sortable->track],
 	};
 
 	str_split(&label, '\t', &event.category);
 	str_split(&label, '\t', &event.name);
-	event.args = stored->label == NO_LABEL ? label : text;
+	event.args = sortable->label == NO_LABEL ? label : text;
 	str_split(&event.args, '\t', &event.value);
 	str_split(&event.args, '\t', &event.link);
 	return event;
 }
 
 struct position
-store_position(const struct sink *out, int64_t ts, const struct stored *stored, uint64_t serial)
+sortable_position(const struct sink *out, int64_t ts, const struct sortable *sortable,
+                  uint64_t serial)
 {
-	bool first = out->source.file_order || stored->form == FORM_UNENDED;
+	bool first = out->source.file_order || sortable->form == FORM_UNENDED;
 
-	return (struct position){ts, first ? 0 : ~(uint64_t)stored->dur, serial};
+	return (struct position){ts, first ? 0 : ~(uint64_t)sortable->dur, serial};
 }
 
 /* Returns where the text goes. */
 static inline char *
-add_stored(struct sink *out, struct position position, const struct stored *stored, size_t text_len)
+add_stored(struct sink *out, struct position position, const struct sortable *sortable,
+           size_t text_len)
 {
 	char *at = sorter_add(out->source.records, sorter_key(position.ts), 16,
-	                      sizeof *stored + text_len);
+	                      sizeof *sortable + text_len);
 
 	at = sorter_put_tie(sorter_put_tie(at, position.order), position.serial);
-	return (char *)memcpy(at, stored, sizeof *stored) + sizeof *stored;
+	return (char *)memcpy(at, sortable, sizeof *sortable) + sizeof *sortable;
 }
 
 void
-store_add(struct sink *out, struct position position, const struct stored *stored, struct str text)
+sortable_add(struct sink *out, struct position position, const struct sortable *sortable,
+             struct str text)
 {
-	memcpy(add_stored(out, position, stored, text.len), text.ptr, text.len);
+	memcpy(add_stored(out, position, sortable, text.len), text.ptr, text.len);
 }
 
 bool
-store_event(struct sink *out, const struct event *event, struct position *position)
+sortable_event(struct sink *out, const struct event *event, struct position *position)
 {
-	struct stored stored;
-	struct stored_text text;
+	struct sortable sortable;
+	struct sortable_text text;
 
-	if (!store_encode(out, event, &stored, &text))
+	if (!sortable_encode(out, event, &sortable, &text))
 		return false;
 	event->track->used = true;
-	*position = store_position(out, event->ts, &stored, store_serial(out));
-	store_put_text(add_stored(out, *position, &stored, text.len), &text);
+	*position = sortable_position(out, event->ts, &sortable, sortable_serial(out));
+	sortable_put_text(add_stored(out, *position, &sortable, text.len), &text);
 	for (size_t i = 0; i < event->flow_count; i++)
 		flows_add(out, &event->flows[i], event->ts, *position);
 	return true;
@@ -157,7 +160,7 @@ store_event(struct sink *out, const struct event *event, struct position *positi
 void
 sink_put(struct sink *out, const struct event *event)
 {
-	store_event(out, event, &(struct position){0});
+	sortable_event(out, event, &(struct position){0});
 }
 
 bool
@@ -173,8 +176,8 @@ sink_set_end(struct sink *out, struct event *event, int64_t end)
 void
 sink_put_line(struct sink *out, int64_t ts, struct str line)
 {
-	static const struct stored stored = {.form = FORM_LINE};
+	static const struct sortable sortable = {.form = FORM_LINE};
 
-	store_add(out, (struct position){ts, 0, store_serial(out)}, &stored,
-	          store_kept_line(out, line));
+	sortable_add(out, (struct position){ts, 0, sortable_serial(out)}, &sortable,
+	             kept_args_of_line(out, line));
 }

@@ -16,7 +16,7 @@ sheet_start(struct rec *in, const struct format_options *options, int64_t usual_
 	                      .count = in->width,
 	                      .bar_col = options->bar ? rec_need(in, options->bar) : -1,
 	                      .limit = options->rows < 0 ? usual_limit : options->rows,
-	                      .rows = tape_new(options->memory)};
+	                      .rows = disk_list_new(options->memory)};
 
 	for (int col = 0; col < in->width; col++) {
 		struct str name = in->columns[col].name;
@@ -58,7 +58,7 @@ sheet_add(struct sheet *sheet, const struct rec *in)
 		if (col == sheet->bar_col && isfinite(value_of(field)))
 			column->largest = MAX(column->largest, value_of(field));
 	}
-	tape_add_line(sheet->rows, in->line);
+	disk_list_add_line(sheet->rows, in->line);
 }
 
 void
@@ -80,7 +80,7 @@ sheet_next(struct sheet *sheet, struct rec *in)
 {
 	struct str line;
 
-	if (!tape_next(sheet->rows, &line))
+	if (!disk_list_next(sheet->rows, &line))
 		return false;
 	rec_replay(in, line.ptr);
 	return true;
@@ -116,7 +116,7 @@ sheet_put_rest(const struct sheet *sheet, const char *before, const char *after)
 void
 sheet_free(struct sheet *sheet)
 {
-	tape_free(sheet->rows);
+	disk_list_free(sheet->rows);
 	mem_free(sheet->columns);
 	buf_free(&sheet->cell);
 }

@@ -18,7 +18,7 @@ struct sheet {
 	struct sheet_column *columns;
 	int count, bar_col;   /* that of --bar, or -1 */
 	int64_t limit, total; /* records to keep, and records seen */
-	struct tape *rows;
+	struct disk_list *rows;
 	struct buf cell;
 };
 

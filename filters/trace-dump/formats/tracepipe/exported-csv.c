@@ -15,8 +15,8 @@ is_header_spelled(const struct csv_table *csv, bool in_any_case)
 	bool has_sign = false;
 
 	for (int col = 0; col < csv->width; col++)
-		has_sign |= own_table_knows(csv->names[col]) ||
-		            (in_any_case && own_table_is_misspelled(csv->names[col]));
+		has_sign |= exported_rows_knows(csv->names[col]) ||
+		            (in_any_case && exported_rows_is_misspelled(csv->names[col]));
 	for (int col = 0; has_sign && csv->line > 1 && col < csv->width; col++)
 		has_sign = !json_is_number(csv->names[col]);
 	return has_sign;
@@ -109,7 +109,7 @@ cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf 
 }
 
 static void
-read_rows(struct own_table *table, struct csv_table *csv)
+read_rows(struct exported_rows *table, struct csv_table *csv)
 {
 	enum column_type *types = mem_resize(NULL, (size_t)csv->width, sizeof *types);
 	struct buf scratch = {0};
@@ -117,15 +117,15 @@ read_rows(struct own_table *table, struct csv_table *csv)
 	for (int col = 0; col < csv->width; col++)
 		types[col] = type_of(csv->names[col]);
 	for (;;) {
-		while (own_table_take_marker(table))
+		while (exported_rows_take_marker(table))
 			;
 		if (!csv_table_next(csv))
 			break;
 		if (csv->unended && !table->in->regular)
 			input_fail(table->in, REC_UNENDED);
 		for (int col = 0; col < csv->width; col++)
-			own_table_add_cell(table, col, cell_of(csv, col, types[col], &scratch));
-		own_table_end_row(table);
+			exported_rows_add_cell(table, col, cell_of(csv, col, types[col], &scratch));
+		exported_rows_end_row(table);
 	}
 	mem_free(types);
 	buf_free(&scratch);
@@ -134,19 +134,19 @@ read_rows(struct own_table *table, struct csv_table *csv)
 static int
 own_csv_read(struct input *in, struct sink *out)
 {
-	struct own_table table = own_table_start(in, out);
+	struct exported_rows table = exported_rows_start(in, out);
 	struct csv_table csv;
 
 	/* With --from csv the columns can be any. */
 	if (csv_table_open(&csv, in, csv_table_probe(in, is_header) ? is_header : is_any_row)) {
 		csv.takes_total = true;
 		for (int col = 0; col < csv.width; col++)
-			own_table_add_column(&table, unguarded(csv.names[col]));
-		own_table_end_header(&table);
+			exported_rows_add_column(&table, unguarded(csv.names[col]));
+		exported_rows_end_header(&table);
 		read_rows(&table, &csv);
 	}
 	csv_table_close(&csv);
-	return own_table_finish(&table);
+	return exported_rows_finish(&table);
 }
 
 const struct reader csv_reader = {.name = "csv", .probe = own_csv_probe, .read = own_csv_read};

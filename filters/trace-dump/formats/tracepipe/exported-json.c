@@ -9,7 +9,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct own_json {
-	struct own_table table;
+	struct exported_rows table;
 	struct json_scan scan;
 	struct buf object, text;
 	struct str *values;
@@ -36,8 +36,8 @@ own_json_probe(struct input *in)
 	while (json_next_member(&rest, &key, &value)) {
 		if (str_is(key, "ph") || str_is(key, "traceEvents"))
 			return false;
-		known |=
-			listed ? str_is(key, "kind") || str_is(key, "count") : own_table_knows(key);
+		known |= listed ? str_is(key, "kind") || str_is(key, "count")
+		                : exported_rows_knows(key);
 	}
 	/* An object that is cut off, or longer than what was looked at, has no end to show. */
 	return known && (one_line || str_starts(text_trim(rest), "}"));
@@ -52,12 +52,12 @@ key_of(struct own_json *json, size_t i)
 static void
 take_object(struct own_json *json)
 {
-	struct own_table *table = &json->table;
+	struct exported_rows *table = &json->table;
 
 	if (!json->values) {
 		for (size_t i = 0; i < json->scan.member_count; i++)
-			own_table_add_column(table, key_of(json, i));
-		own_table_end_header(table);
+			exported_rows_add_column(table, key_of(json, i));
+		exported_rows_end_header(table);
 		json->values = mem_resize(NULL, (size_t)table->width, sizeof *json->values);
 	}
 	for (int col = 0; col < table->width; col++)
@@ -73,8 +73,8 @@ take_object(struct own_json *json)
 			input_fail(table->in, "the first object has no key '%.*s'", STR_SHOWN(key));
 	}
 	for (int col = 0; col < table->width; col++)
-		own_table_add_cell(table, col, json_text(json->values[col], &json->text));
-	own_table_end_row(table);
+		exported_rows_add_cell(table, col, json_text(json->values[col], &json->text));
+	exported_rows_end_row(table);
 }
 
 /* Copies the object that comes next, reading on while it runs off the end; NULL on an error. */
@@ -144,7 +144,7 @@ read_between(struct own_json *json)
 static int
 own_json_read(struct input *in, struct sink *out)
 {
-	struct own_json json = {.table = own_table_start(in, out)};
+	struct own_json json = {.table = exported_rows_start(in, out)};
 
 	input_by_lines(in);
 	in->unit = "";
@@ -152,7 +152,7 @@ own_json_read(struct input *in, struct sink *out)
 	while (!*in->error && !input_at_end(in)) {
 		if (*in->pos == '{')
 			read_object(&json);
-		else if (*in->pos == '\\' && own_table_take_marker(&json.table))
+		else if (*in->pos == '\\' && exported_rows_take_marker(&json.table))
 			in->place++;
 		else
 			read_between(&json);
@@ -165,7 +165,7 @@ own_json_read(struct input *in, struct sink *out)
 	buf_free(&json.object);
 	buf_free(&json.text);
 	mem_free(json.values);
-	return own_table_finish(&json.table);
+	return exported_rows_finish(&json.table);
 }
 
 const struct reader jsonl_reader = {

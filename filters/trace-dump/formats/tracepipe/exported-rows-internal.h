@@ -4,7 +4,7 @@
 
 #include "containers/json/json-scan.h"
 
-struct own_table {
+struct exported_rows {
 	struct input *in;
 	struct sink *out;
 	int width, kind_col, ts_col, args_col;
@@ -18,19 +18,19 @@ struct own_table {
 };
 
 /* True for a column that records of times or a summary have, and a vendor's table has not. */
-bool own_table_knows(struct str column);
+bool exported_rows_knows(struct str column);
 /* True for TS and the like, which is worth a message of its own. */
-bool own_table_is_misspelled(struct str column);
-struct own_table own_table_start(struct input *in, struct sink *out);
+bool exported_rows_is_misspelled(struct str column);
+struct exported_rows exported_rows_start(struct input *in, struct sink *out);
 /* Each of these notes any error on the input. */
-void own_table_add_column(struct own_table *table, struct str name);
-void own_table_end_header(struct own_table *table);
+void exported_rows_add_column(struct exported_rows *table, struct str name);
+void exported_rows_end_header(struct exported_rows *table);
 /* Give every column its text, in order, and then end the row. */
-void own_table_add_cell(struct own_table *table, int col, struct str text);
-void own_table_end_row(struct own_table *table);
+void exported_rows_add_cell(struct exported_rows *table, int col, struct str text);
+void exported_rows_end_row(struct exported_rows *table);
 /* Takes the last line of a stage that failed, or whose check did, if that is what comes next. */
-bool own_table_take_marker(struct own_table *table);
+bool exported_rows_take_marker(struct exported_rows *table);
 /* Returns what a reader does. */
-int own_table_finish(struct own_table *table);
+int exported_rows_finish(struct exported_rows *table);
 
 #endif

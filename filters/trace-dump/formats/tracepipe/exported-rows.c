@@ -12,30 +12,30 @@
 #define LONGEST_MARKER 128
 
 bool
-own_table_knows(struct str column)
+exported_rows_knows(struct str column)
 {
 	return str_is(column, "ts") || str_is(column, "dur") || str_is(column, "count");
 }
 
 bool
-own_table_is_misspelled(struct str column)
+exported_rows_is_misspelled(struct str column)
 {
 	return column.len == 2 && strncasecmp(column.ptr, "ts", 2) == 0 && !str_is(column, "ts");
 }
 
-struct own_table
-own_table_start(struct input *in, struct sink *out)
+struct exported_rows
+exported_rows_start(struct input *in, struct sink *out)
 {
-	return (struct own_table){.in = in,
-	                          .out = out,
-	                          .kind_col = -1,
-	                          .ts_col = -1,
-	                          .args_col = -1,
-	                          .columns = TABLE_OF(int)};
+	return (struct exported_rows){.in = in,
+	                              .out = out,
+	                              .kind_col = -1,
+	                              .ts_col = -1,
+	                              .args_col = -1,
+	                              .columns = TABLE_OF(int)};
 }
 
 void
-own_table_add_column(struct own_table *table, struct str name)
+exported_rows_add_column(struct exported_rows *table, struct str name)
 {
 	bool fresh;
 
@@ -58,7 +58,7 @@ own_table_add_column(struct own_table *table, struct str name)
 }
 
 void
-own_table_end_header(struct own_table *table)
+exported_rows_end_header(struct exported_rows *table)
 {
 	if (!*table->in->error)
 		sink_set_header(table->out, buf_str(&table->line));
@@ -66,7 +66,7 @@ own_table_end_header(struct own_table *table)
 
 /* Other programs write JSON with spaces and short escapes, which `args` does not have. */
 static void
-add_args(struct own_table *table, struct str text)
+add_args(struct exported_rows *table, struct str text)
 {
 	table->padded.len = 0;
 	buf_add(&table->padded, text);
@@ -80,7 +80,7 @@ add_args(struct own_table *table, struct str text)
 }
 
 void
-own_table_add_cell(struct own_table *table, int col, struct str text)
+exported_rows_add_cell(struct exported_rows *table, int col, struct str text)
 {
 	if (col) {
 		buf_add_char(&table->line, '\t');
@@ -109,14 +109,14 @@ own_table_add_cell(struct own_table *table, int col, struct str text)
 }
 
 void
-own_table_end_row(struct own_table *table)
+exported_rows_end_row(struct exported_rows *table)
 {
 	if (!*table->in->error)
 		sink_put_line(table->out, table->ts, buf_str(&table->line));
 }
 
 bool
-own_table_take_marker(struct own_table *table)
+exported_rows_take_marker(struct exported_rows *table)
 {
 	struct input *in = table->in;
 	struct str rest = input_peek(in, LONGEST_MARKER), line;
@@ -141,7 +141,7 @@ own_table_take_marker(struct own_table *table)
 }
 
 int
-own_table_finish(struct own_table *table)
+exported_rows_finish(struct exported_rows *table)
 {
 	/* A slice may be named so. */
 	if (table->total_line && table->has_dur && table->in->regular && !*table->in->error)

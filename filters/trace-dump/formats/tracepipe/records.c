@@ -19,7 +19,7 @@ records_probe(struct input *in)
 		return true;
 	str_split(&rest, '\n', &header);
 	for (rest = text_trim(header); str_split(&rest, '\t', &name);)
-		if (own_table_knows(name) || own_table_is_misspelled(name))
+		if (exported_rows_knows(name) || exported_rows_is_misspelled(name))
 			return true;
 	return false;
 }
@@ -142,7 +142,7 @@ records_read(struct input *in, struct sink *out)
 
 	/* Such records would stay unsorted; rec_need tells how the name is spelled. */
 	for (int col = 0; ts_col < 0 && col < records->width; col++)
-		if (own_table_is_misspelled(records->columns[col].name))
+		if (exported_rows_is_misspelled(records->columns[col].name))
 			rec_need(records, "ts");
 	lines.records = records;
 	sink_set_header(out, records->line);
