@@ -9,7 +9,7 @@ markup_text(struct str text)
 	static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
 	struct buf safe = {0};
 
-	cell_put_safe(&safe, text);
+	display_put_safe(&safe, text);
 	for (const char *at = buf_cstr(&safe); *at;) {
 		size_t plain = strcspn(at, special);
 

@@ -179,9 +179,9 @@ put_detail(struct timeline *timeline, const struct detail *detail, bool with_nam
 	if (detail->mark.unended)
 		buf_add(figures, STR("never ended"));
 	else
-		cell_put_length(figures, timeline_between(detail->start, detail->mark.end));
+		display_put_length(figures, timeline_between(detail->start, detail->mark.end));
 	buf_add(figures, STR(", from "));
-	cell_put_length(figures, timeline_between(timeline->start, detail->start));
+	display_put_length(figures, timeline_between(timeline->start, detail->start));
 	return svg_box(box, buf_str(&detail->name), buf_str(figures));
 }
 
@@ -219,7 +219,7 @@ summarise(const struct timeline *timeline, struct buf *to)
 	if (timeline->in_ticks)
 		buf_printf(to, "%.0f ticks", length);
 	else
-		cell_put_length(to, length);
+		display_put_length(to, length);
 	if (timeline->start)
 		buf_printf(to, ", from %s %" PRId64, timeline->in_ticks ? "tick" : "ts",
 		           timeline->start);

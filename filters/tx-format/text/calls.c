@@ -185,7 +185,7 @@ void
 calls_put_weight(const struct calls *calls, struct buf *to, int128 weight)
 {
 	if (calls->style == CELL_LENGTH)
-		cell_put_length(to, (double)weight);
+		display_put_length(to, (double)weight);
 	else
 		number_put_whole(to, weight);
 }

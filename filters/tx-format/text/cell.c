@@ -10,8 +10,6 @@
 
 #define ELLIPSIS "\xe2\x80\xa6"
 
-static const char *const units[] = {"ns", "us", "ms", "s"};
-
 enum cell_style
 cell_style(struct str column)
 {
@@ -23,60 +21,11 @@ cell_style(struct str column)
 }
 
 void
-cell_put_length(struct buf *to, double ns)
-{
-	size_t unit = 0;
-
-	for (; unit + 1 < LENGTH(units) && fabs(ns) >= (unit ? 999.995 : 999.5); unit++)
-		ns /= 1000;
-	buf_printf(to, "%.*f %s", unit ? 2 : 0, ns, units[unit]);
-}
-
-/* Moments keep every digit, since only their last ones differ. */
-static void
-put_moment(struct buf *to, int128 ns)
-{
-	size_t unit = 0;
-
-	for (int128 size = ns < 0 ? -ns : ns; unit + 1 < LENGTH(units) && size >= 1000;
-	     size /= 1000)
-		unit++;
-	number_put_fixed(to, ns, 3 * (int)unit);
-	buf_printf(to, " %s", units[unit]);
-}
-
-/* Marks that reorder text could make a name read as another, and XML has no U+FFFE. */
-static bool
-is_unsafe(uint32_t code)
-{
-	return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-	       (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
-}
-
-void
-cell_put_safe(struct buf *to, struct str text)
-{
-	while (text.len) {
-		uint32_t code = 0;
-		size_t plain = text_plain_prefix(text, '\\'),
-		       len = plain ? plain : text_decode(text, &code);
-
-		if (plain || (len && !is_unsafe(code)))
-			buf_add_bytes(to, text.ptr, len);
-		else if (len)
-			buf_printf(to, "\\u%04x", code);
-		else
-			text_put_utf8(to, 0xfffd);
-		text = str_after(text, MAX(len, 1));
-	}
-}
-
-void
 cell_put_text(struct buf *to, struct str field)
 {
 	struct buf scratch = {0};
 
-	cell_put_safe(to, text_of_field(field, &scratch));
+	display_put_safe(to, text_of_field(field, &scratch));
 	buf_free(&scratch);
 }
 
@@ -86,15 +35,15 @@ cell_put(struct buf *to, struct str field, enum cell_style style)
 	struct number number;
 
 	if (style == CELL_TEXT || !number_parse(field, &number)) {
-		cell_put_safe(to, field);
+		display_put_safe(to, field);
 		return false;
 	}
 	double value = number_double(number);
 
 	if (style == CELL_MOMENT && !number.is_real)
-		put_moment(to, number.whole);
+		display_put_moment(to, number.whole);
 	else if (style == CELL_LENGTH && isfinite(value))
-		cell_put_length(to, value);
+		display_put_length(to, value);
 	else if (style == CELL_PERCENT || style == CELL_CHANGE)
 		buf_printf(to, "%s%.2f%s", style == CELL_CHANGE && value > 0 ? "+" : "", value,
 		           isfinite(value) ? "%" : "");

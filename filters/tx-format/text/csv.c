@@ -61,7 +61,7 @@ text_of(struct str field, bool is_args, struct scratch *scratch)
 		return utf8_valid(text_of_field(field, &scratch->text), &scratch->valid,
 		                  &scratch->text);
 	scratch->valid.len = 0;
-	cell_put_safe(&scratch->valid, field);
+	display_put_safe(&scratch->valid, field);
 	return buf_str(&scratch->valid);
 }
 

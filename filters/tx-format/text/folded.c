@@ -14,7 +14,7 @@ write_folded(struct rec *in, const struct format_options *options)
 			while (path.len && path.ptr[--path.len] != ';')
 				;
 		buf_add_char(&path, ';');
-		cell_put_safe(&path, call->name);
+		display_put_safe(&path, call->name);
 		depth++;
 		if (!call->self)
 			continue;

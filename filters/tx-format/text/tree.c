@@ -108,7 +108,7 @@ put_call(struct tree *tree, const struct call *call)
 
 	taken += put_guides(tree, call);
 	tree->text.len = 0;
-	cell_put_safe(&tree->text, call->name);
+	display_put_safe(&tree->text, call->name);
 	cell_put_fitted(&out_buf, buf_str(&tree->text),
 	                tree->width ? MAX(tree->width, taken + NARROWEST_NAME) - taken
 	                            : WIDEST_NAME);
