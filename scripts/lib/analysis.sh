@@ -58,13 +58,6 @@ limit_option() {
 	[ ${#rows} -le 18 ] || die "$1 '$2': expected at most 18 digits"
 }
 
-# As make_tmp, for a script whose output may be records: in trouble they end as a filter's do.
-start_output() {
-	make_tmp
-	trap 'status=$?; rm -rf "$tmp"; [ $status -ne 2 ] || [ -z "$records" ] || [ -t 1 ] ||
-		(say "\\!$tool: failed") || :; exit $status' EXIT
-}
-
 # A table under a title, with a blank line before any but the first.
 table() {
 	say ${tables_shown:+""} "$1"

@@ -16,10 +16,19 @@ else
 fi
 export LC_ALL PATH
 
-# These fail with 1 on a full disk, which set -e would pass on as a check that failed.
-for writer in cat head cp mv; do
-	eval "$writer() { command $writer \"\$@\" || return \$((\$? > 2 ? \$? : 2)); }"
-done
+# However the script ends, $tmp and $partial_file go away. Only fail_check gives status 1, though cat
+# and cp give it on a full disk. If $records is set, a failure ends them as it ends a filter's.
+tmp='' partial_file='' records='' check_failed=''
+finish() {
+	ending=$?
+	rm -rf -- ${tmp:+"$tmp"} ${partial_file:+"$partial_file"}
+	case $ending:$check_failed in 0:* | 1:yes | 141:*) ;; *) ending=2 ;; esac
+	[ $ending -ne 2 ] || [ -z "$records" ] || [ -z "$tmp" ] || [ -t 1 ] || (say "\\!$tool: failed") || :
+	exit $ending
+}
+trap finish EXIT
+trap 'exit 2' HUP INT TERM
+trap 'exit 141' PIPE
 
 is_piped() {
 	[ -p /dev/stdout ] || [ -S /dev/stdout ]
@@ -28,18 +37,18 @@ is_piped() {
 # Runs a command that can fail only to write. A closed pipe ends the script quietly, also where
 # SIGPIPE was ignored at its start, which a shell cannot undo.
 writing() {
-	if is_piped; then command "$@" 2>/dev/null || exit 141; else command "$@" || return 2; fi
+	if is_piped; then "$@" 2>/dev/null || exit 141; else "$@" || return 2; fi
 }
 
 # Standard output is written only by the filters, and through these.
-echo() { writing echo "$@"; }
-printf() { writing printf "$@"; }
-say() { printf '%s\n' "$@"; }
+say() { writing printf '%s\n' "$@"; }
 say_file() { writing cat <"$1"; }
 
-# As a filter ends its records after a failed check, so that the pipeline fails at its end.
-say_check_failed() {
-	if is_piped; then say "\\!$tool: check failed"; fi
+# Exits 1. Records on a pipe end as a filter's do, so that the pipeline fails at its end.
+fail_check() {
+	if [ -n "$records" ] && is_piped; then say "\\!$tool: check failed"; fi
+	check_failed=yes
+	exit 1
 }
 
 note() {
@@ -54,7 +63,7 @@ die() {
 # For an option that the script's own `case` does not take.
 other_option() {
 	case $1 in
-	-h | --help) printf 'usage: %s %s\nSee %s(1).\n' "$tool" "$usage" "$tool" ;;
+	-h | --help) say "usage: $tool $usage" "See $tool(1)." ;;
 	--version) version=$(trace-dump --version) && say "$tool ${version#* }" || exit 2 ;;
 	*) die "unknown option $1; try --help" ;;
 	esac
@@ -73,12 +82,7 @@ need_count() {
 	esac
 }
 
-# Makes $tmp, a folder that goes away however the script ends.
 make_tmp() {
-	tmp=
-	trap 'rm -rf "$tmp"' EXIT
-	trap 'exit 2' HUP INT TERM
-	trap 'exit 141' PIPE
 	tmp=$(mktemp -d "${TMPDIR:-/var/tmp}/tracepipe.XXXXXX") ||
 		die "cannot make a folder in ${TMPDIR:-/var/tmp}; set TMPDIR to another"
 }

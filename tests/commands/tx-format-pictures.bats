@@ -135,8 +135,8 @@ need_browser() {
 @test "the parts of a report fail if their input did" {
 	cat >report <<-'EOF'
 		usage=- here=$1
-		. "$here/tracepipe.sh"
-		. "$here/report-html.sh"
+		. "$here/lib/tracepipe.sh"
+		. "$here/lib/report-html.sh"
 		shift
 		"$@"
 	EOF

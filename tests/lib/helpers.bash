@@ -43,3 +43,9 @@ need_data() {
 property() {
 	python3 "$TESTS/property/$1.py" "${@:2}"
 }
+
+# Work of each class on two streams, with a gap and an overlap, and two records that are no work.
+work_records() {
+	tsv 'ts|dur|device|track|class|step|launch_ts' '0|10|0|a|compute|1|' '5|15|0|b|comm|1|' '6|99|0|c|sync|1|' \
+		'18|7|0|a|memory|2|3' '40|10|0|a|compute|2|30' '45|2|0|b|comm|2|' '90|1|||api||'
+}
