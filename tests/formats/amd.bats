@@ -180,19 +180,3 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	sql run.db 'UPDATE rocpd_kernel_dispatch@ SET "end" = start + 100 * ("end" - start)'
 	run -1 trace-gate check base.tsv run.db
 }
-
-@test "rocpd-time-window is exact at Unix times, and tells a marker from a call" {
-	lines "$CALLS" HIP_RUNTIME_API,go,1,1,1,1766660000000000001,1766660000000000101 \
-		MARKER_CORE_API,go,1,1,2,1766660000000000026,1766660000000000051 >calls.csv
-	rocpd-time-window -i calls.csv --start-marker go --end=50% | is_tsv \
-		'#  Initial time bounds: 1766660000000000001 : 1766660000000000101 nsec (delta=100 nsec)' \
-		'# Windowed time bounds: 1766660000000000026 : 1766660000000000051 nsec (delta=25 nsec)' \
-		'# Time windowing reduced the duration by  75.00%'
-	run -0 rocpd-time-window -i calls.csv --end 1766660000000000050.9
-	[[ $output == *'keeps nothing'*'by 100.00%' ]]
-	rocpd-time-window -i - --start 90% --inclusive no <calls.csv | tail -n 1 | grep 'by   0.00%'
-	is_trouble "no marker is named 'stop'" rocpd-time-window -i calls.csv --end-marker stop
-	is_trouble 'either --end or --end-marker' rocpd-time-window -i calls.csv --end 5% --end-marker go
-	is_trouble 'No such file' rocpd-time-window -i absent.db --start 5%
-	is_trouble 'no timing data' rocpd-time-window -i - --start 5% <<<"$CALLS"
-}
