@@ -156,7 +156,7 @@ add_member(struct job *job, struct span span)
 }
 
 static void
-run(struct job *job)
+nest_records(struct job *job)
 {
 	struct nester *nester = &job->nester;
 	size_t since_sweep = 0;
@@ -251,7 +251,7 @@ main(int argc, char **argv)
 	find_columns(&job);
 	if (!job.counting)
 		rec_pass_header(job.in);
-	run(&job);
+	nest_records(&job);
 	if (job.counting)
 		write_counts(&job);
 	return rec_close(job.in);

@@ -33,7 +33,7 @@ struct job {
 	int status_col;
 	struct table rows;
 	struct buf lines;
-	struct sorter *new_keys; /* spooled, so that memory follows the baseline alone */
+	struct sorter *new_keys; /* may go to disk, so that memory follows the baseline alone */
 	struct arena names;
 };
 

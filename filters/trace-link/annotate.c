@@ -1,10 +1,10 @@
-/* Adds the columns. Records are spooled until what they wait for has come along the links. */
+/* Adds the columns. Records are held until what they wait for has come along the links. */
 #include "mem.h"
 #include "msg.h"
 #include "propagate.h"
 #include "spill/disk-list.h"
 
-/* The first byte of a spooled line. */
+/* The first byte of a held line. */
 enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };
 
 struct annotator {
@@ -54,7 +54,7 @@ set_columns(const struct annotator *annotator, const struct context *context, bo
 }
 
 static void
-spool_finished(struct annotator *annotator, const struct context *context, bool on_device)
+hold_finished(struct annotator *annotator, const struct context *context, bool on_device)
 {
 	struct buf *line = &annotator->line;
 
@@ -66,7 +66,7 @@ spool_finished(struct annotator *annotator, const struct context *context, bool 
 }
 
 static void
-spool_waiting(struct annotator *annotator, char state)
+hold_waiting(struct annotator *annotator, char state)
 {
 	struct str line = annotator->linker->in->line;
 	char *at = disk_list_add(annotator->lines, line.len + 2);
@@ -81,9 +81,9 @@ static void
 take_device_record(struct annotator *annotator)
 {
 	if (propagate_add_device(annotator->propagation, annotator->waiting + 1))
-		spool_waiting(annotator, WAITS_ON_DEVICE);
+		hold_waiting(annotator, WAITS_ON_DEVICE);
 	else
-		spool_finished(annotator, &(struct context){0}, true);
+		hold_finished(annotator, &(struct context){0}, true);
 }
 
 static void
@@ -98,9 +98,9 @@ take_host_record(struct annotator *annotator, struct span span)
 		propagate_add_host(annotator->propagation, waits ? annotator->waiting + 1 : 0,
 		                   &context);
 	if (waits)
-		spool_waiting(annotator, WAITS_ON_HOST);
+		hold_waiting(annotator, WAITS_ON_HOST);
 	else
-		spool_finished(annotator, &context, false);
+		hold_finished(annotator, &context, false);
 }
 
 static void

@@ -105,7 +105,7 @@ stream(struct job *job)
 
 /* Bounds that depend on the trace are known only at its end. */
 static void
-spool_and_replay(struct job *job, size_t memory)
+hold_and_replay(struct job *job, size_t memory)
 {
 	struct disk_list *held = disk_list_new(memory);
 	struct rec *in = job->in;
@@ -202,7 +202,7 @@ main(int argc, char **argv)
 	if (streams)
 		stream(&job);
 	else
-		spool_and_replay(&job, memory);
+		hold_and_replay(&job, memory);
 	if (!job.windows.count)
 		table_get(&job.windows, STR(""), NULL);
 	for (size_t i = 0; i < job.windows.count; i++) {

@@ -28,6 +28,6 @@ load ../lib/helpers
 	is_trouble ":3: records are not in ts order; put trace-sort" trace-depth <(tsv 'ts|dur' '5|1' '4|1')
 }
 
-@test "depth, self, parent, stack and row agree with a naive model, also when they spool" {
+@test "depth, self, parent, stack and row agree with a naive model, also when they overflow to disk" {
 	property depth
 }

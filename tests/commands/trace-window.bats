@@ -63,7 +63,7 @@ keeps() {
 	is_trouble ":2: ts is '9223372036854775808'" trace-window <(tsv ts 9223372036854775808)
 }
 
-@test "windows agree with a naive model, also when they spool" {
+@test "windows agree with a naive model, also when they overflow to disk" {
 	property window
 }
 

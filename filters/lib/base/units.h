@@ -45,7 +45,7 @@ cli_parser units_size;     /* size_t bytes, from a number with K, M or G */
 #define MEMORY_OPTION(target)                                                                      \
 	{                                                                                          \
 		'S', "buffer-size=size", units_size, target,                                       \
-			"memory to use before spooling to $TMPDIR"                                 \
+			"memory to use before writing to $TMPDIR"                                  \
 	}
 
 #endif

@@ -1,10 +1,22 @@
 /* Parses expressions by precedence climbing. */
 #include <ctype.h>
 
-#include "expr/expr-words.h"
+#include "base/units.h"
+#include "expr/expr-internal.h"
 #include "mem.h"
+#include "msg.h"
+#include "record/columns.h"
 #include "text/pattern.h"
 #include "text/text.h"
+
+#define MAX_NESTING 1000
+
+struct parser {
+	struct expr *expr;
+	const char *text, *at;
+	int nesting;
+	struct buf scratch;
+};
 
 enum level { LEVEL_OR, LEVEL_AND, LEVEL_COMPARE, LEVEL_SUM, LEVEL_PRODUCT };
 
@@ -44,6 +56,185 @@ static const struct function {
 };
 
 static struct node *parse_choice(struct parser *parser);
+
+static _Noreturn void
+parser_fail(const struct parser *parser, const char *cause)
+{
+	msg_fail("expression '%.*s': character %td: %s", STR_SHOWN(str_from(parser->text)),
+	         parser->at - parser->text + 1, cause);
+}
+
+/* The next character that is not white space. */
+static char
+parser_peek(struct parser *parser)
+{
+	while (isspace((unsigned char)*parser->at))
+		parser->at++;
+	return *parser->at;
+}
+
+static bool
+parser_take(struct parser *parser, char c)
+{
+	bool found = parser_peek(parser) == c;
+
+	parser->at += found;
+	return found;
+}
+
+static void
+parser_expect(struct parser *parser, char c, const char *cause)
+{
+	if (!parser_take(parser, c))
+		parser_fail(parser, cause);
+}
+
+/* A node that the expression owns. Unused operands are NULL. */
+static struct node *
+make_node(struct parser *parser, enum op op, struct node *first, struct node *second,
+          struct node *third)
+{
+	struct expr *expr = parser->expr;
+	struct node *node = arena_alloc(&expr->arena, sizeof *node);
+
+	*node = (struct node){.op = op, .operands = {first, second, third}, .next = expr->nodes};
+	for (size_t i = 0; i < LENGTH(node->operands) && node->operands[i]; i++)
+		node->height = MAX(node->height, node->operands[i]->height + 1);
+	if (node->height > MAX_NESTING)
+		parser_fail(parser, "more than 1000 operators deep");
+	return expr->nodes = node;
+}
+
+/* Other escapes stay as they are, so that "\." reaches a regular expression whole. */
+static struct str
+parse_string(struct parser *parser)
+{
+	const char *start = parser->at;
+
+	for (; *parser->at != '"'; parser->at++) {
+		parser->at += parser->at[0] == '\\' && parser->at[1];
+		if (!*parser->at)
+			parser_fail(parser, "the string has no closing quote");
+	}
+	struct buf *scratch = &parser->scratch;
+
+	return arena_keep(&parser->expr->arena,
+	                  text_of_json(str_between(start, parser->at++), scratch));
+}
+
+static bool
+is_word_byte(char c)
+{
+	return isalnum((unsigned char)c) || c == '_' || c == '.' || (unsigned char)c >= 0x80;
+}
+
+static struct node *
+parse_number(struct parser *parser)
+{
+	struct node *node = make_node(parser, OP_CONSTANT, NULL, NULL, NULL);
+	const char *end = parser->at;
+	int64_t ns;
+
+	while (is_word_byte(*end) || ((*end == '-' || *end == '+') && (end[-1] | 0x20) == 'e'))
+		end++;
+	node->constant.type = VALUE_NUMBER;
+	if (end[-1] == 's' && units_time(str_between(parser->at, end), &ns))
+		node->constant.number = number_whole(ns);
+	else if (!number_parse(str_between(parser->at, end), &node->constant.number))
+		parser_fail(parser, "not a number, or a time in ns, us, ms or s");
+	parser->at = end;
+	return node;
+}
+
+/* A key as `args` writes it. */
+static struct str
+escaped_key(struct parser *parser, struct str key)
+{
+	parser->scratch.len = 0;
+	text_put_json(&parser->scratch, key);
+	return arena_keep(&parser->expr->arena,
+	                  (struct str){parser->scratch.ptr + 1, parser->scratch.len - 2});
+}
+
+/* Reads steps such as `.a.b[0]`, up to one in the form `["key"]`. */
+static struct str
+parse_path(struct parser *parser)
+{
+	const char *start = parser->at;
+
+	while (*parser->at == '.' ||
+	       (*parser->at == '[' && isdigit((unsigned char)parser->at[1]))) {
+		if (*parser->at == '[') {
+			parser->at += 1 + strspn(parser->at + 1, "0123456789");
+			if (*parser->at != ']')
+				parser_fail(parser, "expected ]");
+			parser->at++;
+		} else if (!is_word_byte(parser->at[1])) {
+			parser_fail(parser, "expected a key after the dot");
+		}
+		while (is_word_byte(*parser->at) && (parser->at[-1] != ']' || *parser->at == '.'))
+			parser->at++;
+	}
+	return arena_keep(&parser->expr->arena, str_between(start, parser->at));
+}
+
+static struct node *
+parse_args(struct parser *parser, struct node *node)
+{
+	for (;;) {
+		struct str path = parse_path(parser);
+
+		if (path.len) {
+			node = make_node(parser, OP_ARG_PATH, node, NULL, NULL);
+			node->constant.text = path;
+		}
+		if (!parser_take(parser, '['))
+			return node;
+		parser_expect(parser, '"', "expected a key in double quotes, or an index");
+		node = make_node(parser, OP_ARG_KEY, node, NULL, NULL);
+		node->constant.text = escaped_key(parser, parse_string(parser));
+		parser_expect(parser, ']', "expected ]");
+	}
+}
+
+static struct node *
+column(struct parser *parser, struct str name)
+{
+	struct node *node = make_node(parser, OP_COLUMN, NULL, NULL, NULL);
+
+	node->col = rec_need(parser->expr->in, arena_keep(&parser->expr->arena, name).ptr);
+	node->is_time = columns_is_time(name);
+	node->is_args = str_is(name, "args");
+	return node;
+}
+
+static struct str
+parse_word(struct parser *parser)
+{
+	const char *start = parser->at;
+
+	while (is_word_byte(*parser->at))
+		parser->at++;
+	return str_between(start, parser->at);
+}
+
+/* What the word just taken stands for: a column, a path into args, or inf. */
+static struct node *
+parse_variable(struct parser *parser, struct str word)
+{
+	struct rec *in = parser->expr->in;
+	struct str name = arena_keep(&parser->expr->arena, word);
+
+	if (str_is(name, "args") || (str_starts(name, "args.") && rec_find(in, name.ptr) < 0)) {
+		parser->at = word.ptr + strlen("args");
+		return parse_args(parser, column(parser, STR("args")));
+	}
+	if (str_is(name, "inf") && rec_find(in, "inf") < 0) {
+		parser->at = word.ptr;
+		return parse_number(parser);
+	}
+	return column(parser, name);
+}
 
 static struct node *
 condition(const struct parser *parser, struct node *node)
@@ -113,11 +304,10 @@ parse_call(struct parser *parser, struct str name)
 			parser_expect(parser, ',', "expected a comma and another argument");
 		operands[i] = parse_choice(parser);
 	}
-	struct node *node =
-		parser_make(parser, function->op, operands[0], operands[1], operands[2]);
+	struct node *node = make_node(parser, function->op, operands[0], operands[1], operands[2]);
 
 	while ((node->op == OP_MIN || node->op == OP_MAX) && parser_take(parser, ','))
-		node = parser_make(parser, node->op, node, parse_choice(parser), NULL);
+		node = make_node(parser, node->op, node, parse_choice(parser), NULL);
 	parser_expect(parser, ')', "expected ) after the arguments");
 	return finish_call(parser, node);
 }
@@ -125,9 +315,9 @@ parse_call(struct parser *parser, struct str name)
 static struct node *
 parse_name(struct parser *parser)
 {
-	struct str name = parser_word(parser);
+	struct str name = parse_word(parser);
 
-	return parser_take(parser, '(') ? parse_call(parser, name) : parser_variable(parser, name);
+	return parser_take(parser, '(') ? parse_call(parser, name) : parse_variable(parser, name);
 }
 
 static struct node *
@@ -136,24 +326,24 @@ parse_operand(struct parser *parser)
 	char c = parser_peek(parser);
 	struct node *node;
 
-	if (++parser->nesting > PARSER_MAX_NESTING)
+	if (++parser->nesting > MAX_NESTING)
 		parser_fail(parser, "nested more than 1000 deep");
 	if (parser_take(parser, '(')) {
 		node = parse_choice(parser);
 		parser_expect(parser, ')', "expected )");
 	} else if (parser_take(parser, '!')) {
-		node = parser_make(parser, OP_NOT, condition(parser, parse_operand(parser)), NULL,
-		                   NULL);
+		node = make_node(parser, OP_NOT, condition(parser, parse_operand(parser)), NULL,
+		                 NULL);
 	} else if (parser_take(parser, '-')) {
-		node = parser_make(parser, OP_NEGATE, numeric(parser, parse_operand(parser)), NULL,
-		                   NULL);
+		node = make_node(parser, OP_NEGATE, numeric(parser, parse_operand(parser)), NULL,
+		                 NULL);
 	} else if (parser_take(parser, '"')) {
-		node = parser_make(parser, OP_CONSTANT, NULL, NULL, NULL);
-		node->constant.text = parser_string(parser);
+		node = make_node(parser, OP_CONSTANT, NULL, NULL, NULL);
+		node->constant.text = parse_string(parser);
 		node->constant.type = node->constant.text.len ? VALUE_STRING : VALUE_ABSENT;
 	} else if (isdigit((unsigned char)c) || c == '.') {
-		node = parser_number(parser);
-	} else if (parser_is_word_byte(c)) {
+		node = parse_number(parser);
+	} else if (is_word_byte(c)) {
 		node = parse_name(parser);
 	} else {
 		parser_fail(parser, c == '\'' || c == '/'
@@ -180,7 +370,7 @@ is_plain_equality(struct parser *parser, const struct node *node)
 static struct node *
 combine(struct parser *parser, const struct infix *infix, struct node *left, struct node *right)
 {
-	struct node *node = parser_make(parser, infix->op, left, right, NULL);
+	struct node *node = make_node(parser, infix->op, left, right, NULL);
 
 	if (infix->level < LEVEL_COMPARE) {
 		condition(parser, left);
@@ -199,7 +389,7 @@ combine(struct parser *parser, const struct infix *infix, struct node *left, str
 	} else if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) &&
 	           is_plain_equality(parser, node)) {
 		node->op = OP_FIELD_IS;
-		return infix->op == OP_EQUAL ? node : parser_make(parser, OP_NOT, node, NULL, NULL);
+		return infix->op == OP_EQUAL ? node : make_node(parser, OP_NOT, node, NULL, NULL);
 	}
 	return node;
 }
@@ -237,7 +427,7 @@ parse_choice(struct parser *parser)
 	struct node *otherwise = parse_choice(parser);
 
 	parser->nesting--;
-	return parser_make(parser, OP_CHOOSE, condition(parser, test), then, otherwise);
+	return make_node(parser, OP_CHOOSE, condition(parser, test), then, otherwise);
 }
 
 static struct expr *

@@ -1,12 +1,15 @@
-/* A segment is a row of packed blocks, each after its length. */
-#include "spill/block-file.h"
+/* A segment is a row of blocks, each its packed length, its plain length and its LZ4 data. */
+#include "spill/block-file-internal.h"
 
+#include <lz4.h>
 #include <unistd.h>
 
-#include "spill/pack.h"
+#include "mem.h"
+#include "msg.h"
 #include "spill/scratch.h"
 
 #define WRITE_BLOCK ((size_t)256 * 1024)
+#define ACCELERATION 1
 
 static void
 write_pending(struct block_file *file, size_t len)
@@ -22,15 +25,19 @@ write_pending(struct block_file *file, size_t len)
 void
 block_file_pack(struct block_file *file)
 {
-	size_t start = file->pending.len;
-	uint32_t len = 0;
+	struct block_header header = {.plain_len = (int)file->plain.len};
 
 	if (!file->plain.len)
 		return;
-	buf_add_bytes(&file->pending, &len, sizeof len);
-	pack_items(&file->pending, buf_str(&file->plain));
-	len = (uint32_t)(file->pending.len - start - sizeof len);
-	memcpy(file->pending.ptr + start, &len, sizeof len);
+	if (file->plain.len > LZ4_MAX_INPUT_SIZE)
+		msg_fail("a record is too large for a temporary file");
+	int room = LZ4_compressBound(header.plain_len);
+	char *at = buf_room(&file->pending, sizeof header + (size_t)room);
+
+	header.packed_len = LZ4_compress_fast(file->plain.ptr, at + sizeof header, header.plain_len,
+	                                      room, ACCELERATION);
+	memcpy(at, &header, sizeof header);
+	file->pending.len += sizeof header + (size_t)header.packed_len;
 	file->plain.len = 0;
 	/* Whole, aligned blocks spare the kernel from clearing pages that it then fills. */
 	if (file->pending.len >= WRITE_BLOCK)
@@ -50,25 +57,29 @@ block_file_end_segment(struct block_file *file, uint64_t start)
 bool
 block_file_refill(struct block_file *file, struct segment *segment)
 {
-	const size_t header = sizeof segment->next_len;
+	const size_t header = sizeof segment->next;
 
 	segment->at = segment->items.len = 0;
 	if (segment->offset == segment->end) {
 		buf_free(&segment->items);
 		return false;
 	}
-	if (!segment->next_len)
-		scratch_read(file->fd, &segment->next_len, header, segment->offset);
-	size_t len = segment->next_len;
-	/* The next block's length comes with this one. */
+	if (!segment->next.packed_len)
+		scratch_read(file->fd, &segment->next, header, segment->offset);
+	size_t len = (size_t)segment->next.packed_len;
+	int plain_len = segment->next.plain_len;
+	/* The next block's header comes with this one. */
 	size_t more = segment->offset + header + len < segment->end ? header : 0;
 	char *packed = buf_room(&file->packed, len + more);
 
 	scratch_read(file->fd, packed, len + more, segment->offset + header);
-	memcpy(&segment->next_len, packed + len, more);
+	memcpy(&segment->next, packed + len, more);
 	segment->offset += header + len;
-	buf_room(&segment->items, file->block);
-	unpack_items(&segment->items, (struct str){packed, len});
+	char *items = buf_room(&segment->items, MAX(file->block, (size_t)plain_len));
+
+	if (LZ4_decompress_safe(packed, items, (int)len, plain_len) != plain_len)
+		msg_fail("a temporary file was damaged; check the disk of $TMPDIR");
+	segment->items.len = (size_t)plain_len;
 	return true;
 }
 

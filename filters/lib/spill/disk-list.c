@@ -1,10 +1,10 @@
 #include "spill/disk-list.h"
 
 #include "mem.h"
-#include "spill/block-file.h"
+#include "spill/block-file-internal.h"
 
-/* Large, since the first item of each size in a block is not packed. */
-#define BLOCK ((size_t)256 * 1024)
+/* LZ4 looks back no further than this. */
+#define BLOCK ((size_t)64 * 1024)
 
 /* The first items stay in memory, as if they were the block of `segment` that was read last. */
 struct disk_list {

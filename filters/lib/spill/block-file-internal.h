@@ -1,8 +1,29 @@
 /* Segments of items in a temporary file, for the sorter and the disk list. */
-#ifndef BLOCK_FILE_H
-#define BLOCK_FILE_H
+#ifndef BLOCK_FILE_INTERNAL_H
+#define BLOCK_FILE_INTERNAL_H
 
-#include "spill/keyed-item.h"
+#include "buf.h"
+
+/* An item, in memory and on disk, is this header and then `len` bytes. */
+struct item_header {
+	uint64_t key;
+	uint32_t tie, len;
+};
+
+static inline struct item_header
+item_header(const char *item)
+{
+	struct item_header header;
+
+	memcpy(&header, item, sizeof header);
+	return header;
+}
+
+static inline size_t
+item_size(const char *item)
+{
+	return sizeof(struct item_header) + item_header(item).len;
+}
 
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct block_file {
@@ -13,9 +34,14 @@ struct block_file {
 	struct buf packed;         /* the block being read */
 };
 
+struct block_header {
+	int packed_len, plain_len;
+};
+
+/* Blocks that were written together, and the place of their reader. */
 struct segment {
-	uint64_t offset, end; /* of the blocks that are left */
-	uint32_t next_len;    /* of the first of them; 0 until it is known */
+	uint64_t offset, end;     /* of the blocks that are left */
+	struct block_header next; /* of the first of them; zeroed until it is known */
 	struct buf items;
 	size_t at;
 };
