@@ -4,6 +4,8 @@
 #include "msg.h"
 #include "record/records.h"
 #include "record/span.h"
+#include "spill/disk-list.h"
+#include "spill/sorter.h"
 #include "stat.h"
 
 void
@@ -77,6 +79,8 @@ summarise(struct stat_job *job)
 				stat_hold_value(job, group, i, value);
 		}
 		unended += open;
+		if (job->records)
+			disk_list_add_line(job->records, in->line);
 	}
 	return unended;
 }
@@ -96,7 +100,7 @@ read_records(struct stat_job *job, const char *keys, const char *values)
 	stat_start(job);
 	span_warn_unended(summarise(job));
 	if (job->values)
-		stat_find_percentiles(job);
+		stat_rank_values(job);
 }
 
 int
@@ -104,33 +108,48 @@ main(int argc, char **argv)
 {
 	const char *keys = NULL, *values = NULL, *percentiles = NULL;
 	int64_t limit = INT64_MAX;
-	size_t memory = SMALL_MEMORY;
-	bool merging = false;
+	struct stat_job job = {.memory = SMALL_MEMORY};
+	bool merging = false, each = false;
 	const struct cli_option options[] = {
 		{'g', "group=cols", cli_text, &keys,
 	         "columns to group by (default class,name); '' for none"},
 		{0, "value=cols", cli_text, &values, "columns to summarise (default dur)"},
 		{'p', "percentiles=list", cli_text, &percentiles,
 	         "add exact percentiles, such as 50,99"},
+		{0, "median", cli_flag, &job.medians,
+	         "add the median, and the median deviation from it"},
+		{0, "each", cli_flag, &each, "write every record, with the figures of its group"},
 		{'n', "limit=n", cli_count, &limit, "keep only the n largest totals"},
 		{'m', "merge", cli_flag, &merging, "combine earlier outputs of trace-stat"},
-		MEMORY_OPTION(&memory),
+		MEMORY_OPTION(&job.memory),
 		{0},
 	};
 	char **files = cli_parse(
-		argc, argv, "[-m] [-g cols] [--value cols] [-p list] [-n n] [file ...]", options);
-	struct stat_job job = {0};
+		argc, argv,
+		"[-m] [-g cols] [--value cols] [-p list] [--median] [--each | -n n] [file ...]",
+		options);
 
 	if (merging && (percentiles || values))
 		msg_fail(values ? "--merge takes its columns from its input, not from --value"
 		                : "percentiles cannot be merged; compute them from the records");
+	if (merging && job.medians)
+		msg_fail("medians cannot be merged; compute them from the records");
+	if (each && (merging || limit != INT64_MAX))
+		msg_fail("--each writes every record, so it cannot go with --merge or --limit");
 	if (percentiles)
-		stat_want_percentiles(&job, percentiles, memory);
+		stat_want_percentiles(&job, percentiles);
+	if (percentiles || job.medians)
+		job.values = sorter_new(job.memory);
+	if (each)
+		job.records = disk_list_new(job.memory);
 	job.in = records_open(files);
 	if (merging)
 		stat_merge(&job, keys);
 	else
 		read_records(&job, keys, values ? values : "dur");
-	stat_report(&job, limit);
+	if (each)
+		stat_report_each(&job);
+	else
+		stat_report(&job, limit);
 	return rec_close(job.in);
 }

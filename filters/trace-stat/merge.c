@@ -29,6 +29,9 @@ find_series(struct stat_job *job, int count_col)
 			         "percentiles such as %.*s cannot be merged; compute them from the "
 			         "records",
 			         STR_SHOWN(name));
+		if (str_is(name, "mad") || str_ends(name, "_mad"))
+			rec_fail(job->in,
+			         "medians cannot be merged; compute them from the records");
 		if (str_is(name, "total"))
 			stat_add_series(job, STR("dur"));
 		else if (str_ends(name, "_total"))

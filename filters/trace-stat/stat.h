@@ -14,10 +14,16 @@ struct series {
 	bool is_time, of_slices;
 };
 
+struct middle {
+	struct number median, mad;
+};
+
 struct group {
 	int64_t count; /* records with a value in any series */
 	size_t index;
 	struct number *percentiles; /* for each series, each of those asked for */
+	struct middle *middles;     /* for each series, with --median */
+	struct str fields;          /* its figures as written, with --each */
 	struct figures figures[];
 };
 
@@ -35,7 +41,10 @@ struct stat_job {
 	struct percentile *percentiles;
 	size_t percentile_count;
 	struct table groups;
-	struct sorter *values; /* only for percentiles */
+	bool medians;
+	size_t memory;             /* for each sorter or list */
+	struct sorter *values;     /* only for percentiles and medians */
+	struct disk_list *records; /* only for --each */
 	struct buf value_bytes;
 	struct arena arena;
 };
@@ -49,12 +58,15 @@ void stat_start(struct stat_job *job);
 void stat_merge(struct stat_job *job, const char *keys);
 
 /* percentiles.c */
-void stat_want_percentiles(struct stat_job *job, const char *list, size_t memory);
+void stat_want_percentiles(struct stat_job *job, const char *list);
 void stat_hold_value(struct stat_job *job, const struct group *group, size_t series,
                      struct number value);
-void stat_find_percentiles(struct stat_job *job);
+/* After the last value: finds the percentiles and medians that were asked for. */
+void stat_rank_values(struct stat_job *job);
 
 /* report.c */
 void stat_report(struct stat_job *job, int64_t limit);
+/* Writes the held records, each with the figures of its group. */
+void stat_report_each(struct stat_job *job);
 
 #endif

@@ -56,3 +56,36 @@ records() {
 @test "figures, percentiles and merges agree with a naive model, also on disk" {
 	property summary
 }
+
+@test "--median is the mean of the middle two, rounded only for times" {
+	tsv 'name|dur|n' 'a|1|1' 'a|2|2' 'a|5|5' 'a|90|90' 'b|7|' >in
+	trace-stat --median --value dur,n -p 50 in | trace-cut name,median,mad,p50,n_median,n_mad |
+		is_tsv 'name|median|mad|p50|n_median|n_mad' 'a|4|3|2|3.5|2' 'b|7|0|7||'
+}
+
+@test "--median keeps every digit of a moment" {
+	tsv 'ts' 1700000000000000001 1700000000000000005 | trace-stat -g '' --value ts --median |
+		trace-cut ts_median,ts_mad | is_tsv 'ts_median|ts_mad' '1700000000000000003|2'
+}
+
+@test "--each keeps every record in its place, with empty figures if its group has none" {
+	records | trace-stat --each -g name | cut -f 3,4,6-8 | is_tsv 'name|dur|count|total|pct' \
+		'a|10|3|100|100.00' 'a|21|3|100|100.00' 'a|69|3|100|100.00' 'a|0|3|100|100.00' \
+		'c|0|||' 'c|0|||' 'c|0|||'
+}
+
+@test "--each replaces a column that has the name of a figure" {
+	tsv 'name|count|dur' 'a|7|1' 'a|8|2' | trace-stat --each | cut -f 1-4 |
+		is_tsv 'name|count|dur|total' 'a|2|1|3' 'a|2|2|3'
+}
+
+@test "medians cannot be merged, and --each takes no limit" {
+	records | trace-stat --median >medians
+	is_trouble "medians cannot be merged" trace-stat --merge medians
+	is_trouble "medians cannot be merged" trace-stat --merge --median medians
+	is_trouble "cannot go with --merge or --limit" trace-stat --each -n 1 medians
+}
+
+@test "medians and --each agree with a naive model, also on disk" {
+	property medians
+}
