@@ -16,6 +16,7 @@
 #define PAGE 4096
 
 struct buf out_buf;
+_Thread_local void (*out_marker_holder)(struct str marker, bool fatal);
 static bool terminal, piped, regular, line_open, aborting;
 static size_t written;
 static char failed_line[128], check_line[128];
@@ -129,7 +130,9 @@ out_flush(void)
 void
 out_check_failed(struct str marker)
 {
-	if (marker.len)
+	if (out_marker_holder)
+		out_marker_holder(marker, false);
+	else if (marker.len)
 		snprintf(check_line, sizeof check_line, "%.*s", STR_SHOWN(marker));
 	else
 		snprintf(check_line, sizeof check_line, "\\!%s: check failed", msg_tool);
@@ -151,6 +154,8 @@ out_close(void)
 void
 out_abort(struct str marker)
 {
+	if (out_marker_holder)
+		out_marker_holder(marker, true);
 	while (out_buf.len && out_buf.ptr[out_buf.len - 1] != '\n')
 		out_buf.len--;
 	if (marker.len)

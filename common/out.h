@@ -9,6 +9,9 @@
 /* Append to it with the buf_ functions, then call out_line or out_spill. */
 extern struct buf out_buf;
 
+/* If set, takes this thread's markers to apply later. It does not return from a fatal one. */
+extern _Thread_local void (*out_marker_holder)(struct str marker, bool fatal);
+
 /* Called by cli_parse. */
 void out_open(void);
 bool out_is_terminal(void);

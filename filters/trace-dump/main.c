@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "input/warning.h"
 #include "msg.h"
 #include "plan/two-threads.h"
 
@@ -10,7 +11,7 @@ main(int argc, char **argv)
 {
 	struct sink_options wanted = {.memory = DEFAULT_MEMORY};
 	struct sources sources = {0};
-	const char *format = NULL;
+	const char *format = NULL, *warnings = NULL;
 	const struct cli_option options[] = {
 		{0, "no-args", cli_flag, &wanted.no_args, "leave the args column empty"},
 		{0, "args=keys", cli_text, &wanted.arg_keys, "keep only these members of args"},
@@ -21,6 +22,8 @@ main(int argc, char **argv)
 		{0, "comm=regex", cli_text, &wanted.comm, "more kernel names that are class comm"},
 		{0, "epoch", cli_flag, &wanted.epoch,
 	         "give Unix time, from the base that the file states"},
+		{0, "warnings=file", cli_text, &warnings,
+	         "write repairs, and what was left out, there as records"},
 		MEMORY_OPTION(&wanted.memory),
 		{0},
 	};
@@ -30,10 +33,13 @@ main(int argc, char **argv)
 		msg_fail("no trace given; name a file or folder, or try --help");
 	sources.forced = format ? reader_named(format) : NULL;
 	struct plan plan = plan_make(operands);
+	int warnings_fd = warnings ? warning_open_file(warnings) : -1;
 
 	input_enable_progress();
 	struct sink *later = two_threads_read(&sources, &plan, wanted);
 
+	if (warnings)
+		warning_write_file(warnings_fd, warnings);
 	if (!sources.traces)
 		msg_fail("%s: the folder holds no trace", *operands);
 	msg_progress(NULL);

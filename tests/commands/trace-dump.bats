@@ -69,6 +69,45 @@ in_turn_and_at_once() {
 	grep -q 'long.tsv: its columns differ' said
 }
 
+@test "the marker of a failed run or check, and the warnings, of a later file are not lost on two threads" {
+	python3 "$TESTS/gen/pytorch.py" --steps 40 | trace-dump >a.tsv
+	[ "$(wc -c <a.tsv)" -gt 1100000 ]
+	{ cat a.tsv && echo '\!trace-link: failed'; } >b.tsv
+	in_turn_and_at_once a.tsv b.tsv
+	is_tsv "trace-dump: b.tsv:$(wc -l <b.tsv): the run that wrote this failed" 'status 2' <said
+	[ "$(tail -n 1 got)" = '\!trace-link: failed' ]
+	{ cat a.tsv && echo '\!trace-check: check failed'; } >b.tsv
+	in_turn_and_at_once a.tsv b.tsv
+	is_tsv 'status 1' <said
+	python3 "$TESTS/gen/pytorch.py" --steps 20 | tee c.json | head -c -9 >d.json || true
+	echo more >>c.json
+	trace-dump --salvage --warnings warnings c.json d.json >/dev/null
+	trace-cut source,kind warnings | is_tsv 'source|kind' 'c.json|repaired' 'd.json|cut-off'
+}
+
+@test "--warnings gives each repair, cut and skipped file as a record, whatever the file is called" {
+	mkdir run
+	echo '[{"ph":"X","ts":1,"dur":-1},{"ph":"X","ts":2},{"ph":"X","ts":3}]' >'run/a: 1.json'
+	echo '{"traceEvents":[{"ph":"X","ts":1,"dur":1}' >run/b.json
+	echo '{}' >run/c.json
+	trace-dump --salvage --warnings warnings run 2>said | trace-cut ts | is_tsv ts 1000 1000 2000 3000
+	is_tsv 'source|file|place|kind|count|message' \
+		'run/a: 1.json|run/a: 1.json|byte 1|negative-length|1|a slice ends before it starts; it has dur 0 and args.bad_dur' \
+		'run/a: 1.json|run/a: 1.json|byte 28|repaired|2|an X event has no dur; it was read as never ended' \
+		'run/b.json|run/b.json|byte 42|cut-off|1|the trace is cut off' \
+		'run/c.json|run/c.json||skipped|1|is JSON, but no trace: it has no traceEvents' <warnings
+	[ "$(wc -l <said)" -eq 4 ]
+	trace-dump --warnings warnings "$SAMPLE" >/dev/null
+	is_tsv 'source|file|place|kind|count|message' <warnings
+}
+
+@test "--warnings never overwrites a trace" {
+	cp "$SAMPLE" a.json.gz
+	is_trouble 'a.json.gz: --warnings would overwrite this file' trace-dump --warnings a.json.gz "$SAMPLE"
+	cmp a.json.gz "$SAMPLE"
+	is_trouble 'No space left on device' trace-dump --warnings /dev/full "$SAMPLE"
+}
+
 @test "files and folders are merged by time, and what is no trace is skipped with a note" {
 	mkdir -p run/more
 	trace 3 1 >run/a.json

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "input/path.h"
+#include "input/warning.h"
 #include "mem.h"
-#include "msg.h"
 #include "plan/plan.h"
 
 /* A folder can be spelt in many ways, so the key has its inode. False if it is no plain file. */
@@ -87,7 +87,7 @@ plan_group_runs(struct plan *plan)
 		const struct plan_item *before = &plan->items[kept - 1];
 
 		if (is_same_part(before, &plan->items[i]))
-			msg_note("%s: a copy of %s; skipped", plan->items[i].path, before->path);
+			warning_skip(plan->items[i].path, "a copy of %s", before->path);
 		else
 			plan->items[kept++] = plan->items[i];
 	}

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "input/path.h"
+#include "input/warning.h"
 #include "mem.h"
 #include "msg.h"
 #include "sink/words.h"
@@ -103,7 +104,7 @@ add_path(struct plan *plan, const char *path, bool optional)
 	if (stat(path, &status) != 0)
 		msg_fail("%s: %s", path, strerror(errno));
 	if (!is_new(plan, &status)) {
-		msg_note("%s: skipped: it is among the inputs already", path);
+		warning_skip(path, "it is among the inputs already");
 	} else if (S_ISDIR(status.st_mode)) {
 		add_folder(plan, path);
 		if (!optional && plan->count == before)
@@ -111,7 +112,7 @@ add_path(struct plan *plan, const char *path, bool optional)
 	} else if (S_ISREG(status.st_mode) || !optional) {
 		add_item(plan, (struct plan_item){.path = path, .optional = optional});
 	} else {
-		msg_note("%s: not a regular file; skipped", path);
+		warning_skip(path, "not a regular file");
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "plan/sources.h"
 
+#include "input/warning.h"
 #include "mem.h"
 #include "msg.h"
 #include "sink/sink-internal.h"
@@ -73,6 +74,8 @@ close_file(struct sources *sources, struct file file)
 	const struct input *in = file.in;
 
 	sources->traces += file.reader && !in->foreign;
+	if (*in->error)
+		warning_keep_error(in->foreign ? WARNING_SKIPPED : WARNING_CUT_OFF, in);
 	if (in->foreign && file.optional)
 		msg_note("%s; skipped", in->error);
 	else if (in->foreign || (!file.reader && !(sources->salvage && file.optional)))
@@ -98,6 +101,7 @@ finish_source(struct sink *out, struct input *in)
 static const struct reader *
 read_file(struct sources *sources, const struct plan_item *item)
 {
+	warning_set_source(NULL);
 	struct file file = open_file(sources, item);
 	bool found = false;
 
@@ -205,7 +209,7 @@ sources_read(struct sources *sources, const struct plan *plan)
 
 	for (const struct plan_item *item = plan->items; item < end;) {
 		if (original && original->run == item->run) {
-			msg_note("%s: the same run as %s; skipped", item->path, original->path);
+			warning_skip(item->path, "the same run as %s", original->path);
 			item++;
 			continue;
 		}

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "input/thread.h"
+#include "input/warning.h"
 #include "mem.h"
 #include "msg.h"
 
@@ -14,6 +15,7 @@ struct half {
 	struct sources sources;
 	struct plan plan;
 	struct buf notes; /* each with a NUL after it */
+	struct buf warnings, check_marker, failure_marker;
 	char trouble[MSG_LONGEST];
 	jmp_buf stop;
 };
@@ -30,14 +32,29 @@ hold_message(const char *text, bool fatal)
 	buf_add_bytes(&this_half->notes, text, strlen(text) + 1);
 }
 
+static void
+hold_marker(struct str marker, bool fatal)
+{
+	struct buf *held = fatal ? &this_half->failure_marker : &this_half->check_marker;
+
+	held->len = 0;
+	buf_add(held, marker);
+	if (fatal)
+		longjmp(this_half->stop, 1);
+}
+
 static void *
 read_half(void *half)
 {
 	this_half = half;
 	msg_holder = hold_message;
+	out_marker_holder = hold_marker;
 	if (!setjmp(this_half->stop))
 		sources_read(&this_half->sources, &this_half->plan);
 	msg_holder = NULL;
+	out_marker_holder = NULL;
+	this_half->warnings = warning_records;
+	warning_records = (struct buf){0};
 	return NULL;
 }
 
@@ -85,6 +102,11 @@ join_half(struct sources *sources, const struct half *half)
 		msg_note("%s", half->notes.ptr + at);
 	if (*half->trouble)
 		msg_fail("%s", half->trouble);
+	if (half->failure_marker.len)
+		out_abort(buf_str(&half->failure_marker));
+	if (half->check_marker.len)
+		out_check_failed(buf_str(&half->check_marker));
+	buf_add(&warning_records, buf_str(&half->warnings));
 	sources->failed |= half->sources.failed;
 	sources->traces += half->sources.traces;
 }
@@ -115,5 +137,7 @@ two_threads_read(struct sources *sources, const struct plan *plan, struct sink_o
 		read_half(half);
 	join_half(sources, half);
 	buf_free(&half->notes);
+	buf_free(&half->warnings);
+	buf_free(&half->check_marker);
 	return half->sources.out;
 }

@@ -2,12 +2,14 @@
 #ifndef SINK_INTERNAL_H
 #define SINK_INTERNAL_H
 
+#include "input/warning.h"
 #include "sink/sink.h"
 #include "spill/sorter.h"
 
 #define NO_DEPTH (-1)
 #define NO_LABEL UINT32_MAX
 #define MOST_REPAIRS 32
+#define NEGATIVE_LENGTH "a slice ends before it starts; it has dur 0 and args.bad_dur"
 
 /* A record's place in the output: by time, then `order`, then `serial`. */
 struct position {
@@ -30,8 +32,7 @@ struct sortable {
 
 struct repair {
 	const char *what;
-	struct str where;
-	uint64_t count;
+	struct warning warning;
 };
 
 struct source {

@@ -35,6 +35,7 @@ sink_start_source(struct sink *out, const char *name)
 		.records =
 			out->options.epoch ? sorter_new(out->options.memory * 4 / 9) : out->records,
 	};
+	warning_set_source(out->source.name.ptr);
 }
 
 struct track *
@@ -148,16 +149,20 @@ void
 sink_repair(struct sink *out, const char *what)
 {
 	struct repair *repair = out->source.repairs;
+	const struct input *in = out->source.in;
 	char where[INPUT_MESSAGE];
 
 	while (repair->what && strcmp(repair->what, what) != 0 &&
 	       repair < out->source.repairs + MOST_REPAIRS - 1)
 		repair++;
-	if (!repair->count++) {
-		input_where(out->source.in, where, sizeof where);
-		repair->what = what;
-		repair->where = sink_keep(out, str_from(where));
-	}
+	if (repair->warning.count++)
+		return;
+	input_where(in, where, sizeof where);
+	repair->what = what;
+	repair->warning.kind =
+		strcmp(what, NEGATIVE_LENGTH) == 0 ? WARNING_NEGATIVE_LENGTH : WARNING_REPAIRED;
+	repair->warning.file = sink_keep(out, str_from(in->name)).ptr;
+	repair->warning.place = sink_keep(out, str_from(strrchr(where, ':') + 1)).ptr;
 }
 
 enum event_class
@@ -279,12 +284,8 @@ sink_finish_source(struct sink *out)
 	describe_tracks(out);
 	if (!source->has_header && source->tracks.count)
 		sink_set_header(out, standard_header);
-	for (size_t i = 0; i < MOST_REPAIRS && source->repairs[i].count; i++) {
-		const struct repair *repair = &source->repairs[i];
-
-		msg_note("%s: warning: %s (%" PRIu64 " time%s)", repair->where.ptr, repair->what,
-		         repair->count, repair->count == 1 ? "" : "s");
-	}
+	for (size_t i = 0; i < MOST_REPAIRS && source->repairs[i].what; i++)
+		warning_tell(source->repairs[i].warning, "%s", source->repairs[i].what);
 	if (out->options.epoch)
 		shift_to_epoch(out);
 }

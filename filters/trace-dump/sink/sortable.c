@@ -59,7 +59,7 @@ find_label(struct sink *out, const struct event *event)
 static struct str
 args_with_bad_dur(struct sink *out, const struct event *event)
 {
-	sink_repair(out, "a slice ends before it starts; it has dur 0 and args.bad_dur");
+	sink_repair(out, NEGATIVE_LENGTH);
 	out->args.len = 0;
 	json_add_members(&out->args, event->args);
 	json_add_int(&out->args, "bad_dur", event->dur);

@@ -7,7 +7,7 @@
 #include "containers/json/json-mend.h"
 #include "formats/ascend/msproftx-internal.h"
 #include "input/path.h"
-#include "msg.h"
+#include "input/warning.h"
 #include "text/json.h"
 #include "text/text.h"
 
@@ -42,10 +42,8 @@ load_lines(struct settings *settings, const char *name)
 	if (!load(settings, name))
 		return false;
 	if (settings->text.len && !str_ends(buf_str(&settings->text), "\n"))
-		msg_note(
-			"%s: warning: the last line is not ended; if it was cut off, all times are "
-			"wrong",
-			settings->path);
+		warning_tell((struct warning){.kind = WARNING_DOUBTFUL, .file = settings->path},
+		             "the last line is not ended; if it was cut off, all times are wrong");
 	return true;
 }
 

@@ -6,8 +6,8 @@
 
 #include "formats/reader.h"
 #include "input/decode.h"
+#include "input/warning.h"
 #include "mem.h"
-#include "msg.h"
 
 #define PACKET_TAG 0x0a
 #define MAX_PACKET ((uint64_t)64 << 20)
@@ -254,7 +254,8 @@ warn_left_out(const struct perfetto *perfetto)
 		buf_printf(&list, "%s%s (%" PRIu64 ")", i ? ", " : "",
 		           table_key(kinds, kinds->values[i]).ptr, *(uint64_t *)kinds->values[i]);
 	if (list.len)
-		msg_note("%s: warning: left out %s", perfetto->in->name, buf_cstr(&list));
+		warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = perfetto->in->name},
+		             "left out %s", buf_cstr(&list));
 	buf_free(&list);
 }
 
