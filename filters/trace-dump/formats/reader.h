@@ -2,10 +2,16 @@
 #ifndef READER_H
 #define READER_H
 
-#include "sink/sink.h"
+#include "sink/words.h"
 
-struct plan;
 struct reader;
+
+/* Takes the files that a reader picks from a folder. */
+struct claim {
+	/* A file or folder that must be read, with `reader` unless that is NULL. */
+	void (*add)(struct claim *claim, const char *path, const struct reader *reader);
+	struct arena arena; /* for the reader's paths and listings */
+};
 
 enum run_role {
 	RUN_PART,  /* one of the files that the reader's read_run takes together */
@@ -33,6 +39,12 @@ struct run_files {
 
 struct reader {
 	const char *name; /* for --from */
+	/*
+	 * Optional: how profilers end the names of such files, and the endings that only a trace
+	 * has, so that other content under them is damage. Content, not the name, picks the reader.
+	 */
+	const char *const *endings, *const *sure_endings;
+	bool reads_database; /* which takes memory of its own */
 	/* Looks at the start of the input with input_peek, and takes nothing. NULL for folders
 	 * only. */
 	bool (*probe)(struct input *in);
@@ -40,20 +52,22 @@ struct reader {
 	int (*read)(struct input *in, struct sink *out);
 	/*
 	 * Optional, for a format whose folders have a layout. If `path` is such a folder, adds what
-	 * to read of it with plan_add, and returns true.
+	 * to read of it to the claim, and returns true.
 	 */
-	bool (*claim_folder)(const char *path, struct plan *plan);
+	bool (*claim_folder)(const char *path, struct claim *claim);
 	/* Optional, for a profiler that writes several files a run; read_run is for RUN_PART. */
 	bool (*in_run)(const char *path, struct run_member *member);
 	void (*read_run)(struct run_files *files, struct sink *out);
 };
 
-/* In the order in which they are tried; NULL ends it. */
+/* In readers.c, in the order in which they are tried; NULL ends it. */
 extern const struct reader *const readers[];
 
 /* An unknown name is trouble. */
 const struct reader *reader_named(const char *name);
 /* NULL, with the cause in the input's error, if no reader knows it. */
 const struct reader *reader_for(struct input *in);
+/* A reader that has this file's ending, or with `sure` as a sure one; else NULL. */
+const struct reader *reader_by_ending(const char *path, bool sure);
 
 #endif

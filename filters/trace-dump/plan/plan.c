@@ -1,6 +1,5 @@
 #include "plan/plan.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -11,44 +10,20 @@
 #include "msg.h"
 #include "sink/words.h"
 
-static int
-is_visible(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
-struct listing
-plan_list(const char *folder, struct arena *arena)
-{
-	struct dirent **entries;
-	int count = scandir(folder, &entries, is_visible, alphasort);
-
-	if (count < 0)
-		msg_fail("%s: %s", folder, strerror(errno));
-	struct listing listing = {arena_alloc(arena, (size_t)count * sizeof(char *)),
-	                          (size_t)count};
-
-	for (int i = 0; i < count; i++) {
-		listing.paths[i] = (char *)path_join(arena, folder, entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	return listing;
-}
-
 static void
 add_item(struct plan *plan, struct plan_item item)
 {
-	item.path = arena_keep(&plan->arena, str_from(item.path)).ptr;
+	item.path = arena_keep(&plan->claim.arena, str_from(item.path)).ptr;
 	MEM_ROOM(plan->items, plan->count, plan->cap);
 	plan->items[plan->count++] = item;
 }
 
-void
-plan_add(struct plan *plan, const char *path, const struct reader *reader)
+static void
+add_claimed(struct claim *claim, const char *path, const struct reader *reader)
 {
-	add_item(plan, (struct plan_item){
-			       .path = path, .reader = reader, .is_folder = path_is_folder(path)});
+	add_item((struct plan *)claim, (struct plan_item){.path = path,
+	                                                  .reader = reader,
+	                                                  .is_folder = path_is_folder(path)});
 }
 
 static bool
@@ -82,9 +57,9 @@ static void
 add_folder(struct plan *plan, const char *path)
 {
 	for (const struct reader *const *reader = readers; *reader; reader++)
-		if ((*reader)->claim_folder && (*reader)->claim_folder(path, plan))
+		if ((*reader)->claim_folder && (*reader)->claim_folder(path, &plan->claim))
 			return;
-	struct listing listing = plan_list(path, &plan->arena);
+	struct listing listing = path_list(path, &plan->claim.arena);
 
 	for (size_t i = 0; i < listing.count; i++)
 		if (!is_journal(&listing, i))
@@ -116,51 +91,103 @@ add_path(struct plan *plan, const char *path, bool optional)
 	}
 }
 
+/* A folder can be spelt in many ways, so the key has its inode. False if it is no plain file. */
+static bool
+put_run_key(struct buf *key, const struct plan_item *item)
+{
+	struct stat status;
+
+	if (strcmp(item->path, "-") == 0 || stat(item->path, &status) != 0 ||
+	    !S_ISREG(status.st_mode))
+		return false;
+	key->len = 0;
+	buf_add(key, path_folder(item->path));
+	if (stat(buf_cstr(key), &status) != 0)
+		return false;
+	key->len = 0;
+	buf_add(key, KEY_OF(status.st_dev));
+	buf_add(key, KEY_OF(status.st_ino));
+	buf_add(key, item->member.run);
+	return true;
+}
+
+static void
+number_runs(struct plan *plan)
+{
+	struct table runs = TABLE_OF(size_t);
+	struct buf key = {0};
+
+	for (size_t i = 0; i < plan->count; i++) {
+		struct plan_item *item = &plan->items[i];
+		const struct reader *const *reader = readers;
+		bool fresh;
+
+		item->run = i;
+		while (*reader &&
+		       !((*reader)->in_run && (*reader)->in_run(item->path, &item->member)))
+			reader++;
+		if (!*reader || item->reader || !put_run_key(&key, item))
+			continue;
+		size_t *run = table_get(&runs, buf_str(&key), &fresh);
+
+		item->run = *run = fresh ? i : *run;
+		item->run_reader = *reader;
+	}
+	table_free(&runs);
+	buf_free(&key);
+}
+
+static int
+compare_items(const void *left, const void *right)
+{
+	const struct plan_item *a = left, *b = right;
+
+	if (a->run != b->run)
+		return a->run < b->run ? -1 : 1;
+	if (a->member.format != b->member.format)
+		return a->member.format - b->member.format;
+	if (a->member.part != b->member.part)
+		return a->member.part - b->member.part;
+	return strcmp(a->path, b->path);
+}
+
+/* As `gunzip -k` leaves them. */
+static bool
+is_same_part(const struct plan_item *a, const struct plan_item *b)
+{
+	return a->run == b->run && a->member.role == RUN_PART && b->member.role == RUN_PART &&
+	       a->member.part == b->member.part;
+}
+
+/* Brings the files of each run together, where the first of them stood. */
+static void
+group_runs(struct plan *plan)
+{
+	size_t kept = MIN(plan->count, 1);
+
+	number_runs(plan);
+	if (plan->count)
+		qsort(plan->items, plan->count, sizeof *plan->items, compare_items);
+	for (size_t i = 1; i < plan->count; i++) {
+		const struct plan_item *before = &plan->items[kept - 1];
+
+		if (is_same_part(before, &plan->items[i]))
+			warning_skip(plan->items[i].path, "a copy of %s", before->path);
+		else
+			plan->items[kept++] = plan->items[i];
+	}
+	plan->count = kept;
+}
+
 struct plan
 plan_make(char **operands)
 {
-	struct plan plan = {.seen = TABLE_OF(char)};
+	struct plan plan = {.claim.add = add_claimed, .seen = TABLE_OF(char)};
 
 	if (!*operands)
 		add_path(&plan, "-", false);
 	for (; *operands; operands++)
 		add_path(&plan, *operands, false);
-	plan_group_runs(&plan);
+	group_runs(&plan);
 	return plan;
-}
-
-struct str
-plan_uncompressed_name(const char *path)
-{
-	struct str name = str_from(path);
-
-	name.len -= str_ends(name, ".gz") ? 3 : str_ends(name, ".zst") ? 4 : 0;
-	return name;
-}
-
-bool
-plan_looks_like_database(const char *path)
-{
-	static const char *const endings[] = {".db", ".rpd", ".sqlite", NULL};
-
-	return words_any(plan_uncompressed_name(path), str_ends, endings);
-}
-
-bool
-plan_looks_like_trace(const char *path)
-{
-	static const char *const endings[] = {".json",           ".gz",    ".zst", ".pftrace",
-	                                      ".perfetto-trace", ".proto", ".pb",  NULL};
-
-	return words_any(str_from(path), str_ends, endings) || plan_looks_like_database(path);
-}
-
-bool
-plan_must_be_trace(const struct plan_item *item)
-{
-	static const char *const endings[] = {".trace.json", ".pftrace",    ".perfetto-trace",
-	                                      ".rpd",        "_results.db", NULL};
-
-	return words_any(plan_uncompressed_name(item->path), str_ends, endings) ||
-	       (item->run_reader && item->member.role == RUN_PART);
 }

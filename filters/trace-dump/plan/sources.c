@@ -1,9 +1,10 @@
 #include "plan/sources.h"
 
+#include "input/path.h"
 #include "input/warning.h"
 #include "mem.h"
 #include "msg.h"
-#include "sink/sink-internal.h"
+#include "sink/sink-owner.h"
 #include "text/text.h"
 
 #define HEADER_BYTES 4096
@@ -41,6 +42,19 @@ is_summary(const struct file *file)
 	return true;
 }
 
+static bool
+looks_like_trace(const char *path)
+{
+	return reader_by_ending(path, false) || path_uncompressed(path).len < strlen(path);
+}
+
+static bool
+must_be_trace(const struct plan_item *item)
+{
+	return reader_by_ending(item->path, true) ||
+	       (item->run_reader && item->member.role == RUN_PART);
+}
+
 static struct file
 open_file(const struct sources *sources, const struct plan_item *item)
 {
@@ -52,7 +66,7 @@ open_file(const struct sources *sources, const struct plan_item *item)
 
 	/* An empty log beside the traces is harmless, but an empty trace is a failed run. */
 	if (!item->is_folder && input_at_end(file.in)) {
-		bool harmless = item->optional && !plan_looks_like_trace(item->path);
+		bool harmless = item->optional && !looks_like_trace(item->path);
 
 		(harmless ? input_refuse : input_fail)(file.in, "empty input");
 		file.reader = NULL;
@@ -63,7 +77,7 @@ open_file(const struct sources *sources, const struct plan_item *item)
 		input_refuse(file.in, "a table without a column ts");
 		file.reader = NULL;
 	}
-	if (!file.reader && item->optional && plan_must_be_trace(item))
+	if (!file.reader && item->optional && must_be_trace(item))
 		file.in->foreign = false;
 	return file;
 }

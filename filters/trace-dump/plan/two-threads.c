@@ -62,10 +62,11 @@ read_half(void *half)
 static uint64_t
 weigh(const struct plan_item *item)
 {
+	const struct reader *likely = reader_by_ending(item->path, false);
 	struct stat status;
 
 	if (strcmp(item->path, "-") == 0 || stat(item->path, &status) != 0 ||
-	    !S_ISREG(status.st_mode) || plan_looks_like_database(item->path))
+	    !S_ISREG(status.st_mode) || (likely && likely->reads_database))
 		return 0;
 	return (uint64_t)status.st_size + 1;
 }

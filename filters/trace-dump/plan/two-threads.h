@@ -3,7 +3,7 @@
 #define TWO_THREADS_H
 
 #include "plan/sources.h"
-#include "sink/sink-internal.h"
+#include "sink/sink-owner.h"
 
 /*
  * Reads the plan into `sources->out`, which it makes. Returns the sink that holds the later

@@ -1,9 +1,9 @@
-/* The inside of the sink, shared by its parts: sink, store, edges, pairing, flows and emit. */
+/* The inside of the sink, shared by its parts. */
 #ifndef SINK_INTERNAL_H
 #define SINK_INTERNAL_H
 
 #include "input/warning.h"
-#include "sink/sink.h"
+#include "sink/sink-owner.h"
 #include "spill/sorter.h"
 
 #define NO_DEPTH (-1)
@@ -45,12 +45,6 @@ struct source {
 	struct repair repairs[MOST_REPAIRS];
 };
 
-struct sink_options {
-	size_t memory;
-	bool no_args, epoch;
-	const char *comm, *arg_keys;
-};
-
 struct sink {
 	struct sink_options options;
 	struct source source;
@@ -69,15 +63,6 @@ struct sink {
 	bool ends_kept_key[256];
 	struct buf text, args, kept_args;
 };
-
-/* For main. */
-struct sink *sink_new(const struct sink_options *options);
-void sink_start_source(struct sink *out, const char *name);
-void sink_finish_source(struct sink *out);
-/* As if the sources of `later` had been read into `out`, as far as their header goes. */
-void sink_match_header(struct sink *out, const struct sink *later);
-/* Writes the header and every record, merged with those of `later` unless that is NULL. */
-void sink_emit(struct sink *out, struct sink *later);
 
 extern const struct str standard_header;
 

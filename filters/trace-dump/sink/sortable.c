@@ -124,8 +124,8 @@ sortable_position(const struct sink *out, int64_t ts, const struct sortable *sor
 
 /* Returns where the text goes. */
 static inline char *
-add_stored(struct sink *out, struct position position, const struct sortable *sortable,
-           size_t text_len)
+add_sortable(struct sink *out, struct position position, const struct sortable *sortable,
+             size_t text_len)
 {
 	char *at = sorter_add(out->source.records, sorter_key(position.ts), 16,
 	                      sizeof *sortable + text_len);
@@ -138,7 +138,7 @@ void
 sortable_add(struct sink *out, struct position position, const struct sortable *sortable,
              struct str text)
 {
-	memcpy(add_stored(out, position, sortable, text.len), text.ptr, text.len);
+	memcpy(add_sortable(out, position, sortable, text.len), text.ptr, text.len);
 }
 
 bool
@@ -151,7 +151,7 @@ sortable_event(struct sink *out, const struct event *event, struct position *pos
 		return false;
 	event->track->used = true;
 	*position = sortable_position(out, event->ts, &sortable, sortable_serial(out));
-	sortable_put_text(add_stored(out, *position, &sortable, text.len), &text);
+	sortable_put_text(add_sortable(out, *position, &sortable, text.len), &text);
 	for (size_t i = 0; i < event->flow_count; i++)
 		flows_add(out, &event->flows[i], event->ts, *position);
 	return true;

@@ -2,7 +2,6 @@
 #include "formats/amd/rocm-internal.h"
 #include "input/path.h"
 #include "mem.h"
-#include "plan/plan.h"
 
 /* Best first: a database has the most detail, and an export the least. */
 enum { FORMAT_DATABASE, FORMAT_PARTS, FORMAT_CSV, FORMAT_PERFETTO, FORMAT_JSON };
@@ -106,7 +105,7 @@ name_whole(struct str stem, struct run_member *member)
 bool
 rocm_in_run(const char *path, struct run_member *member)
 {
-	struct str name = plan_uncompressed_name(path_base(path));
+	struct str name = path_uncompressed(path_base(path));
 
 	for (size_t i = 0; i < LENGTH(wholes); i++) {
 		if (!str_ends(name, wholes[i].ending))

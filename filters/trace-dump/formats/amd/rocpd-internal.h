@@ -77,7 +77,4 @@ struct track *rocpd_thread_track(struct rocpd *rocpd, const struct rocpd_row *ro
 struct track *rocpd_device_track(struct rocpd *rocpd, const struct rocpd_row *row, enum lane lane,
                                  int64_t device);
 
-/* Reads every table of events, or none if one has an unknown shape. */
-void rocpd_read_events(struct rocpd *rocpd);
-
 #endif

@@ -6,6 +6,79 @@
 
 #include "mem.h"
 
+static struct rows *
+open_events(struct rocpd *rocpd, const struct rocpd_table *table)
+{
+	bool is_point = strcmp(table->name, "sample") == 0, tracked = is_point || rocpd->tracked;
+	const char *const times[2][2][2] = {{{"start", "end"}, {"start_id", "end_id"}},
+	                                    {{"timestamp", "end?"}, {"timestamp_id", "end_id?"}}};
+	const char *columns[COL_OWN + MOST_OWN_COLUMNS] = {
+		times[is_point][rocpd->timestamped][0],
+		times[is_point][rocpd->timestamped][1],
+		"event_id",
+		table->name_column,
+		tracked ? "track_id" : "track_id?",
+		tracked ? "pid?" : "pid",
+		"tid?",
+		"agent_id?",
+		"queue_id?",
+		"stream_id?",
+	};
+
+	memcpy(&columns[COL_OWN], table->own, sizeof table->own);
+	return rocpd_open(rocpd, table->name, columns);
+}
+
+/* A table that is being read, at its next row. */
+struct scan {
+	const struct rocpd_table *table;
+	struct rows *rows;
+	int64_t event_id;
+	const char *unit; /* of the row's place in messages */
+};
+
+/* False, with the table closed, after its last row. */
+static inline bool
+advance(struct rocpd *rocpd, struct scan *scan)
+{
+	if (rocpd->unknown_shape || !rows_next(scan->rows)) {
+		rows_close(scan->rows);
+		return false;
+	}
+	scan->event_id = rows_int(scan->rows, COL_EVENT);
+	scan->unit = rocpd->in->unit;
+	return true;
+}
+
+/* Takes the tables' rows in turn by event, so that the tables they join are passed over once. */
+/* Reads every table of events, or none if one has an unknown shape. */
+static void
+read_events(struct rocpd *rocpd)
+{
+	struct scan scans[ROCPD_TABLES];
+	struct rocpd_row row;
+	size_t count = 0;
+
+	for (size_t i = 0; i < ROCPD_TABLES; i++)
+		scans[i] = (struct scan){.table = &rocpd_tables[i],
+		                         .rows = open_events(rocpd, &rocpd_tables[i])};
+	for (size_t i = 0; i < ROCPD_TABLES; i++)
+		if (advance(rocpd, &scans[i]))
+			scans[count++] = scans[i];
+	while (count) {
+		struct scan *first = scans;
+
+		for (size_t i = 1; i < count; i++)
+			first = scans[i].event_id < first->event_id ? &scans[i] : first;
+		rocpd->in->unit = first->unit;
+		rocpd->in->place = (uint64_t)first->rows->id;
+		if (rocpd_start_row(rocpd, &row, first->rows))
+			first->table->put(rocpd, &row);
+		if (!advance(rocpd, first))
+			*first = scans[--count];
+	}
+}
+
 #define METADATA "rocpd_metadata"
 #define KERNELS "rocpd_kernel_dispatch"
 
@@ -142,7 +215,7 @@ read_set(struct rocpd *rocpd)
 	read_version(rocpd);
 	find_shape(rocpd);
 	open_lookups(rocpd);
-	rocpd_read_events(rocpd);
+	read_events(rocpd);
 	close_lookups(rocpd);
 	buf_free(&rocpd->version);
 	buf_free(&rocpd->table_name);
@@ -198,4 +271,9 @@ rocpd_read(struct input *in, struct sink *out)
 	return database_status(db);
 }
 
-const struct reader rocpd_reader = {.name = "rocpd", .probe = rocpd_probe, .read = rocpd_read};
+const struct reader rocpd_reader = {.name = "rocpd",
+                                    .endings = LIST(".db"),
+                                    .sure_endings = LIST("_results.db"),
+                                    .reads_database = true,
+                                    .probe = rocpd_probe,
+                                    .read = rocpd_read};

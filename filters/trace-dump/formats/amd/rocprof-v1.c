@@ -236,5 +236,8 @@ rocprof_db_read(struct input *in, struct sink *out)
 	return database_status(db);
 }
 
-const struct reader rocprof_db_reader = {
-	.name = "rocprof-db", .probe = rocprof_db_probe, .read = rocprof_db_read};
+const struct reader rocprof_db_reader = {.name = "rocprof-db",
+                                         .endings = LIST(".db"),
+                                         .reads_database = true,
+                                         .probe = rocprof_db_probe,
+                                         .read = rocprof_db_read};

@@ -225,4 +225,8 @@ rpd_read(struct input *in, struct sink *out)
 	return database_status(rpd.db);
 }
 
-const struct reader rpd_reader = {.name = "rpd", .probe = rpd_probe, .read = rpd_read};
+const struct reader rpd_reader = {.name = "rpd",
+                                  .sure_endings = LIST(".rpd"),
+                                  .reads_database = true,
+                                  .probe = rpd_probe,
+                                  .read = rpd_read};

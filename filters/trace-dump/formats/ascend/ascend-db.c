@@ -206,5 +206,9 @@ read_database(struct input *in, struct sink *out)
 	return database_status(file.db);
 }
 
-const struct reader ascend_db_reader = {
-	.name = "ascend-db", .probe = probe, .read = read_database, .in_run = ascend_in_run};
+const struct reader ascend_db_reader = {.name = "ascend-db",
+                                        .endings = LIST(".db"),
+                                        .reads_database = true,
+                                        .probe = probe,
+                                        .read = read_database,
+                                        .in_run = ascend_in_run};

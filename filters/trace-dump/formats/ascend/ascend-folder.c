@@ -4,7 +4,6 @@
 
 #include "formats/ascend/ascend-internal.h"
 #include "input/path.h"
-#include "plan/plan.h"
 #include "sink/words.h"
 
 #define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
@@ -23,7 +22,7 @@ is_form(const char *path, const char *pattern)
 {
 	struct buf name = {0};
 
-	buf_add(&name, plan_uncompressed_name(path_base(path)));
+	buf_add(&name, path_uncompressed(path_base(path)));
 	bool matches = fnmatch(pattern, buf_cstr(&name), 0) == 0;
 
 	buf_free(&name);
@@ -52,7 +51,7 @@ stamp_of(const char *path)
 }
 
 static bool
-add_form(struct plan *plan, struct listing listing, const char *pattern)
+add_form(struct claim *claim, struct listing listing, const char *pattern)
 {
 	struct str latest = STR(""), previous = STR("");
 
@@ -64,46 +63,46 @@ add_form(struct plan *plan, struct listing listing, const char *pattern)
 		const char *path = listing.paths[i];
 
 		if (!is_form(path, pattern) || !str_eq(stamp_of(path), latest) ||
-		    str_eq(plan_uncompressed_name(path), previous))
+		    str_eq(path_uncompressed(path), previous))
 			continue;
-		plan_add(plan, path, NULL);
-		previous = plan_uncompressed_name(path);
+		claim->add(claim, path, NULL);
+		previous = path_uncompressed(path);
 	}
 	return previous.len;
 }
 
 /* The path of `child`, if that is a folder in `parent`. */
 static const char *
-find_child(struct plan *plan, const char *parent, const char *child)
+find_child(struct claim *claim, const char *parent, const char *child)
 {
-	const char *path = path_join(&plan->arena, parent, child);
+	const char *path = path_join(&claim->arena, parent, child);
 
 	return path_is_folder(path) ? path : NULL;
 }
 
 /* The folder called `name`: `path` itself or its child. */
 static const char *
-find_output(struct plan *plan, const char *path, const char *name)
+find_output(struct claim *claim, const char *path, const char *name)
 {
-	return str_ends(path_trimmed(path), name) ? path : find_child(plan, path, name);
+	return str_ends(path_trimmed(path), name) ? path : find_child(claim, path, name);
 }
 
 static bool
-add_fullest(struct plan *plan, const char *folder, const char *const *forms)
+add_fullest(struct claim *claim, const char *folder, const char *const *forms)
 {
-	struct listing listing = folder ? plan_list(folder, &plan->arena) : (struct listing){0};
+	struct listing listing = folder ? path_list(folder, &claim->arena) : (struct listing){0};
 
-	while (*forms && !add_form(plan, listing, *forms))
+	while (*forms && !add_form(claim, listing, *forms))
 		forms++;
 	return *forms;
 }
 
 static bool
-claim(const char *path, struct plan *plan)
+claim_folder(const char *path, struct claim *claim)
 {
-	return add_fullest(plan, find_output(plan, path, PYTORCH_OUTPUT), pytorch_forms) ||
-	       (find_child(plan, path, "host") && add_fullest(plan, path, msprof_databases)) ||
-	       add_fullest(plan, find_output(plan, path, MSPROF_OUTPUT), msprof_forms);
+	return add_fullest(claim, find_output(claim, path, PYTORCH_OUTPUT), pytorch_forms) ||
+	       (find_child(claim, path, "host") && add_fullest(claim, path, msprof_databases)) ||
+	       add_fullest(claim, find_output(claim, path, MSPROF_OUTPUT), msprof_forms);
 }
 
 /* People gather the databases of many ranks in one folder, and those are many runs. */
@@ -118,8 +117,8 @@ has_other_database(const char *path)
 
 	for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
 		found = is_form(entry->d_name, DATABASE) &&
-		        !str_eq(plan_uncompressed_name(entry->d_name),
-		                plan_uncompressed_name(path_base(path)));
+		        !str_eq(path_uncompressed(entry->d_name),
+		                path_uncompressed(path_base(path)));
 	if (folder)
 		closedir(folder);
 	buf_free(&name);
@@ -140,7 +139,7 @@ ascend_in_run(const char *path, struct run_member *member)
 		LIST("op_statistic.csv", "api_statistic.csv", "step_trace_time.csv", "analysis.db");
 	int format = place_among(path, pytorch_forms);
 	bool known = pytorch_forms[format] ||
-	             words_any(plan_uncompressed_name(path_base(path)), str_is, totals);
+	             words_any(path_uncompressed(path_base(path)), str_is, totals);
 
 	if (!known || (format == 0 && has_other_database(path)))
 		return false;
@@ -157,7 +156,7 @@ is_any_form(const char *path, const char *const *forms)
 	return forms[place_among(path, forms)];
 }
 
-/* Under --from this gets the files that `claim` chose, and those that were operands. */
+/* Under --from this gets the files that claim_folder chose, and those that were operands. */
 static int
 read_form(struct input *in, struct sink *out)
 {
@@ -170,4 +169,4 @@ read_form(struct input *in, struct sink *out)
 }
 
 const struct reader ascend_folder_reader = {
-	.name = "ascend-folder", .read = read_form, .claim_folder = claim};
+	.name = "ascend-folder", .read = read_form, .claim_folder = claim_folder};

@@ -168,4 +168,8 @@ read_database(struct input *in, struct sink *out)
 	return database_status(file.db);
 }
 
-const struct reader insight_reader = {.name = "insight", .probe = probe, .read = read_database};
+const struct reader insight_reader = {.name = "insight",
+                                      .endings = LIST(".db"),
+                                      .reads_database = true,
+                                      .probe = probe,
+                                      .read = read_database};

@@ -7,7 +7,6 @@
 #include "base/number.h"
 #include "formats/ascend/msproftx-internal.h"
 #include "input/path.h"
-#include "plan/plan.h"
 #include "text/text.h"
 
 #define HOST_RECORD 256
@@ -46,7 +45,7 @@ compare_slices(const void *a, const void *b)
 static bool
 parse_name(const char *path, struct slice *slice)
 {
-	*slice = (struct slice){.path = path, .stem = plan_uncompressed_name(path_base(path))};
+	*slice = (struct slice){.path = path, .stem = path_uncompressed(path_base(path))};
 	return num_int(text_take_last(&slice->stem, '_'), &slice->number) &&
 	       str_ends(slice->stem, ".slice");
 }
@@ -60,7 +59,7 @@ find_slices(struct msproftx *file, struct listing listing, const char *kind)
 
 	for (size_t i = 0; i < listing.count; i++) {
 		const char *path = listing.paths[i];
-		struct str plain = plan_uncompressed_name(path);
+		struct str plain = path_uncompressed(path);
 
 		if (!strstr(path_base(path), kind) || !parse_name(path, &slices.list[slices.count]))
 			continue;
@@ -223,7 +222,7 @@ read_device_slices(struct msproftx *file, struct part *part, struct listing list
 void
 msproftx_read_raw(struct msproftx *file, struct part *part, const char *folder)
 {
-	struct listing listing = plan_list(folder, &file->arena);
+	struct listing listing = path_list(folder, &file->arena);
 
 	(part->device == MSPROFTX_HOST ? read_host_slices : read_device_slices)(file, part,
 	                                                                        listing);

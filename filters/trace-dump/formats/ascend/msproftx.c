@@ -5,7 +5,6 @@
 
 #include "input/path.h"
 #include "mem.h"
-#include "plan/plan.h"
 #include "sink/words.h"
 
 #define SORT_MEMORY ((size_t)8 << 20)
@@ -24,7 +23,7 @@ is_host_part(struct arena *arena, const char *folder)
 
 /* The host folder stands for the marks alone, where the whole one has a fuller form. */
 static bool
-claim(const char *path, struct plan *plan)
+claim_folder(const char *path, struct claim *claim)
 {
 	struct arena arena = {0};
 	const char *folder = arena_keep(&arena, path_trimmed(path)).ptr;
@@ -38,7 +37,7 @@ claim(const char *path, struct plan *plan)
 	bool found = is_host_part(&arena, path_join(&arena, folder, "host"));
 
 	if (found)
-		plan_add(plan, *folder ? folder : "/", &msproftx_reader);
+		claim->add(claim, *folder ? folder : "/", &msproftx_reader);
 	arena_free(&arena);
 	return found;
 }
@@ -95,7 +94,7 @@ read_folder(struct input *in, struct sink *out)
 
 	if (!path_is_folder(in->name))
 		return input_refuse(in, "is not a PROF_* folder");
-	struct listing listing = plan_list(in->name, &file.arena);
+	struct listing listing = path_list(in->name, &file.arena);
 
 	file.by_id = sorter_new(SORT_MEMORY);
 	sink_set_epoch(out, 0);
@@ -123,4 +122,4 @@ read_folder(struct input *in, struct sink *out)
 }
 
 const struct reader msproftx_reader = {
-	.name = "msproftx", .read = read_folder, .claim_folder = claim};
+	.name = "msproftx", .read = read_folder, .claim_folder = claim_folder};

@@ -228,8 +228,9 @@ parse_object(struct chrome_event *event, const char *at, bool loose)
 }
 
 const char *
-chrome_event_parse(struct chrome_event *event, const char *at)
+chrome_event_parse(void *state, const char *at)
 {
+	struct chrome_event *event = state;
 	struct json_scan *scan = &event->scan;
 	const char *end = parse_object(event, at, false);
 

@@ -48,8 +48,8 @@ struct chrome_event {
 	struct buf decoded[KEY_COUNT], other;
 };
 
-/* Reads the object at `at`, in the manner of json-scan.h; set `scan.end` first. */
-const char *chrome_event_parse(struct chrome_event *event, const char *at);
+/* A json_parser of the object at `at`, into a struct chrome_event. */
+const char *chrome_event_parse(void *state, const char *at);
 /* For a reader that has the fields from elsewhere: takes `args` from JSON in a struct buf. */
 bool chrome_event_set_args(struct chrome_event *event, struct buf *json);
 void chrome_event_free(struct chrome_event *event);

@@ -12,8 +12,161 @@
 struct chrome
 chrome_start(struct input *in, struct sink *out)
 {
-	return (struct chrome){
-		.in = in, .out = out, .names = TABLE_OF(struct str), .npu_pids = TABLE_OF(char)};
+	struct chrome chrome = {.in = in, .out = out, .names = TABLE_OF(struct str)};
+
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		chrome.states[i] = sink_alloc(out, chrome_dialects[i]->state_size);
+	return chrome;
+}
+
+static struct str
+pid_of(const struct chrome *chrome)
+{
+	return chrome->event.fields[KEY_PID].ptr ? chrome->event.fields[KEY_PID] : STR("0");
+}
+
+static struct str
+tid_of(const struct chrome *chrome)
+{
+	return chrome->event.fields[KEY_TID].ptr ? chrome->event.fields[KEY_TID] : pid_of(chrome);
+}
+
+/* A key for a table, which lasts until the next is made. */
+static struct str
+make_key(struct chrome *chrome, char tag, const struct str *parts, size_t count)
+{
+	chrome->key.len = 0;
+	buf_add_char(&chrome->key, tag);
+	for (size_t i = 0; i < count; i++) {
+		buf_add(&chrome->key, parts[i]);
+		buf_add_char(&chrome->key, '\0');
+	}
+	return buf_str(&chrome->key);
+}
+
+enum lane
+chrome_lane(const struct chrome *chrome, const struct track *track)
+{
+	return (enum lane)table_key(sink_tracks(chrome->out), track).ptr[0];
+}
+
+struct track *
+chrome_track(struct chrome *chrome, enum lane lane)
+{
+	const struct str parts[] = {pid_of(chrome),
+	                            lane == LANE_PROCESS ? STR("") : tid_of(chrome)};
+	struct track *track = chrome->last_track;
+	bool fresh;
+
+	if (track && str_eq(track->tid, parts[1]) && str_eq(track->pid, parts[0]) &&
+	    chrome_lane(chrome, track) == lane)
+		return track;
+	track = sink_track(chrome->out, make_key(chrome, (char)lane, parts, 2), &fresh);
+	if (fresh) {
+		track->pid = sink_keep(chrome->out, parts[0]);
+		track->tid = sink_keep(chrome->out, parts[1]);
+	}
+	return chrome->last_track = track;
+}
+
+/* A track that is no thread's: global, async or a counter's. */
+static struct track *
+named_track(struct chrome *chrome, struct str key, struct str pid, struct str name)
+{
+	bool fresh;
+	struct track *track = sink_track(chrome->out, key, &fresh);
+
+	if (fresh)
+		track->pid = sink_keep(chrome->out, pid);
+	if (!track->name.len && name.len)
+		track->name = sink_keep(chrome->out, name);
+	return track;
+}
+
+static void
+let_dialects_notice(struct chrome *chrome)
+{
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		if (chrome_dialects[i]->notice)
+			chrome_dialects[i]->notice(chrome, chrome->states[i]);
+}
+
+static void
+take_metadata(struct chrome *chrome)
+{
+	struct str what = chrome->event.fields[KEY_NAME], name = chrome_arg(&chrome->event, "name");
+	const struct str parts[] = {pid_of(chrome), tid_of(chrome)};
+
+	let_dialects_notice(chrome);
+	if (!name.len || (!str_is(what, "process_name") && !str_is(what, "thread_name")))
+		return;
+	struct str *known = table_get(
+		&chrome->names, make_key(chrome, 'n', parts, what.ptr[0] == 'p' ? 1 : 2), NULL);
+
+	name = text_trim(json_text(name, &chrome->text));
+	if (!str_eq(*known, name))
+		*known = sink_keep(chrome->out, name);
+}
+
+struct str
+chrome_stated_name(struct chrome *chrome, struct str pid, struct str tid)
+{
+	const struct str parts[] = {pid, tid};
+	const struct str *name =
+		table_find(&chrome->names, make_key(chrome, 'n', parts, tid.ptr ? 2 : 1));
+
+	return name ? *name : STR("");
+}
+
+/* A stated name; else the id itself, if that is a word. */
+static struct str
+name_of(struct chrome *chrome, const struct track *track, bool of_thread)
+{
+	struct str name =
+		chrome_stated_name(chrome, track->pid, of_thread ? track->tid : (struct str){0});
+	struct str id = of_thread ? track->tid : track->pid;
+
+	return name.len || json_is_number(id) ? name : id;
+}
+
+static void
+name_stream(struct chrome *chrome, struct track *track)
+{
+	enum lane lane = chrome_lane(chrome, track);
+	struct str name = track->name.len ? track->name
+	                                  : sink_keepf(chrome->out, "stream %s", track->tid.ptr);
+	int64_t stream;
+
+	/* A stream's syncs may be written on the stream's number plus a million. */
+	if (lane == LANE_STREAM_SYNC && !track->name.len && num_int(track->tid, &stream) &&
+	    stream >= 1000000)
+		name = sink_keepf(chrome->out, "stream %lld", (long long)stream - 1000000);
+	if (lane != LANE_STREAM)
+		name = sink_keepf(chrome->out, "%s (%s)", name.ptr,
+		                  lane == LANE_STREAM_SYNC ? "sync" : "ranges");
+	track->name = name;
+	track->pid = chrome->host_pid;
+	track->tid = STR("");
+}
+
+static void
+name_tracks(struct chrome *chrome)
+{
+	const struct table *tracks = sink_tracks(chrome->out);
+
+	for (size_t i = 0; i < tracks->count; i++) {
+		struct track *track = tracks->values[i];
+		enum lane lane = chrome_lane(chrome, track);
+
+		if (lane != LANE_NAMED)
+			track->name = lane == LANE_PROCESS ? STR("process")
+			                                   : name_of(chrome, track, true);
+		if (lane == LANE_THREAD && !track->name.len && track->tid.len)
+			track->name = sink_keepf(chrome->out, "thread %s", track->tid.ptr);
+		if (lane >= LANE_STREAM && lane <= LANE_STREAM_SYNC)
+			name_stream(chrome, track);
+		track->process = name_of(chrome, track, false);
+	}
 }
 
 /* Microseconds to nanoseconds, with a short way for the usual three decimals. */
@@ -68,25 +221,25 @@ static void
 take_flow(struct chrome *chrome, char phase)
 {
 	const struct str *fields = chrome->event.fields;
-	struct str id = fields[KEY_ID];
-	enum lane lane = LANE_THREAD;
-	enum link_type type;
+	struct chrome_flow end = {LINK_FLOW, LANE_THREAD, fields[KEY_ID]};
 	int64_t ts;
 
-	if (!kineto_flow_type(fields[KEY_CAT], fields[KEY_NAME], &type) ||
-	    (chrome->ascend && !ascend_json_flow(chrome, &type, &lane, &id)) ||
-	    !take_time(chrome, KEY_TS, &ts))
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		if (chrome_dialects[i]->keeps_flow &&
+		    !chrome_dialects[i]->keeps_flow(chrome, chrome->states[i], &end))
+			return;
+	if (!take_time(chrome, KEY_TS, &ts))
 		return;
-	struct flow flow = flow_with_id(chrome, type,
+	struct flow flow = flow_with_id(chrome, end.type,
 	                                phase == 's'   ? FLOW_START
 	                                : phase == 't' ? FLOW_STEP
 	                                               : FLOW_TARGET,
-	                                id);
+	                                end.id);
 	const struct str scope[] = {fields[KEY_CAT], fields[KEY_NAME],
-	                            chrome->event.local_id ? chrome_pid(chrome) : STR("")};
+	                            chrome->event.local_id ? pid_of(chrome) : STR("")};
 
-	flow.scope = table_hash(chrome_join(chrome, 'f', scope, 3));
-	sink_flow(chrome->out, chrome_track(chrome, lane), ts, &flow,
+	flow.scope = table_hash(make_key(chrome, 'f', scope, 3));
+	sink_flow(chrome->out, chrome_track(chrome, end.lane), ts, &flow,
 	          phase == 'f' && !str_is(fields[KEY_BP], "e"));
 }
 
@@ -114,8 +267,10 @@ take_counters(struct chrome *chrome, struct event *event)
 	struct buf *name = &chrome->link;
 
 	event->kind = KIND_COUNTER;
-	if (chrome->ascend && ascend_json_counter(chrome, event))
-		return;
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		if (chrome_dialects[i]->put_counter &&
+		    chrome_dialects[i]->put_counter(chrome, chrome->states[i], event))
+			return;
 	for (size_t i = 0; i < source->arg_count; i++) {
 		const struct json_member *member = &source->scan.members[i];
 
@@ -128,12 +283,12 @@ take_counters(struct chrome *chrome, struct event *event)
 		if (member->key_len)
 			buf_add_char(name, ' ');
 		buf_add(name, text_of_json(json_member_key(&source->args, member), &chrome->text));
-		const struct str key[] = {STR("counter"), chrome_pid(chrome), buf_str(name)};
+		const struct str key[] = {STR("counter"), pid_of(chrome), buf_str(name)};
 
 		event->name = buf_str(name);
 		event->value = buf_str(&chrome->value);
-		event->track = chrome_named_track(chrome, chrome_join(chrome, LANE_NAMED, key, 3),
-		                                  key[1], key[2]);
+		event->track =
+			named_track(chrome, make_key(chrome, LANE_NAMED, key, 3), key[1], key[2]);
 		sink_put(chrome->out, event);
 	}
 }
@@ -147,12 +302,12 @@ take_async(struct chrome *chrome, struct event *event, char phase)
 		fields[KEY_CAT],
 		fields[KEY_SCOPE],
 		fields[KEY_ID],
-		chrome->event.local_id ? chrome_pid(chrome) : STR(""),
+		chrome->event.local_id ? pid_of(chrome) : STR(""),
 		strchr("ben", phase) ? STR("") : fields[KEY_NAME],
 	};
 
-	event->track = chrome_named_track(chrome, chrome_join(chrome, LANE_NAMED, key, 6),
-	                                  chrome_pid(chrome), event->name);
+	event->track = named_track(chrome, make_key(chrome, LANE_NAMED, key, 6), pid_of(chrome),
+	                           event->name);
 	if (phase == 'b' || phase == 'S') {
 		sink_begin(chrome->out, event);
 	} else if (phase == 'e' || phase == 'F') {
@@ -170,11 +325,26 @@ take_instant(struct chrome *chrome, struct event *event)
 
 	event->kind = KIND_INSTANT;
 	if (str_is(scope, "g"))
-		event->track = chrome_named_track(
-			chrome, chrome_join(chrome, LANE_NAMED, &global, 1), STR(""), global);
+		event->track = named_track(chrome, make_key(chrome, LANE_NAMED, &global, 1),
+		                           STR(""), global);
 	else if (str_is(scope, "p"))
 		event->track = chrome_track(chrome, LANE_PROCESS);
 	sink_put(chrome->out, event);
+}
+
+static void
+classify(struct chrome *chrome, struct event *event)
+{
+	if (!chrome->has_slices)
+		let_dialects_notice(chrome);
+	chrome->has_slices = true;
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		if (chrome_dialects[i]->classify &&
+		    chrome_dialects[i]->classify(chrome, chrome->states[i], event))
+			break;
+	if (!event->track)
+		event->track = chrome_track(chrome, LANE_THREAD);
+	event->args = buf_str(&chrome->event.args);
 }
 
 static void
@@ -194,10 +364,7 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		event->flows = &flow;
 		event->flow_count = 1;
 	}
-	if (!chrome->has_slices)
-		ascend_json_notice(chrome);
-	chrome->has_slices = true;
-	(chrome->ascend ? ascend_json_classify : kineto_classify)(chrome, event);
+	classify(chrome, event);
 	if (phase == 'B') {
 		sink_begin(chrome->out, event);
 	} else if (phase == 'E') {
@@ -255,7 +422,7 @@ chrome_take_event(struct chrome *chrome)
 		take_flow(chrome, phase);
 		break;
 	case 'M':
-		chrome_take_metadata(chrome);
+		take_metadata(chrome);
 		break;
 	default:
 		break;
@@ -265,11 +432,15 @@ chrome_take_event(struct chrome *chrome)
 void
 chrome_finish(struct chrome *chrome)
 {
-	if (!chrome->ascend || !ascend_json_finish(chrome))
-		chrome_name_tracks(chrome);
+	bool named = false;
+
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		named |= chrome_dialects[i]->finish &&
+		         chrome_dialects[i]->finish(chrome, chrome->states[i]);
+	if (!named)
+		name_tracks(chrome);
 	chrome_event_free(&chrome->event);
 	table_free(&chrome->names);
-	table_free(&chrome->npu_pids);
 	buf_free(&chrome->key);
 	buf_free(&chrome->text);
 	buf_free(&chrome->value);

@@ -1,9 +1,13 @@
-/* What the events of a Chrome trace mean. chrome-file.c finds them; kineto.c knows PyTorch's,
- * and ascend-json.c Ascend's. */
+/*
+ * What the events of a Chrome trace mean. The format says where and when an event happened. What
+ * it was is a convention of the producer, and a dialect knows one producer's conventions.
+ */
 #ifndef CHROME_H
 #define CHROME_H
 
 #include "formats/chrome/chrome-event.h"
+
+#define MOST_DIALECTS 16
 
 /* One pid and tid can make several tracks. */
 enum lane {
@@ -22,11 +26,38 @@ struct chrome {
 	struct table names; /* from metadata: of processes by "pid", and of threads by "pid\0tid" */
 	struct str host_pid; /* that of the first operator or runtime call */
 	struct track *last_track;
-	struct ascend_json *ascend; /* once the trace looks like Ascend's */
-	struct table npu_pids;      /* those that a label puts on an NPU */
+	void *states[MOST_DIALECTS]; /* in the order of chrome_dialects */
 	bool has_slices;
 	struct buf key, text, value, link;
 };
+
+/* The end of a flow, as far as a dialect may change it. */
+struct chrome_flow {
+	enum link_type type;
+	enum lane lane;
+	struct str id;
+};
+
+/*
+ * Dialects are asked in the order of their table, about `chrome->event`. Each function may be NULL.
+ * `state` starts as `state_size` zeroed bytes, and lasts until the records are written.
+ */
+struct chrome_dialect {
+	size_t state_size;
+	/* Sees all metadata and the first slice, to learn whether the trace is its producer's. */
+	void (*notice)(struct chrome *chrome, void *state);
+	/* Sets the track, class and link of a slice or instant; false leaves it to the next. */
+	bool (*classify)(struct chrome *chrome, void *state, struct event *event);
+	/* False drops a flow that only repeats a link. */
+	bool (*keeps_flow)(struct chrome *chrome, void *state, struct chrome_flow *flow);
+	/* Puts a counter; false leaves it to the next. */
+	bool (*put_counter)(struct chrome *chrome, void *state, struct event *event);
+	/* Frees what `state` holds. True if it has named all the tracks. */
+	bool (*finish)(struct chrome *chrome, void *state);
+};
+
+/* In readers.c; NULL ends it. */
+extern const struct chrome_dialect *const chrome_dialects[MOST_DIALECTS];
 
 struct chrome chrome_start(struct input *in, struct sink *out);
 /* Turns `event` into records, names or flows. */
@@ -34,14 +65,6 @@ void chrome_take_event(struct chrome *chrome);
 /* Names the tracks, and frees the rest. */
 void chrome_finish(struct chrome *chrome);
 
-/* chrome-tracks.c: the event's pid, and a key for a table, which lasts until the next is made. */
-struct str chrome_pid(const struct chrome *chrome);
-struct str chrome_join(struct chrome *chrome, char tag, const struct str *parts, size_t count);
-/* A track that is no thread's: global, async or a counter's. */
-struct track *chrome_named_track(struct chrome *chrome, struct str key, struct str pid,
-                                 struct str name);
-void chrome_take_metadata(struct chrome *chrome);
-void chrome_name_tracks(struct chrome *chrome);
 /* The event's track in that lane. Until chrome_finish, its `pid` and `tid` are the file's. */
 struct track *chrome_track(struct chrome *chrome, enum lane lane);
 enum lane chrome_lane(const struct chrome *chrome, const struct track *track);
@@ -49,23 +72,5 @@ enum lane chrome_lane(const struct chrome *chrome, const struct track *track);
 struct str chrome_stated_name(struct chrome *chrome, struct str pid, struct str tid);
 /* Puts a counter's value in chrome->value; false if it is no number. */
 bool chrome_counter_value(struct chrome *chrome, struct str json);
-
-/* Sets the class, track, link and extra args of an event in one of PyTorch's categories. */
-void kineto_classify(struct chrome *chrome, struct event *event);
-/* False for a flow that only repeats `correlation`. */
-bool kineto_flow_type(struct str category, struct str name, enum link_type *type);
-/* Makes a track in one of the stream lanes a device's. */
-void kineto_finish_stream(struct chrome *chrome, struct track *track);
-
-/* Looks at metadata, or at the first slice, and sets chrome->ascend if the trace is Ascend's. */
-void ascend_json_notice(struct chrome *chrome);
-/* As kineto_classify. */
-void ascend_json_classify(struct chrome *chrome, struct event *event);
-/* False for a flow that only repeats `connection_id`. May change the lane in which it ends. */
-bool ascend_json_flow(struct chrome *chrome, enum link_type *type, enum lane *lane, struct str *id);
-/* False for a counter that has several values. */
-bool ascend_json_counter(struct chrome *chrome, struct event *event);
-/* Frees chrome->ascend. Names the tracks, or returns false if the trace was not Ascend's. */
-bool ascend_json_finish(struct chrome *chrome);
 
 #endif

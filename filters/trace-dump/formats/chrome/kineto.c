@@ -41,13 +41,11 @@ static const struct category {
 static const struct category *
 category_named(struct str name)
 {
-	static const struct category unknown = CATEGORY("", LANE_THREAD, CLASS_NONE);
-
 #pragma GCC unroll 32
 	for (size_t i = 0; i < LENGTH(categories); i++)
 		if (str_eq((struct str){categories[i].name, categories[i].len}, name))
 			return &categories[i];
-	return &unknown;
+	return NULL;
 }
 
 /* Up to ROCm 7.1, copies and fills can have the category of kernels. */
@@ -150,10 +148,14 @@ find_device(const struct chrome *chrome, struct track *track)
 		track->device = 0;
 }
 
-void
-kineto_classify(struct chrome *chrome, struct event *event)
+static bool
+classify(struct chrome *chrome, void *state, struct event *event)
 {
 	const struct category *category = category_named(event->category);
+
+	(void)state;
+	if (!category)
+		return false;
 	enum event_class class = category->class;
 
 	event->track = chrome_track(chrome, category->lane);
@@ -171,34 +173,20 @@ kineto_classify(struct chrome *chrome, struct event *event)
 		add_launch(chrome, event);
 	if (class == CLASS_COMM)
 		add_collective(chrome, event->name);
-	event->args = buf_str(&chrome->event.args);
+	return true;
 }
 
-bool
-kineto_flow_type(struct str category, struct str name, enum link_type *type)
+/* The flows of launches only repeat `correlation`. */
+static bool
+keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 {
-	*type = str_is(category, "fwdbwd") || str_is(category, "forward_backward") ? LINK_FWDBWD
-	                                                                           : LINK_FLOW;
+	struct str category = chrome->event.fields[KEY_CAT], name = chrome->event.fields[KEY_NAME];
+
+	(void)state;
+	if (str_is(category, "fwdbwd") || str_is(category, "forward_backward"))
+		flow->type = LINK_FWDBWD;
 	return !str_is(category, "ac2g") && !str_is(category, "async_cpu_to_gpu") &&
 	       !(str_is(category, "async") && str_is(name, "launch"));
 }
 
-void
-kineto_finish_stream(struct chrome *chrome, struct track *track)
-{
-	enum lane lane = chrome_lane(chrome, track);
-	struct str name = track->name.len ? track->name
-	                                  : sink_keepf(chrome->out, "stream %s", track->tid.ptr);
-	int64_t stream;
-
-	/* A stream's syncs may be written on the stream's number plus a million. */
-	if (lane == LANE_STREAM_SYNC && !track->name.len && num_int(track->tid, &stream) &&
-	    stream >= 1000000)
-		name = sink_keepf(chrome->out, "stream %lld", (long long)stream - 1000000);
-	if (lane != LANE_STREAM)
-		name = sink_keepf(chrome->out, "%s (%s)", name.ptr,
-		                  lane == LANE_STREAM_SYNC ? "sync" : "ranges");
-	track->name = name;
-	track->pid = chrome->host_pid;
-	track->tid = STR("");
-}
+const struct chrome_dialect kineto_dialect = {.classify = classify, .keeps_flow = keeps_flow};

@@ -1,4 +1,4 @@
-/* Nsight Systems' SQLite export: nsight-tracks.c has the tracks, and nsight-events.c the rows. */
+/* Nsight Systems' SQLite export: nsight.c has the tracks, and nsight-events.c the rows. */
 #ifndef NSIGHT_INTERNAL_H
 #define NSIGHT_INTERNAL_H
 
@@ -42,8 +42,6 @@ nsight_process(int64_t id)
 }
 
 struct track *nsight_track(struct nsight *file, struct nsight_place place);
-/* Gives the tracks all but their pid, once the events are read. */
-void nsight_name_tracks(struct nsight *file);
 void nsight_read_events(struct nsight *file);
 /* Puts the event on its row's thread. Always true. */
 bool nsight_on_host(struct nsight *file, struct rows *rows, struct event *event,

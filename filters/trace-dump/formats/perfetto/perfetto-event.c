@@ -1,7 +1,185 @@
 /* Track events: slices, instants and counters. */
+#include <math.h>
+
 #include "formats/perfetto/perfetto-internal.h"
 #include "mem.h"
 #include "text/json.h"
+#include "text/text.h"
+
+/* A counter's descriptor may follow its samples, so its name and multiplier are applied last. */
+static bool
+amend_counter(struct event *event)
+{
+	const struct descriptor *descriptor = event->track->note;
+	struct buf *name = &descriptor->perfetto->text, *value = &descriptor->perfetto->value;
+	struct number number;
+
+	if (event->kind != KIND_COUNTER)
+		return true;
+	name->len = value->len = 0;
+	text_put_field(name, event->track->name);
+	event->name = buf_str(name);
+	if (descriptor->multiplier != 1 && number_parse(event->value, &number)) {
+		if (number.is_real ||
+		    __builtin_mul_overflow(number.whole, descriptor->multiplier, &number.whole))
+			number =
+				number_real(number_double(number) * (double)descriptor->multiplier);
+		if (!number.is_real || isfinite(number.real))
+			number_put(value, number);
+		event->value = buf_str(value);
+	}
+	return descriptor->is_counter;
+}
+
+static void
+put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct number value)
+{
+	struct event event = {
+		.kind = KIND_COUNTER, .ts = ts, .track = perfetto_track(perfetto, uuid)};
+	struct descriptor *descriptor = event.track->note;
+
+	if (descriptor->incremental) {
+		if (descriptor->sum_generation == perfetto->sequence->generation)
+			value = number_add(descriptor->sum, value);
+		descriptor->sum_generation = perfetto->sequence->generation;
+		descriptor->sum = value;
+	}
+	perfetto->value.len = 0;
+	if (value.is_real && !isfinite(value.real))
+		sink_repair(perfetto->out, NOT_FINITE);
+	else
+		number_put(&perfetto->value, value);
+	event.value = buf_str(&perfetto->value);
+	event.category = buf_str(&perfetto->category);
+	event.track->amend = amend_counter;
+	sink_put(perfetto->out, &event);
+}
+
+static void
+put_extra_counters(struct perfetto *perfetto, int64_t ts)
+{
+	for (size_t real = 0; real < 2; real++) {
+		const struct numbers *values = &perfetto->counter_values[real],
+				     *tracks = &perfetto->counters[real];
+
+		if (!tracks->count)
+			tracks = &perfetto->sequence->default_counters[real];
+		for (size_t i = 0; i < MIN(values->count, tracks->count); i++)
+			put_counter(perfetto, tracks->values[i], ts,
+			            real ? number_real(proto_double(values->values[i]))
+			                 : number_whole((int64_t)values->values[i]));
+	}
+}
+
+/* Chrome still writes the phases of its JSON in this part of an event. */
+static void
+parse_legacy(struct perfetto *perfetto, struct str bytes, struct legacy *legacy, struct str *name)
+{
+	struct proto message = proto_open(bytes, &perfetto->corrupt);
+
+	for (struct field field; proto_next(&message, &field);) {
+		switch (field.number) {
+		case 1:
+			*name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
+			break;
+		case 2:
+			legacy->phase = (char)field.value;
+			break;
+		case 3:
+			legacy->dur_us = field.value;
+			break;
+		case 6:
+		case 10:
+		case 11:
+			legacy->id = field.value;
+			legacy->local_id = field.number == 10;
+			break;
+		case 7:
+			legacy->id_scope = field.bytes;
+			break;
+		case 8:
+			legacy->bind_id = field.value;
+			break;
+		case 12:
+			legacy->binds_enclosing = field.value;
+			break;
+		case 13:
+			legacy->flow_direction = field.value;
+			break;
+		case 14:
+			legacy->scope = field.value;
+			break;
+		case 18:
+			legacy->pid = (int64_t)field.value;
+			break;
+		case 19:
+			legacy->tid = (int64_t)field.value;
+			break;
+		default:
+			break;
+		}
+	}
+}
+
+/* What tells an async slice or a flow from the others. */
+static struct str
+legacy_scope(struct perfetto *perfetto, const struct legacy *legacy, int64_t pid, struct str label)
+{
+	struct buf *key = &perfetto->text;
+
+	key->len = 0;
+	buf_add(key, KEY_OF(legacy->id));
+	buf_add_int(key, legacy->local_id ? pid : -1);
+	buf_add_char(key, '\0');
+	buf_add(key, label);
+	buf_add_char(key, '\0');
+	buf_add(key, legacy->id_scope);
+	return buf_str(key);
+}
+
+/* Moves an event to the track that its phase implies; returns B, E, i, X or 0. */
+static int
+place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct event *event)
+{
+	int64_t pid = ((const struct descriptor *)event->track->note)->pid;
+	char phase = legacy->phase;
+
+	if (pid == NO_NUMBER && perfetto->sequence->has_thread)
+		pid = perfetto->sequence->pid;
+	if (phase && strchr("benSTpF", phase)) {
+		struct str key = legacy_scope(perfetto, legacy, pid,
+		                              strchr("ben", phase) ? event->category : event->name);
+
+		event->track = perfetto_keyed_track(perfetto, key, pid, NO_NUMBER, event->name);
+		return strchr("bS", phase) ? 'B' : strchr("eF", phase) ? 'E' : 'i';
+	}
+	if (phase && strchr("iIR", phase)) {
+		if (legacy->scope == 1)
+			event->track = perfetto_keyed_track(perfetto, STR("global"), NO_NUMBER,
+			                                    NO_NUMBER, STR("global"));
+		else if (legacy->scope == 2)
+			event->track = perfetto_thread_track(perfetto, pid, NO_NUMBER);
+		return 'i';
+	}
+	if (phase && strchr("stf", phase)) {
+		struct flow flow = flow_numbered(LINK_FLOW,
+		                                 phase == 's'   ? FLOW_START
+		                                 : phase == 't' ? FLOW_STEP
+		                                                : FLOW_TARGET,
+		                                 legacy->id);
+
+		flow.scope = table_hash(legacy_scope(perfetto, legacy, pid, event->category)) ^
+		             table_hash(event->name);
+		sink_flow(perfetto->out, event->track, event->ts, &flow,
+		          phase == 'f' && !legacy->binds_enclosing);
+		return 0;
+	}
+	if (phase != 'B' && phase != 'E' && phase != 'X') {
+		perfetto_leave_out(perfetto, "events that are neither slices nor counters");
+		return 0;
+	}
+	return phase;
+}
 
 #define MAX_CATEGORIES ((size_t)1 << 20)
 
@@ -175,7 +353,7 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 		.name = source->name,
 	};
 	int phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
-	                                          : perfetto_place_legacy(perfetto, legacy, &event);
+	                                          : place_legacy(perfetto, legacy, &event);
 
 	if (!phase)
 		return;
@@ -204,7 +382,7 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 
 	parse_event(perfetto, bytes, &event);
 	if (event.legacy.ptr)
-		perfetto_parse_legacy(perfetto, event.legacy, &legacy, &event.name);
+		parse_legacy(perfetto, event.legacy, &legacy, &event.name);
 	if (perfetto->corrupt)
 		return;
 	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts)) {
@@ -222,9 +400,9 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 	if (event.type != TYPE_COUNTER)
 		put_slice(perfetto, &event, &legacy, (int64_t)ts);
 	else if (event.has_value)
-		perfetto_put_counter(
-			perfetto, event.has_uuid ? event.uuid : perfetto->sequence->default_track,
-			(int64_t)ts, event.value);
+		put_counter(perfetto,
+		            event.has_uuid ? event.uuid : perfetto->sequence->default_track,
+		            (int64_t)ts, event.value);
 	if (perfetto->counter_values[0].count || perfetto->counter_values[1].count)
-		perfetto_put_extra_counters(perfetto, (int64_t)ts);
+		put_extra_counters(perfetto, (int64_t)ts);
 }

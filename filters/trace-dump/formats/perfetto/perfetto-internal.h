@@ -157,16 +157,6 @@ void perfetto_finish_tracks(struct perfetto *perfetto);
 
 /* perfetto-event.c; `packet_ts` is NULL for a packet without a usable time. */
 void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
-/* perfetto-legacy.c */
-void perfetto_parse_legacy(struct perfetto *perfetto, struct str bytes, struct legacy *legacy,
-                           struct str *name);
-/* Moves an event to the track that its phase implies; returns B, E, i, X or 0. */
-int perfetto_place_legacy(struct perfetto *perfetto, const struct legacy *legacy,
-                          struct event *event);
-/* perfetto-counter.c: a sample on the track with this uuid, and those that an event carries. */
-void perfetto_put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts,
-                          struct number value);
-void perfetto_put_extra_counters(struct perfetto *perfetto, int64_t ts);
 /* perfetto-args.c: adds a debug annotation, flattened, to the args being built. */
 void perfetto_add_annotation(struct perfetto *perfetto, struct str annotation);
 /* perfetto-rocm.c: sets class, device and launch links; false for other producers' events. */

@@ -303,5 +303,8 @@ perfetto_read(struct input *in, struct sink *out)
 	return status;
 }
 
-const struct reader perfetto_reader = {
-	.name = "perfetto", .probe = perfetto_probe, .read = perfetto_read};
+const struct reader perfetto_reader = {.name = "perfetto",
+                                       .endings = LIST(".proto", ".pb"),
+                                       .sure_endings = LIST(".pftrace", ".perfetto-trace"),
+                                       .probe = perfetto_probe,
+                                       .read = perfetto_read};
