@@ -1,0 +1,120 @@
+#!/usr/bin/env bats
+# Each command gives the bytes and the status that it gave in the release, which is built from git.
+# shellcheck disable=SC2016 # the commands are text for sh
+load ../lib/helpers
+
+RELEASE=c26492f
+
+build_release() {
+	rm -rf "$RELEASED" && mkdir "$RELEASED"
+	git -C "$TESTS/.." archive $RELEASE Makefile common filters scripts tests/tests.mk | tar -x -C "$RELEASED"
+	env -u BUILD -u CPPFLAGS -u ISAL make -s -j2 -C "$RELEASED" CFLAGS=-O0
+	touch "$RELEASED/built"
+}
+
+setup_file() {
+	export RELEASED=$BUILD/release-$RELEASE UNTESTABLE=''
+	if [ -n "${TRACEPIPE_SANITIZED-}${TRACEPIPE_EMULATED-}" ]; then
+		UNTESTABLE='the plain build is the one that is compared with the release'
+	elif ! git -C "$TESTS/.." cat-file -e "$RELEASE^{commit}" 2>/dev/null; then
+		UNTESTABLE='there is no git history to build the release from'
+	fi
+	[ -z "$UNTESTABLE" ] || return 0
+	[ -e "$RELEASED/built" ] || build_release
+	cd "$BATS_FILE_TMPDIR" && mkdir samples && cd samples && mkdir job || return
+	cp "$SAMPLE" a.json.gz
+	python3 "$TESTS/gen/pytorch.py" --seed 2 --slow gemm --slow-percent 20 >slow.json
+	python3 "$TESTS/gen/job.py" job 4 2 6 1 >/dev/null
+	python3 "$TESTS/gen/specimens.py" .
+	for script in "$TESTS"/gen/example-inputs-{amd,ascend}.sh; do sh "$script"; done
+	trace-dump a.json.gz | tee a.tsv | trace-link >linked.tsv
+}
+
+setup() {
+	[ -z "$UNTESTABLE" ] || skip "$UNTESTABLE"
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# Runs the commands on standard input, one a line, in a copy of the samples for each build. Their
+# output, messages and statuses must agree, and so must the files that they write.
+as_released() {
+	cat >commands
+	for side in released:"$RELEASED/build/bin" now:"$BUILD/bin"; do
+		cp -R "$BATS_FILE_TMPDIR/samples" "${side%%:*}"
+		while IFS= read -r command; do
+			echo "\$ $command"
+			(cd "${side%%:*}" && PATH=${side#*:}:$PATH sh -c "$command" 2>../said </dev/null) || echo "status $?"
+			cat said
+		done <commands >"${side%%:*}.log"
+	done
+	diff -au released.log now.log
+	diff -r released now
+	# A command that neither build takes would compare nothing.
+	run -1 grep -aE -B 3 'try --help|: not found|no column|No such file' now.log
+}
+
+@test "trace-dump reads a sample of each format as the release did" {
+	as_released <<-'EOF'
+		for f in chrome/* perfetto/* rocprof-csv/* ascend-csv/* database/* records/* csv/* jsonl/*; do trace-dump "$f"; done
+		trace-dump a.json.gz job
+		trace-dump run_ascend_pt PROF_1 report.sqlite rocprof-out 4100_results.db
+		trace-dump --epoch --args bytes,correlation --comm gemm a.json.gz
+		head -c 90000 slow.json | trace-dump --salvage --no-args -S 64K
+	EOF
+}
+
+@test "the filters write what they wrote in the release" {
+	as_released <<-'EOF'
+		trace-where 'name ~ "^aten::(mm|add)" && dur > 2us || args.bytes > 0' a.tsv
+		trace-cut ts 'name=short(name)' 'us=dur / 1000' 'word=match(name, "[a-z]+")' args.grid a.tsv
+		trace-sort -k name,dur:r -S 64K a.tsv
+		trace-window -s 20% -e 70% -z a.tsv
+		trace-depth --self --parent --stack a.tsv
+		trace-link --stack --forward a.tsv
+		trace-union -g class a.tsv
+		trace-gaps --overrun linked.tsv
+		trace-bin -n 7 a.tsv
+		trace-overlap -g step linked.tsv; trace-overlap --intervals linked.tsv
+		trace-stat -g class,name -p 50,99 a.tsv >base.tsv; trace-stat -g class,name a.tsv | trace-stat --merge -g class
+		trace-dump slow.json | trace-stat -g class,name -p 50,99 | trace-diff base.tsv
+		trace-check 'dur < 1ms' a.tsv
+		spm-extract spm/dump.txt | tee spm.tsv | spm-sum
+	EOF
+}
+
+@test "tx-format writes each format as the release did" {
+	as_released <<-'EOF'
+		for to in table markdown csv json jsonl chrome perfetto timeline html; do tx-format -t $to a.tsv; done
+		for to in tree folded flame; do trace-depth --stack --self a.tsv | tx-format -t $to; done
+	EOF
+}
+
+@test "the analyses print what they printed in the release" {
+	as_released <<-'EOF'
+		for f in a.json.gz run_ascend_pt report.sqlite rocprof-out; do trace-report $f; done
+		trace-report --pipelines a.json.gz; trace-report --html a.json.gz
+		for f in a.json.gz chrome/*.json; do trace-lint "$f"; trace-lint --records "$f"; done
+		trace-ranks job/*; trace-ranks --records job/*
+		trace-collectives job/*; trace-collectives --records job/*
+		trace-stages a.json.gz; trace-stages --records a.json.gz
+	EOF
+}
+
+@test "trace-gate records the baselines and gives the verdicts of the release" {
+	as_released <<-'EOF'
+		trace-gate record whole a.json.gz; trace-gate check whole a.json.gz
+		trace-gate record --steps -k 'name=short(name)' steps a.json.gz
+		for to in table tap junit markdown; do trace-gate check -t $to whole slow.json; done
+		trace-gate check --records --steps -k 'name=short(name)' steps slow.json
+		cp whole accepted; trace-gate accept accepted slow.json a.json.gz
+	EOF
+}
+
+@test "the drop-ins print and write what they did in the release" {
+	as_released <<-'EOF'
+		rocpd-time-window -i 4100_results.db --start 10% --end 60%
+		msproftx-export PROF_1
+		da-16b -f spm/dump.txt
+		tx-format -t perfetto a.tsv >a.pftrace; validate-perfetto-proto -i a.pftrace -m user_annotation -p
+	EOF
+}
