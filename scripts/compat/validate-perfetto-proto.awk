@@ -60,8 +60,11 @@ function python_float(text,    digits) {
 	return sprintf("%." (digits + 0) "e", text)
 }
 
-function whole(text) {
-	return sprintf("%.0f", text)
+# Works on the text: a double would round it, and busybox would take a leading 0 for octal.
+function whole(text,    sign) {
+	sign = text ~ /^-/ ? "-" : ""
+	sub(/^[-+]?0*/, "", text)
+	return text == "" ? "0" : sign text
 }
 
 function expected() {
@@ -106,15 +109,17 @@ function put_golden(    count, depth, i, field) {
 
 function check_key(found) {
 	print "Number of entries with " plain(subject[1]) " = " found " (expected: " expected() ")"
-	return subject[2] == "" ? found > 0 : found == subject[2] + 0
+	return subject[2] == "" ? found > 0 : found == whole(subject[2]) + 0
 }
 
-function check_counter() {
+# To gawk, "inf" is 0.
+function check_counter(    found) {
+	found = total "" == "inf" || total + 0 > 0
 	if (printing)
 		print "Total value of " plain(subject[1]) " is " (total == "" ? -1 : python_float(total))
-	if (total + 0 <= 0)
+	if (!found)
 		print "Fail: Counter " plain(subject[1]) " is not found in the traces"
-	return total + 0 > 0
+	return found
 }
 
 END {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load ../lib/helpers
+load ../lib/awks
 
 setup() {
 	set -o pipefail
@@ -41,4 +42,14 @@ setup() {
 		for name in "host", "device_2":
 		    assert text in [event["name"] for event in json.load(open(name + ".timeline.json", encoding="ascii"))]
 	EOF
+}
+
+under_this_awk() {
+	msproftx-export -o out ../PROF
+	diff -r ../wanted out
+}
+
+@test "the files are the same under each awk" {
+	msproftx-export -o wanted PROF
+	with_each_awk under_this_awk
 }

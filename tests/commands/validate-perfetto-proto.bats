@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load ../lib/helpers
+load ../lib/awks
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -78,4 +79,29 @@ Fail: Counter \ is not found in the traces' --counter-names G.U \\
 		run -2 validate-perfetto-proto -i "$trace"
 		[[ $output != *validated* ]]
 	done
+}
+
+under_this_awk() {
+	{ tsv 'kind|ts|dur|tid|depth|category|name|value|args' &&
+		tsv 'slice|170000000000000000'{1..8}'|0|1|0|h|010||{"debug.n":9007199254740993}' \
+			'slice|1700000000000000009|0|1|0|h|漢é%s&||' 'counter|1700000000000000010|0||||far|inf|' \
+			'counter|1700000000000000010|0||||wide|4294967296|' \
+			'counter|1700000000000000010|0||||huge|123456789012345678|'; } >t
+	says 0 '' -l 010 -c 08 -d 00
+	says 1 'Fail: Mismatched count: 8 vs. 10' -l 010 -c 010 -d 0
+	says 1 'Fail: Mismatched count: 8 vs. 9007199254740993' -l 010 -c 9007199254740993 -d 0
+	says 1 'Number of entries with n = 8 (expected: 10)' --key-names n --key-counts 010
+	LC_ALL=C.UTF-8 says 0 "Printing Perfetto Data ['h', 'a\\'\"&']
+| 010                                      |      8 |      0 |
+| 漢é%s&                                    |      1 |      0 |
+Total value of far is inf
+Total value of wide is 4294967296.0
+Total value of huge is 1.2345678901234568e+17" -p -m h "a'\"&" --counter-names far wide huge
+	validate-perfetto-proto -i t -p --key-names n >said
+	grep -q ' ts  *:: 1700000000000000001$' said
+	grep -q ' display_value  *:: 9007199254740993$' said
+}
+
+@test "leading zeros, large numbers, infinity and UTF-8 come out right under each awk" {
+	with_each_awk under_this_awk
 }

@@ -1,13 +1,6 @@
 #!/usr/bin/env bats
 load ../lib/helpers
-
-# dump text|binary TICK:C0...: samples whose engine 1 has that first counter, and c1 = 0xabc.
-dump() {
-	python3 -c 'import spm, sys
-samples = [map(int, sample.split(":")) for sample in sys.argv[2:]]
-words = [word for tick, c0 in samples for word in spm.words_of(tick, [[], [c0, 0xabc], [], []])]
-sys.stdout.buffer.write(getattr(spm, sys.argv[1])(words))' "$@"
-}
+load ../lib/spm
 
 @test "the sums of random counters are right in any geometry" {
 	property spm_sums
@@ -41,26 +34,6 @@ sys.stdout.buffer.write(getattr(spm, sys.argv[1])(words))' "$@"
 	is_trouble 'leave out -b' spm-extract -b hex
 	is_trouble 'promises 320 bytes, and there are 8' spm-extract < <(head -n 20 hex)
 	is_trouble ':176: cut off inside a word' spm-extract < <(head -c 877 hex)
-}
-
-@test "spm-sum is exact past 64 bits, and checks each engine" {
-	tsv 'se|c0|c1' '0|9223372036854775807|' '0|9223372036854775807|' '0|9223372036854775807|' '1|-5|7' >in
-	spm-sum in | is_tsv 'se|count|c0|c1' '0|3|27670116110564327421|' '1|1|-5|7'
-	spm-sum --se 1 --counter c1 --range 7,7 in
-	run -1 spm-sum --counter c1 --expect 7 in
-	[[ $output == *'engine 0: c1 sums to nothing, not 7'* ]]
-	is_trouble 'no samples of shader engine 2' spm-sum --se 2 in
-}
-
-@test "da-16b writes ofs.txt, exits 1 on a miss, and spares its input" {
-	dump text 10:1 25:2 >'a b'
-	run -1 da-16b 'a b' -se 1 -e 004
-	[ "${lines[-1]}" = 'Failed: Sample data 3 does not match expected data 4' ]
-	cut -d , -f 1-5 ofs.txt | is_tsv '0,000000000000000a[   0],  -,0001[  64],0abc[  80]' \
-		'1,0000000000000019[ 160],15,0002[ 224],0abc[ 240]' '3,5496,0,0,0'
-	da-16b -se 1 -r 3,3 <(cat 'a b') | grep -x 'Info: Time stamp starts at 000000000000000a with delta 15'
-	is_trouble 'the engines are 0 to 3' da-16b -se -1 'a b'
-	is_trouble 'would be overwritten' da-16b samples.txt
 }
 
 @test "a text dump in UTF-16 is told so, and a short last word without a newline gets a warning" {
