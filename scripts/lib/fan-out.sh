@@ -39,30 +39,33 @@ reduce_if_worker() {
 	exit 0
 }
 
-# Names the results, by their file's place in the list, that are whole (1) or not (0).
-list_results() {
-	awk -v whole="$1" -v count="$file_count" 'BEGIN {
-		for (n = 1; n <= count; n++) {
-			for (last = ""; (getline line <(n ".out")) > 0;) last = line
-			close(n ".out")
-			if ((last == "end") == whole) print n
-		}
-	}'
+# The files whose result is whole, by their place in the list. No record can be the line "end".
+list_finished() {
+	(cd "$state" && find . -name '*.out' -exec grep -lx end {} +) | tr -cd '0-9\n' | sort -n
 }
 
-# For each file without a result: its number, and what a worker on any machine needs to know.
+# Makes $tmp/finished, and for the other files $tmp/missing and $tmp/jobs. A job is the file's
+# place in the list, and what a worker on any machine needs to know.
 list_jobs() {
-	(cd "$state" && list_results 0) >"$tmp/missing"
+	list_finished >"$tmp/finished"
 	number=0
 	{
-		read -r wanted || wanted=0
+		read -r finished || finished=0
 		for file; do
 			number=$((number + 1))
-			[ "$number" -eq "$wanted" ] || continue
-			printf '%s\0' "$number" "$PWD" "$here" "--comm=$comm" "$file"
-			read -r wanted || break
+			if [ "$number" -eq "$finished" ]; then
+				read -r finished || finished=0
+			else
+				echo "$number" >&3
+				printf '%s\0' "$number" "$PWD" "$here" "--comm=$comm" "$file"
+			fi
 		done
-	} <"$tmp/missing"
+	} <"$tmp/finished" >"$tmp/jobs" 3>"$tmp/missing"
+}
+
+# The whole results as one file: each "end" goes, and so does the header after it.
+join_results() {
+	sed 's/$/.out/' "$tmp/finished" | (cd "$state" && xargs cat) | sed '/^end$/{$d;N;d;}'
 }
 
 has_gnu_parallel() {
@@ -105,18 +108,15 @@ fan_out() {
 	[ $# -gt 0 ] || die "no trace given; try --help"
 	for file; do [ "$file" != - ] || die "each rank is a file or folder, not standard input"; done
 	[ -z "$logins$login_file" ] || has_gnu_parallel || die "other machines need GNU parallel, which is not installed"
-	file_count=$# failed=''
+	failed=''
 	choose_state "$@"
-	list_jobs "$@" >"$tmp/jobs"
+	list_jobs "$@"
 	[ ! -s "$tmp/jobs" ] || run_workers || :
-	list_jobs "$@" >"$tmp/jobs"
+	list_jobs "$@"
 	if [ -s "$tmp/jobs" ]; then
 		failed=yes
 		xargs -0 -n 5 sh -c 'printf "%s: no result for %s" "$0" "$5" | tr "\000-\037\177" "?"; echo' "$tool" <"$tmp/jobs" >&2
 	fi
-	(cd "$state" && list_results 1 | awk '{
-		for (row = 0; (getline line <($0 ".out")) > 0; row++) if (line != "end" && (row || NR == 1)) print line
-		close($0 ".out")
-	}') >"$tmp/reduced"
-	[ -s "$tmp/reduced" ] || exit 2
+	[ -s "$tmp/finished" ] || exit 2
+	join_results >"$tmp/reduced"
 }

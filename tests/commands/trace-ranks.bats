@@ -1,17 +1,12 @@
 #!/usr/bin/env bats
-# trace-ranks and trace-collectives.
 load ../lib/helpers
+load ../lib/job
 
 teardown() {
 	local pid_file
 	for pid_file in sshd*.pid; do
 		[ ! -e "$pid_file" ] || kill "$(cat "$pid_file")"
 	done
-}
-
-# job RANKS STRAGGLER STEPS FIRST_STEP_OF_RANK_0: sets $planted.
-job() {
-	planted=$(python3 "$TESTS/gen/job.py" . "$@")
 }
 
 awkward_names() {
@@ -92,26 +87,10 @@ start_sshd() {
 	[ ! -e run ]
 }
 
-@test "trace-collectives names the straggler and its waiting, whatever the clocks and a late start" {
-	job 6 4 5 2
-	trace-collectives --records rank*.json >found
-	trace-where 'status == "matched"' found | trace-stat -g last_rank,transfer,algbw,busbw --value wait | cut -f 1-6 |
-		is_tsv 'last_rank|transfer|algbw|busbw|count|wait_total' "4|400000|20.00|33.33|8|$planted"
-	trace-where 'status != "matched"' found | trace-cut step,status,ranks,wait |
-		is_tsv 'step|status|ranks|wait' '1|not on every rank|5|' '1|not on every rank|5|'
-	trace-collectives rank*.json | sed -n 3p | grep -q '^ *4  *8 .* 100.00%'
-}
-
-@test "collectives are never paired by guess" {
-	job 3 1 2 1
-	statuses() { trace-collectives --records "$@" | trace-cut step,status | uniq | sed 1d; }
-	statuses rank0.json rank1.json | is_tsv '1|partial' '2|partial'
-	trace-dump rank2.json | trace-where 'link != "launch<2"' >one-lost.tsv
-	statuses rank0.json rank1.json one-lost.tsv | is_tsv '1|counts differ' '1|not on every rank' '2|matched'
-	sed 's/"allreduce"/"broadcast"/g' rank2.json >other-kind.json
-	statuses rank0.json rank1.json other-kind.json | is_tsv '1|kinds differ' '2|kinds differ'
-	sed -i 's/ProfilerStep/Iteration/g' rank*.json
-	statuses rank*.json | is_tsv '|matched'
-	trace-dump rank2.json | trace-window -s 50% >late.tsv
-	statuses rank0.json rank1.json late.tsv | is_tsv '|counts differ' '|not on every rank'
+@test "a rank stands out by over a tenth of the median, and in a total by over 1% of the span" {
+	# Rank 0's copy is thrice the others' but tiny, and rank 2 computes just a tenth more.
+	tsv 'ts|dur|rank|class' '0|'{1000'|0',1000'|1',1100'|2',1101'|3',899'|4',1000'|5',1000'|6'}'|compute' \
+		'9000|'{30'|0',10'|'{1..6}}'|memory' | as_one_file >in
+	trace-ranks --records in | trace-where 'has(unusual)' | trace-cut rank,unusual |
+		is_tsv 'rank|unusual' '3|compute+' '4|compute-'
 }
