@@ -7,8 +7,8 @@
 #include "writer.h"
 
 extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,
-	markdown_writer, chrome_writer, perfetto_writer, folded_writer, flame_writer,
-	timeline_writer, html_writer, tx_summary_writer, tx_timeline_writer,
+	markdown_writer, tap_writer, junit_writer, chrome_writer, perfetto_writer, folded_writer,
+	flame_writer, timeline_writer, html_writer, tx_summary_writer, tx_timeline_writer,
 	tx_device_summary_writer, tx_device_timeline_writer;
 
 static const struct writer *const writers[] = {
@@ -18,6 +18,8 @@ static const struct writer *const writers[] = {
 	&csv_writer,
 	&json_writer,
 	&jsonl_writer,
+	&tap_writer,
+	&junit_writer,
 	&chrome_writer,
 	&perfetto_writer,
 	&folded_writer,
@@ -87,8 +89,8 @@ main(int argc, char **argv)
 	int64_t limit = -1, rows = -1;
 	const struct cli_option options[] = {
 		{'t', "to=format", parse_writer, &writer,
-	         "table (the default), tree, markdown, csv, json, jsonl, chrome, perfetto, folded, "
-	         "flame, timeline, html or tx-*"},
+	         "table (the default), tree, markdown, csv, json, jsonl, tap, junit, chrome, "
+	         "perfetto, folded, flame, timeline, html or tx-*"},
 		{0, "width=n", cli_count, &wanted.width,
 	         "columns of a table or tree (0 for any number), or pixels of a picture"},
 		{0, "bar=col", cli_text, &wanted.bar, "draw a bar beside this column of a table"},
@@ -100,7 +102,8 @@ main(int argc, char **argv)
 		{0, "min=percent", parse_share, &wanted.least, "leave smaller calls out of a tree"},
 		{0, "ignore-numbers", cli_flag, &wanted.merge,
 	         "in stacks, take Step#1 and Step#2 for one frame"},
-		{0, "title=text", cli_text, &wanted.title, "heading of a picture or a page"},
+		{0, "title=text", cli_text, &wanted.title,
+	         "heading of a picture or a page, or name of a JUnit suite"},
 		{0, "caption=text", cli_text, &wanted.caption,
 	         "a command to show under an HTML table"},
 		{0, "part=name", cli_text, &wanted.part,

@@ -144,3 +144,50 @@ is_text() {
 	done
 	is_trouble "expected one of table, tree" tx-format -t pdf in
 }
+
+checks() {
+	tsv 'result|name|type|dur|message' 'pass|a|same|1500|fine' 'fail|b # TODO \\|slow|2000000000|x < "y" & z' \
+		'skip|c|||no device' '0|d|||' '1|e|||'
+}
+
+@test "TAP has its plan first, and a name cannot become a directive" {
+	checks | tx-format -t tap | is_text 1..5 'ok 1 - a' '# fine' 'not ok 2 - b \# TODO \\\\' '# x < "y" & z' \
+		'ok 3 - c # SKIP' '# no device' 'not ok 4 - d' 'ok 5 - e'
+	tsv 'result|name' | tx-format -t tap | is_text 1..0
+}
+
+@test "JUnit has counts, times in seconds, and the type and message of a failure" {
+	checks | tx-format -t junit --title 'a&b' | is_text '<?xml version="1.0" encoding="UTF-8"?>' \
+		'<testsuite name="a&amp;b" tests="5" failures="2" errors="0" skipped="1">' \
+		'  <testcase classname="a&amp;b" name="a" time="0.000001500"/>' \
+		'  <testcase classname="a&amp;b" name="b # TODO \\" time="2.000000000">' \
+		'    <failure type="slow" message="x &lt; &quot;y&quot; &amp; z"/>' '  </testcase>' \
+		'  <testcase classname="a&amp;b" name="c">' '    <skipped message="no device"/>' '  </testcase>' \
+		'  <testcase classname="a&amp;b" name="d">' '    <failure/>' '  </testcase>' \
+		'  <testcase classname="a&amp;b" name="e"/>' '</testsuite>'
+}
+
+@test "any table with a result is checks: its first column names them, and the rest explains a failure" {
+	tsv 'op|count|note|total' 'mm|3||2500000' 'add|1||10' | trace-cut -a 'result=total < 1ms' |
+		tx-format -t tap | is_text 1..2 'not ok 1 - mm' '# count 3, total 2.50 ms' 'ok 2 - add'
+}
+
+@test "marks that reorder text, control characters and Latin-1 reach neither TAP nor JUnit" {
+	text=$'a\xe2\x80\xaeb\x1b\xef\xbf\xbf\xe9' shown=$'a\\u202eb\\u001b\\uffff\xef\xbf\xbd'
+	tsv 'result|name|type|message' "fail|$text|$text|$text" >in
+	tx-format -t tap in | is_text 1..1 "not ok 1 - ${shown//\\/\\\\}" "# $shown"
+	tx-format -t junit --title "$text" in | python3 -X utf8 -c 'import sys, xml.etree.ElementTree as xml
+suite = xml.parse(sys.stdin.buffer).getroot()
+print(suite.get("name"), *suite[0].attrib.values(), *suite[0][0].attrib.values())' |
+		is_text "$shown $shown $shown $shown $shown"
+}
+
+@test "checks without a clear result, or from a stage that failed, give no report" {
+	for format in tap junit; do
+		is_trouble "need a column 'result'" tx-format -t $format <(tsv name a)
+		is_trouble ":3: result is '', not pass" tx-format -t $format <(tsv 'name|result' 'a|1' 'b|')
+		is_trouble ":2: dur is 'x'" tx-format -t $format <(tsv 'dur|result' 'x|1')
+		run -2 tx-format -t $format <(tsv 'name|result' 'a|1' '\!trace-dump: failed')
+		[ "$output" = '\!trace-dump: failed' ]
+	done
+}
