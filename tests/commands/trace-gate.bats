@@ -218,3 +218,21 @@ print(suite.get("tests"), suite.get("failures"), *[case.get("name") for case in 
 @test "the default gate passes noise and catches a slower kernel" {
 	python3 "$TESTS/lib/gate_trials.py" 3 | is_tsv "0 false alarms, 3 caught"
 }
+
+@test "no report has a mark that reorders text, and a Latin-1 baseline name leaves JUnit well-formed" {
+	mark=$'\xe2\x80\xae' base=$'caf\xe9\xe2\x80\xae.tsv'
+	trace-gate record "$base" <(kernels "a${mark}b:100")
+	kernels "a${mark}b:200" >new
+	for format in tap markdown junit; do
+		run -1 --separate-stderr trace-gate check -t $format "$base" new
+		[[ $output = *u202eb* && $output != *"$mark"* ]]
+		iconv -f UTF-8 -t UTF-8 <<<"$output" >report
+	done
+	python3 -c 'import xml.etree.ElementTree as xml
+assert xml.parse("report").getroot().get("name") == "caf\ufffd\\u202e.tsv"'
+}
+
+@test "a baseline keeps every digit of a time that a double would round" {
+	trace-gate record base <(tsv 'kind|ts|dur|class|name' 'slice|0|9007199254740993|compute|a')
+	trace-cut name,total base | is_tsv 'name|total' 'a|9007199254740993' '(total)|9007199254740993'
+}

@@ -78,13 +78,13 @@ make_saboteurs() {
 	for tool; do
 		cat >"bin/$tool" <<-EOF
 			#!/bin/bash
-			real=$(command -v "$tool")
+			real=$BUILD/libexec/$tool
 			[[ \$TOOL = $tool && \$1 != --version ]] || exec \$real "\$@"
 			for ((call = 1; ; call++)); do mkdir calls/\$call 2>/dev/null && break; done
 			[ \$call = \$VICTIM ] || exec \$real "\$@"
 			: >hit
 			case \$HARM in
-			garbage) [ ! -f "\${!#}" ] || [[ \${!#} = *.awk ]] || set -- "\${@:1:\$#-1}" garbage
+			garbage) [ ! -f "\${!#}" ] || set -- "\${@:1:\$#-1}" garbage
 				exec \$real "\$@" <garbage ;;
 			cut) \$real "\$@" | head -n 2 | head -c -1 ;;
 			esac
@@ -99,11 +99,12 @@ make_saboteurs() {
 	in_project gate-accept-one
 	cp one.baseline.tsv good
 	kernels a:100 b:50 >one.tsv
-	tools=(trace-dump trace-link trace-depth trace-window trace-where trace-cut trace-stat trace-sort trace-diff trace-check tx-format awk cat)
+	tools=(trace-dump trace-link trace-depth trace-window trace-where trace-cut trace-stat trace-sort trace-diff trace-check tx-format
+		gate-samples gate-baseline gate-judge gate-describe)
 	make_saboteurs "${tools[@]}"
 	harmed() {
 		rm -rf hit .gate calls/*
-		TOOL=$1 VICTIM=$2 HARM=$3 in_project "$4" TRACE_GATE=bin/trace-gate >log 2>&1
+		TOOL=$1 VICTIM=$2 HARM=$3 in_project "$4" TRACE_GATE=bin/trace-gate GATE_REPORT=tap >log 2>&1
 	}
 	stages=0
 	for tool in "${tools[@]}"; do
@@ -118,6 +119,8 @@ make_saboteurs() {
 				[ -z "$(ls .gate)" ]
 			done
 		done
+		# Only a check writes a report.
+		[ "$tool" != gate-describe ] || continue
 		run -2 harmed "$tool" 1 cut gate-accept-one
 		cmp good one.baseline.tsv
 	done
