@@ -29,6 +29,15 @@ def validate(bench, title):
                 " --key-names corr_id --key-counts 1720 --counter-names power", cpu=0.05)
 
 
+def steps(bench, title):
+    """Ten times the steps may cost ten times as much, and a little more for sorting."""
+    many, few = (
+        "trace-gate accept --steps %d-steps.baseline %s" % (count, bench.input(
+            f"{count}-steps.tsv", f'python3 "$GEN/many_steps.py" {count} >"$OUT"'))
+        for count in (30000, 3000))
+    bench.beside(title, many, ("3,000 steps", few, 1 / 13), mib=112)
+
+
 def errors(bench, title, write_run, runs, options=""):
     alarms, caught = trials(TRIALS, write_run, runs, options)
     print(title + ": " + bench.judge(title, alarms <= TRIALS / 100 and caught >= TRIALS * 0.99,
@@ -40,6 +49,7 @@ def run(bench):
             ("trace-check, 3M records", check),
             ("trace-diff, 1M new names", diff),
             ("validate-perfetto-proto, 100 KB", validate),
+            ("trace-gate --steps, 30,000 steps", steps),
             ("trace-gate, noise on launches, 1 run", errors, launches_vary, 1),
             ("trace-gate, noise on launches, --steps", errors, launches_vary, 1, "--steps"),
             ("trace-gate, noise on totals, 7 runs", errors, totals_vary, 7)]:
