@@ -1,10 +1,10 @@
-/* Lays out a timeline's strips, and draws them with their labels. */
+/* Lays out a timeline's strips, and draws them with their axes and labels. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "mem.h"
 #include "pictures/markup.h"
-#include "pictures/timeline-axis.h"
-#include "pictures/timeline-paths.h"
+#include "pictures/timeline.h"
 #include "text/text.h"
 
 #define AXIS_HEIGHT 24
@@ -18,6 +18,219 @@
 #define LABEL_WIDTH (TIMELINE_LEFT - SVG_MARGIN - 10)
 /* Tooltips stop here, so that long names cannot make the file large. */
 #define DETAIL_BYTES_A_PIXEL 500
+#define PIXELS_A_STEP 80
+#define SHADES 3
+#define BLANK 0xff
+
+/* Round values from `low` to `high` in `steps` steps. It includes 0. */
+struct scale {
+	double low, high;
+	int steps;
+};
+
+/* The least of 1, 2 and 5 times a power of ten that is at least `size`. */
+static double
+round_up(double size)
+{
+	double power = pow(10, floor(log10(size)));
+
+	return power * (size <= power ? 1 : size <= 2 * power ? 2 : size <= 5 * power ? 5 : 10);
+}
+
+/* Writes a value to four figures, with a unit of time or a prefix such as M. */
+static void
+put_value(double value, enum cell_style style)
+{
+	static const char *const times[] = {" ns", " us", " ms", " s", NULL};
+	static const char *const prefixes[] = {"", " k", " M", " G", " T", " P", " E", NULL};
+	const char *const *unit = style == CELL_LENGTH ? times : prefixes;
+
+	for (; unit[1] && fabs(value) >= 1000 && fabs(value) < 1e21; unit++)
+		value /= 1000;
+	buf_printf(&out_buf, "%.*g%s%s", fabs(value) < 1e4 || fabs(value) >= 1e10 ? 4 : 10, value,
+	           value == 0 ? "" : *unit,
+	           style == CELL_PERCENT || style == CELL_CHANGE ? "%" : "");
+}
+
+static void
+put_time(const struct timeline *timeline, double x, int y, double time)
+{
+	bool at_edge = x > timeline->width - 28;
+
+	buf_printf(&out_buf,
+	           "<text class=\"m\" fill=\"#59636e\" x=\"%.0f\" y=\"%d\" text-anchor=\"%s\">",
+	           at_edge ? timeline->width - 2 : x, y, at_edge ? "end" : "middle");
+	put_value(time, timeline->in_ticks ? CELL_PLAIN : CELL_LENGTH);
+	out_str(STR("</text>\n"));
+}
+
+/* Lines from `top` to `bottom`, with times since the start above them and, if far apart, below. */
+static void
+put_time_axis(const struct timeline *timeline, int top, int bottom)
+{
+	double length = timeline_between(timeline->start, timeline->end);
+	double step = round_up(MAX(length * PIXELS_A_STEP / timeline->pixels, 1));
+
+	for (int i = 0; i * step <= length; i++) {
+		double x = TIMELINE_LEFT + floor(i * step / length * timeline->pixels);
+
+		buf_printf(&out_buf, "<path class=\"g\" stroke=\"#dde1e6\" d=\"M%.1f %dV%d\"/>",
+		           x + 0.5, top - 3, bottom);
+		put_time(timeline, x, top - 7, i * step);
+		if (bottom - top > 500)
+			put_time(timeline, x, bottom + 13, i * step);
+	}
+}
+
+/* A scale of about `steps` steps that holds the plot's values. */
+static struct scale
+scale_of(const struct strip *plot, int steps)
+{
+	struct scale scale = {MIN(plot->low, 0), MAX(plot->high, 0), 1};
+	double range = scale.high - scale.low;
+
+	if (steps == 1 || range < 1e-300 || range > 1e300)
+		return scale;
+	double step = round_up(range / steps), below = floor(scale.low / step),
+	       above = ceil(scale.high / step);
+
+	return (struct scale){below * step, above * step, (int)(above - below)};
+}
+
+/* Lines and values for a plot that starts at `y`. */
+static void
+put_value_axis(const struct timeline *timeline, const struct strip *plot, struct scale scale, int y,
+               int height)
+{
+	for (int i = 0; i <= scale.steps; i++) {
+		int level = y + height - (2 * height * i / scale.steps + 1) / 2;
+		double value =
+			scale.low / scale.steps * (scale.steps - i) + scale.high / scale.steps * i;
+
+		buf_printf(
+			&out_buf,
+			"<path class=\"g\" stroke=\"#dde1e6\" d=\"M%d %d.5h%d\"/>"
+			"<text class=\"m\" fill=\"#59636e\" x=\"%d\" y=\"%d\" text-anchor=\"end\">",
+			TIMELINE_LEFT, level, timeline->pixels, TIMELINE_LEFT - 6, level + 4);
+		put_value(fabs(value) < (scale.high / 2 - scale.low / 2) * 1e-9 ? 0 : value,
+		          plot->style);
+		out_str(STR("</text>\n"));
+	}
+}
+
+static uint8_t
+ink_at(const struct row *row, int x)
+{
+	float most = 0, all = 0;
+	int best = 0;
+
+	for (int hue = 0; hue < HUE_COUNT; hue++) {
+		float share = row->cover[hue] ? row->cover[hue][x] : 0;
+
+		best = share > most ? hue : best;
+		most = MAX(most, share);
+		all += share;
+	}
+	return all > 0 ? (uint8_t)(best * SHADES + (all > 0.3F) + (all > 0.75F)) : BLANK;
+}
+
+/* A line as thick as the row, so that a run of pixels is one move and one length. */
+static void
+put_runs(const uint8_t *inks, int count, int ink, int y, int height)
+{
+	static const char *const opacities[SHADES] = {".45", ".7", "1"};
+	int pen = 0;
+
+	buf_printf(&out_buf,
+	           "<path stroke=\"%s\" stroke-opacity=\"%s\" stroke-width=\"%d\" d=\"M%d %d",
+	           svg_colour((enum hue)(ink / SHADES)), opacities[ink % SHADES], height,
+	           TIMELINE_LEFT, y + height / 2);
+	for (int x = 0; x < count; x++) {
+		int start = x;
+
+		while (x < count && inks[x] == ink)
+			x++;
+		if (x > start) {
+			buf_printf(&out_buf, "m%d 0h%d", start - pen, x - start);
+			pen = x;
+		}
+	}
+	out_str(STR("\"/>"));
+	out_line();
+}
+
+/* Each pixel takes the hue that fills most of it, paler where much of it is empty. */
+static void
+put_row_pixels(const struct timeline *timeline, const struct row *row, int height)
+{
+	uint8_t *inks = mem_alloc((size_t)timeline->pixels);
+
+	for (int x = 0; x < timeline->pixels; x++)
+		inks[x] = ink_at(row, x);
+	for (int ink = 0; ink < HUE_COUNT * SHADES; ink++)
+		if (memchr(inks, ink, (size_t)timeline->pixels))
+			put_runs(inks, timeline->pixels, ink, row->y, height);
+	mem_free(inks);
+}
+
+struct pen {
+	int x, level; /* pixels above the plot's bottom */
+	int height;
+	double low, high;
+};
+
+static int
+level_of(const struct pen *pen, double value)
+{
+	/* Halves, since the difference of two doubles may not be one. */
+	double range = pen->high / 2 - pen->low / 2;
+
+	return range > 0 ? (int)((value / 2 - pen->low / 2) / range * pen->height + 0.5) : 0;
+}
+
+static void
+step_to(struct pen *pen, int x, double value)
+{
+	int level = level_of(pen, value);
+
+	if (level == pen->level)
+		return;
+	if (x > pen->x)
+		buf_printf(&out_buf, "h%d", x - pen->x);
+	buf_printf(&out_buf, "v%d", pen->level - level);
+	pen->x = x;
+	pen->level = level;
+}
+
+/* A line with the area under it, between the values `low` at the bottom and `high` at the top. */
+static void
+put_plot_pixels(const struct timeline *timeline, const struct strip *strip, int y, int height,
+                double low, double high)
+{
+	struct pen pen = {.height = height, .low = low, .high = high};
+
+	while (strip->holds && !strip->pixels[pen.x].set)
+		pen.x++;
+	pen.level = level_of(&pen, 0);
+	buf_printf(&out_buf,
+	           "<path class=\"c\" stroke=\"#0072b2\" fill=\"#0072b2\" fill-opacity=\".18\" "
+	           "stroke-linejoin=\"round\" d=\"M%d.5 %d.5",
+	           TIMELINE_LEFT + pen.x, y + height - pen.level);
+	for (int x = pen.x; x < timeline->pixels; x++) {
+		const struct plot_pixel *pixel = &strip->pixels[x];
+
+		if (pixel->set) {
+			step_to(&pen, x, pixel->last == pixel->low ? pixel->high : pixel->low);
+			step_to(&pen, x, pixel->last == pixel->low ? pixel->low : pixel->high);
+			step_to(&pen, x, pixel->last);
+		} else if (!strip->holds) {
+			step_to(&pen, x, 0);
+		}
+	}
+	buf_printf(&out_buf, "h%dv%d\"/>", timeline->pixels - 1 - pen.x,
+	           pen.level - level_of(&pen, 0));
+	out_line();
+}
 
 /* A few plots with no slices are a chart, and get the room for a scale. */
 static bool
@@ -95,22 +308,22 @@ put_plot(const struct timeline *timeline, const struct strip *strip, int y, int 
 {
 	bool chart = is_chart(timeline);
 	int top = y + (chart ? PLOT_HEADING : 4), inner = y + height - top - (chart ? 10 : 3);
-	struct scale scale = axis_scale(strip, chart ? inner / 25 : 1);
+	struct scale scale = scale_of(strip, chart ? inner / 25 : 1);
 
 	open_label(strip, y, chart ? timeline->width - 200 : LABEL_WIDTH);
 	buf_printf(&out_buf,
 	           chart ? "<tspan class=\"m\" fill=\"#59636e\" dx=\"%d\">"
 	                 : "<tspan class=\"m\" fill=\"#59636e\" x=\"%d\" dy=\"14\">",
 	           chart ? 10 : SVG_MARGIN + 6);
-	axis_put_value(strip->low, strip->style);
+	put_value(strip->low, strip->style);
 	if (strip->low < strip->high) {
 		out_str(STR(" to "));
-		axis_put_value(strip->high, strip->style);
+		put_value(strip->high, strip->style);
 	}
 	out_str(STR("</tspan></text>\n"));
 	if (chart)
-		axis_put_values(timeline, strip, scale, top, inner);
-	paths_put_plot(timeline, strip, top, inner, scale.low, scale.high);
+		put_value_axis(timeline, strip, scale, top, inner);
+	put_plot_pixels(timeline, strip, top, inner, scale.low, scale.high);
 }
 
 static void
@@ -129,8 +342,8 @@ put_slices(const struct timeline *timeline, const struct strip *strip, int y)
 	out_str(STR("</text>\n"));
 	for (int band = 0; band < BANDS; band++)
 		for (const struct row *row = strip->rows[band]; row; row = row->next)
-			paths_put_row(timeline, row,
-			              (band == BAND_INSTANTS ? INSTANTS_HEIGHT : ROW_HEIGHT) - 1);
+			put_row_pixels(timeline, row,
+			               (band == BAND_INSTANTS ? INSTANTS_HEIGHT : ROW_HEIGHT) - 1);
 }
 
 /* Returns where the strips end. */
@@ -263,7 +476,7 @@ timeline_draw(struct timeline *timeline, const char *title)
 	summarise(timeline, &summary);
 	svg_begin(timeline->width, height, title, buf_cstr(&summary));
 	svg_legend(timeline->width, hues);
-	axis_put_times(timeline, SVG_TOP + AXIS_HEIGHT, bottom);
+	put_time_axis(timeline, SVG_TOP + AXIS_HEIGHT, bottom);
 	walk_strips(timeline, true);
 	put_details(timeline);
 	if (omits)
