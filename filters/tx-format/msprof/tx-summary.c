@@ -2,7 +2,7 @@
 #include <csv.h>
 
 #include "base/number.h"
-#include "msprof/tx.h"
+#include "msprof/tx-internal.h"
 #include "text/text.h"
 
 /* Only a comma, a quote or a line end brings quotes. What a spreadsheet would run is guarded. */

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/table.h"
-#include "msprof/tx.h"
+#include "msprof/tx-internal.h"
 #include "text/json.h"
 #include "text/text.h"
 

@@ -1,4 +1,4 @@
-#include "msprof/tx.h"
+#include "msprof/tx-internal.h"
 
 #include "mem.h"
 #include "text/json.h"

@@ -1,8 +1,8 @@
 /* One HTML file with pictures and a sortable table, or one part of such a page for a script. */
 #include "mem.h"
 #include "msg.h"
-#include "pictures/markup.h"
-#include "pictures/timeline.h"
+#include "pictures/markup-internal.h"
+#include "pictures/timeline-internal.h"
 #include "text/calls.h"
 #include "text/sheet.h"
 

@@ -1,4 +1,4 @@
-#include "pictures/markup.h"
+#include "pictures/markup-internal.h"
 
 #include "text/cell.h"
 

@@ -2,7 +2,7 @@
 
 #include "mem.h"
 #include "msg.h"
-#include "pictures/markup.h"
+#include "pictures/markup-internal.h"
 #include "text/cell.h"
 #include "text/kernel-name.h"
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "mem.h"
-#include "pictures/markup.h"
-#include "pictures/timeline.h"
+#include "pictures/markup-internal.h"
+#include "pictures/timeline-internal.h"
 #include "text/text.h"
 
 #define AXIS_HEIGHT 24

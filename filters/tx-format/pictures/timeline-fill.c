@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "mem.h"
-#include "pictures/timeline.h"
+#include "pictures/timeline-internal.h"
 #include "spill/sorter.h"
 
 #define DETAILS_A_PIXEL 2

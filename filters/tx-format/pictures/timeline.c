@@ -1,5 +1,5 @@
 /* Takes records into a timeline: slices and instants, counters, and summaries by bin_ts. */
-#include "pictures/timeline.h"
+#include "pictures/timeline-internal.h"
 
 #include <math.h>
 

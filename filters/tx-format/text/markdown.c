@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "text/sheet.h"
-#include "text/terminal.h"
+#include "text/terminal-internal.h"
 #include "text/text.h"
 
 #define WIDEST_TEXT 80

@@ -7,7 +7,7 @@
 #include "mem.h"
 #include "record/columns.h"
 #include "spill/disk-list.h"
-#include "text/terminal.h"
+#include "text/terminal-internal.h"
 
 struct sheet
 sheet_start(struct rec *in, const struct format_options *options, int64_t usual_limit)

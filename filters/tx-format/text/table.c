@@ -2,7 +2,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "text/sheet.h"
-#include "text/terminal.h"
+#include "text/terminal-internal.h"
 
 #define GAP 2
 #define NARROWEST_TEXT 12

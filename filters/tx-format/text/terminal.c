@@ -1,4 +1,4 @@
-#include "text/terminal.h"
+#include "text/terminal-internal.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>

@@ -1,7 +1,7 @@
 /* The call tree as text, with counts, total and self time. */
 #include "mem.h"
 #include "text/calls.h"
-#include "text/terminal.h"
+#include "text/terminal-internal.h"
 
 #define NARROWEST_NAME 28
 #define WIDEST_NAME 80

@@ -5,7 +5,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "text/text.h"
-#include "viewers/export.h"
+#include "viewers/export-internal.h"
 #include "writer.h"
 
 #define RECENT_ORIGINS 4096

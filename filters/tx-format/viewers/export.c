@@ -1,4 +1,4 @@
-#include "viewers/export.h"
+#include "viewers/export-internal.h"
 
 #include <math.h>
 

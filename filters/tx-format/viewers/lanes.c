@@ -1,4 +1,4 @@
-#include "viewers/lanes.h"
+#include "viewers/lanes-internal.h"
 
 #include "mem.h"
 

@@ -1,10 +1,10 @@
-#include "viewers/perfetto-text.h"
+#include "viewers/perfetto-text-internal.h"
 
 #include "base/number.h"
 #include "out.h"
 #include "text/json.h"
 #include "text/utf8.h"
-#include "viewers/wire.h"
+#include "viewers/wire-internal.h"
 
 /* Past this, new text is written in place, so that memory stays bounded. */
 #define MOST_KNOWN_BYTES ((size_t)3 << 20)

@@ -5,9 +5,9 @@
 #include "mem.h"
 #include "msg.h"
 #include "text/text.h"
-#include "viewers/export.h"
-#include "viewers/perfetto-text.h"
-#include "viewers/wire.h"
+#include "viewers/export-internal.h"
+#include "viewers/perfetto-text-internal.h"
+#include "viewers/wire-internal.h"
 #include "writer.h"
 
 #define SPOILED_BYTES 256

@@ -4,7 +4,7 @@
 
 #include "base/number.h"
 #include "record/link-list.h"
-#include "viewers/lanes.h"
+#include "viewers/lanes-internal.h"
 #include "viewers/tracks.h"
 
 /* A group's `own`. */
