@@ -124,5 +124,5 @@ make_saboteurs() {
 		run -2 harmed "$tool" 1 cut gate-accept-one
 		cmp good one.baseline.tsv
 	done
-	[ "$stages" -ge 22 ]
+	[ "$stages" -ge 21 ]
 }

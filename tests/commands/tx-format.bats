@@ -146,12 +146,12 @@ is_text() {
 }
 
 checks() {
-	tsv 'result|name|type|dur|message' 'pass|a|same|1500|fine' 'fail|b # TODO \\|slow|2000000000|x < "y" & z' \
+	tsv 'result|name|type|dur|message' 'pass|a|same|1500|fine' 'fail|b\\c # TODO|slow|2000000000|x < "y" & z' \
 		'skip|c|||no device' '0|d|||' '1|e|||'
 }
 
 @test "TAP has its plan first, and a name cannot become a directive" {
-	checks | tx-format -t tap | is_text 1..5 'ok 1 - a' '# fine' 'not ok 2 - b \# TODO \\\\' '# x < "y" & z' \
+	checks | tx-format -t tap | is_text 1..5 'ok 1 - a' '# fine' 'not ok 2 - b\\\\c \# TODO' '# x < "y" & z' \
 		'ok 3 - c # SKIP' '# no device' 'not ok 4 - d' 'ok 5 - e'
 	tsv 'result|name' | tx-format -t tap | is_text 1..0
 }
@@ -160,7 +160,7 @@ checks() {
 	checks | tx-format -t junit --title 'a&b' | is_text '<?xml version="1.0" encoding="UTF-8"?>' \
 		'<testsuite name="a&amp;b" tests="5" failures="2" errors="0" skipped="1">' \
 		'  <testcase classname="a&amp;b" name="a" time="0.000001500"/>' \
-		'  <testcase classname="a&amp;b" name="b # TODO \\" time="2.000000000">' \
+		'  <testcase classname="a&amp;b" name="b\\c # TODO" time="2.000000000">' \
 		'    <failure type="slow" message="x &lt; &quot;y&quot; &amp; z"/>' '  </testcase>' \
 		'  <testcase classname="a&amp;b" name="c">' '    <skipped message="no device"/>' '  </testcase>' \
 		'  <testcase classname="a&amp;b" name="d">' '    <failure/>' '  </testcase>' \
