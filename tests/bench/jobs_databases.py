@@ -90,3 +90,13 @@ def run(bench):
     if bench.wants(title):
         path = bench.input("nsight.sqlite", 'python3 "$GEN/nsight.py" --launches 333334 "$OUT"')
         compare(bench, title, path, NSIGHT, "sed -e 's/_v[0-9]*$//' -e 's/, op_id = .*//'")
+    for vendor, table in ("Ascend", "STRING_IDS"), ("Nsight", "StringIds"):
+        title = f"trace-dump, {vendor} database with 2M unused strings"
+        if bench.wants(title):
+            bench.alone(title, "trace-dump " + bench.input(f"{vendor.lower()}-strings.db", f"""
+                rm -f "$OUT.db"
+                python3 "$GEN/{vendor.lower()}.py" "$OUT.db"
+                sqlite3 "$OUT.db" "INSERT INTO {table}
+                    SELECT value, 'a name that no row uses, number ' || value
+                    FROM generate_series(1000000, 2999999)"
+                mv "$OUT.db" "$OUT" """), mib=64)

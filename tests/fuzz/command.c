@@ -37,11 +37,15 @@ void real_regfree(regex_t *regex) __asm__("__real_regfree");
 long fuzz_sysconf(int which) __asm__("__wrap_sysconf");
 long real_sysconf(int which) __asm__("__real_sysconf");
 struct database;
-int fuzz_connect(struct database *db) __asm__("__wrap_database_connect");
-int real_connect(struct database *db) __asm__("__real_database_connect") __attribute__((weak));
+int fuzz_connect(struct database *db, const char *path) __asm__("__wrap_database_connect");
+int real_connect(struct database *db, const char *path) __asm__("__real_database_connect")
+	__attribute__((weak));
 void fuzz_disconnect(struct database *db) __asm__("__wrap_database_disconnect");
 void real_disconnect(struct database *db) __asm__("__real_database_disconnect")
 	__attribute__((weak));
+
+/* trace-dump's own takes the place of this one. Like out_buf, it must not outlast a run. */
+_Thread_local struct buf warning_records __attribute__((weak));
 
 static char *name, **arguments;
 static const char *folder;
@@ -106,10 +110,10 @@ fuzz_regfree(regex_t *regex)
 
 /* SQLite points into a database until it is disconnected, which trouble leaves undone. */
 int
-fuzz_connect(struct database *db)
+fuzz_connect(struct database *db, const char *path)
 {
 	connected = db;
-	return real_connect(db);
+	return real_connect(db, path);
 }
 
 void
@@ -201,6 +205,6 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
 		close(fd);
 	folder_remove();
 	blocks_free_all();
-	out_buf = output = (struct buf){0};
+	out_buf = warning_records = output = (struct buf){0};
 	return 0;
 }

@@ -1,7 +1,7 @@
 /* A sorted list of keys and row ids, in blocks. Those that do not fit in memory are in a file. */
 #include <unistd.h>
 
-#include "containers/sqlite/database-cursor.h"
+#include "containers/sqlite/database-internal.h"
 #include "mem.h"
 #include "spill/scratch.h"
 #include "spill/sorter.h"
@@ -102,7 +102,7 @@ row_index_new(struct database *db, const char *table, const char *column)
 		rows = rows_open(db, table, columns);
 		append_sorted(index, rows);
 	}
-	index->incomplete = cursor_of(rows)->tree.fault;
+	index->incomplete = cursor_of(rows)->fault;
 	rows_close(rows);
 	if (index->fd >= 0)
 		save_cache(index);

@@ -1,8 +1,13 @@
-/* Moves through a table, and decodes the columns that are wanted. */
+/* Moves through a table, and gives its values the types that readers need. */
+#include <inttypes.h>
+#include <math.h>
 #include <stddef.h>
 
-#include "containers/sqlite/database-cursor.h"
+#include "containers/sqlite/database-internal.h"
 #include "mem.h"
+#include "sink/args.h"
+
+#define EXACT_REALS 9007199254740992.0
 
 static void
 release(struct owned *owned)
@@ -48,8 +53,11 @@ rows_open(struct database *db, const char *table, const char *const *columns)
 	}
 	cursor->fields = mem_alloc(cursor->field_count * sizeof *cursor->fields);
 	cursor->tree = (struct tree){.pages = &db->pages, .depth = -1};
-	if (cursor->table)
+	if (cursor->table) {
+		cursor->table->opened = true;
 		cursor->tree.root = cursor->table->root;
+		cursor->scanned = db->scannable && table_is_plain(cursor->table);
+	}
 	return &cursor->rows;
 }
 
@@ -66,6 +74,7 @@ rows_close(struct rows *rows)
 		buf_free(&cursor->wanted[i].text);
 		buf_free(&cursor->wanted[i].key);
 	}
+	sqlite3_finalize(cursor->query);
 	tree_free(&cursor->tree);
 	row_index_free(cursor->index);
 	mem_free(cursor->wanted);
@@ -128,6 +137,16 @@ locate_fields(struct cursor *cursor)
 	return (int)(field - cursor->fields);
 }
 
+/* After a search for a row that a scan has met. */
+static bool
+expect_row(struct cursor *cursor, bool found)
+{
+	if (!found && !cursor->fault)
+		cursor->fault = CORRUPT "its rows are out of order";
+	return found;
+}
+
+/* Decodes the row that the scanner has found, if it has. False at a fault too. */
 static bool
 take_row(struct cursor *cursor, bool found)
 {
@@ -136,12 +155,12 @@ take_row(struct cursor *cursor, bool found)
 	int present = found ? locate_fields(cursor) : 0;
 
 	rows->id = cursor->tree.id;
-	rows->bad = false;
 	if (present < 0)
-		cursor->tree.fault = "the database is corrupt: a value lies outside its row";
-	if (cursor->tree.fault)
-		return rows_fail(rows, "%s", cursor->tree.fault);
-	for (size_t i = 0; found && i < cursor->count; i++) {
+		cursor->tree.fault = CORRUPT "a value lies outside its row";
+	cursor->fault = cursor->tree.fault;
+	if (cursor->fault || !found)
+		return false;
+	for (size_t i = 0; i < cursor->count; i++) {
 		int stored = cursor->wanted[i].stored;
 
 		if (stored < 0)
@@ -150,10 +169,26 @@ take_row(struct cursor *cursor, bool found)
 			rows->cells[i] = (struct cell){.type = CELL_INT, .whole = rows->id};
 		else if (stored < present)
 			decode(&cursor->fields[stored], &rows->cells[i]);
+		else if (table->columns[stored].has_default) /* the row is older than the column */
+			return expect_row(cursor, query_seek(cursor, rows->id));
 		else
-			rows->cells[i] = table->columns[stored].absent;
+			rows->cells[i].type = CELL_NULL;
 	}
-	return found;
+	return true;
+}
+
+static inline bool
+end_move(struct cursor *cursor, bool found)
+{
+	cursor->rows.bad = false;
+	return cursor->fault ? rows_fail(&cursor->rows, "%s", cursor->fault) : found;
+}
+
+static bool
+seek(struct cursor *cursor, int64_t id)
+{
+	return cursor->scanned ? take_row(cursor, tree_seek(&cursor->tree, id))
+	                       : query_seek(cursor, id);
 }
 
 bool
@@ -161,7 +196,12 @@ rows_next(struct rows *rows)
 {
 	struct cursor *cursor = cursor_of(rows);
 
-	if (!cursor->table || !take_row(cursor, tree_next(&cursor->tree)))
+	if (!cursor->table)
+		return false;
+	bool found =
+		cursor->scanned ? take_row(cursor, tree_next(&cursor->tree)) : query_next(cursor);
+
+	if (!end_move(cursor, found))
 		return false;
 	cursor->db->in->unit = cursor->table->unit;
 	cursor->db->in->place = (uint64_t)rows->id;
@@ -198,7 +238,7 @@ rows_find(struct rows *rows, int64_t key)
 	if (!cursor->table || column->stored < 0)
 		return false;
 	if (column->stored == cursor->table->rowid_column)
-		return key != NO_NUMBER && take_row(cursor, tree_seek(&cursor->tree, key));
+		return key != NO_NUMBER && end_move(cursor, seek(cursor, key));
 	seek_in_index(cursor, key);
 	return rows_find_next(rows);
 }
@@ -211,11 +251,7 @@ rows_find_next(struct rows *rows)
 
 	if (!cursor->index || !row_index_next(cursor->index, &id))
 		return false;
-	bool found = tree_seek(&cursor->tree, id);
-
-	if (!found && !cursor->tree.fault)
-		cursor->tree.fault = "the database is corrupt: its rows are out of order";
-	return take_row(cursor, found);
+	return end_move(cursor, expect_row(cursor, seek(cursor, id)));
 }
 
 bool
@@ -223,7 +259,7 @@ rows_incomplete(const struct rows *rows)
 {
 	const struct cursor *cursor = (const struct cursor *)rows;
 
-	return cursor->tree.fault || (cursor->index && row_index_incomplete(cursor->index));
+	return cursor->fault || (cursor->index && row_index_incomplete(cursor->index));
 }
 
 bool
@@ -251,4 +287,135 @@ rows_fail(struct rows *rows, const char *format, ...)
 	input_fail(in, "%s", buf_cstr(&cause));
 	buf_free(&cause);
 	return false;
+}
+
+static const char *
+name_of(struct rows *rows, int column)
+{
+	const char *name = cursor_of(rows)->wanted[column].name;
+
+	return name ? name : "a missing column";
+}
+
+int64_t
+rows_convert(struct rows *rows, int column, bool needed)
+{
+	const struct cell *cell = &rows->cells[column];
+	const char *name = name_of(rows, column);
+	int64_t value = NO_NUMBER;
+
+	if (cell->type == CELL_NULL || (cell->type == CELL_TEXT && !cell->text.len)) {
+		if (needed)
+			rows_fail(rows, "%s has no value", name);
+	} else if (cell->type == CELL_TEXT) {
+		if (num_int_padded(cell->text, &value))
+			return value;
+		rows_fail(rows, "%s is text, not a whole number", name);
+		return NO_NUMBER;
+	} else if (fabs(cell->real) < EXACT_REALS && cell->real == floor(cell->real)) {
+		value = (int64_t)cell->real;
+	} else {
+		rows_fail(rows, "%s is the real number %.17g, not an exact whole one", name,
+		          cell->real);
+	}
+	return value;
+}
+
+struct str
+rows_text(struct rows *rows, int column)
+{
+	const struct cell *cell = &rows->cells[column];
+	struct buf *text = &cursor_of(rows)->wanted[column].text;
+
+	if (cell->type == CELL_TEXT)
+		return cell->text;
+	text->len = 0;
+	if (cell->type == CELL_INT)
+		buf_add_int(text, cell->whole);
+	else if (cell->type == CELL_REAL)
+		number_put_real(text, cell->real);
+	return buf_str(text);
+}
+
+bool
+rows_number(struct rows *rows, int column, struct number *number)
+{
+	const struct cell *cell = &rows->cells[column];
+
+	if (cell->type != CELL_TEXT) {
+		*number = cell->type == CELL_INT ? number_whole(cell->whole)
+		                                 : number_real(cell->real);
+		return cell->type != CELL_NULL;
+	}
+	struct str text = text_trim(cell->text);
+
+	if (!text.len || number_parse(text, number))
+		return text.len;
+	*number = number_real(NAN);
+	return words_not_finite(text) ||
+	       rows_fail(rows, "%s is text, not a number", name_of(rows, column));
+}
+
+bool
+rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out)
+{
+	struct number number;
+
+	if (!rows_number(rows, column, &number))
+		return false;
+	if (number.is_real && !isfinite(number.real))
+		sink_repair(out, NOT_FINITE);
+	else
+		number_put(to, number);
+	return true;
+}
+
+void
+rows_add_key(struct rows *rows, int column, struct buf *args)
+{
+	struct wanted *wanted = &cursor_of(rows)->wanted[column];
+
+	if (!wanted->key.len)
+		json_key(&wanted->key, str_from(wanted->name));
+	char *at = buf_room(args, wanted->key.len);
+
+	/* Both buffers have slack, and a copy of fixed size needs no call. */
+	if (wanted->key.len <= 32)
+		memcpy(at, wanted->key.ptr, 32);
+	else
+		memcpy(at, wanted->key.ptr, wanted->key.len);
+	*at = args->len ? ',' : '{';
+	args->len += wanted->key.len;
+}
+
+void
+rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key, struct sink *out)
+{
+	const struct cell *cell = &rows->cells[column];
+
+	if (cell->type == CELL_NULL || (cell->type == CELL_REAL && !isfinite(cell->real)))
+		return;
+	if (key)
+		json_key(args, str_from(key));
+	else
+		rows_add_key(rows, column, args);
+	if (cell->type == CELL_INT)
+		buf_add_int(args, cell->whole);
+	else if (cell->type == CELL_REAL)
+		number_put_real(args, cell->real);
+	else
+		args_put_text(out, args, cell->text);
+}
+
+bool
+rows_span(struct rows *rows, int start, int end, struct event *event)
+{
+	int64_t last = rows_int(rows, end);
+
+	event->ts = rows_need(rows, start);
+	event->dur = 0;
+	event->unended = last == NO_NUMBER;
+	if (!rows->bad && !event->unended && __builtin_sub_overflow(last, event->ts, &event->dur))
+		rows_fail(rows, "a slice at %" PRId64 " ns is longer than 64 bits hold", event->ts);
+	return !rows->bad;
 }

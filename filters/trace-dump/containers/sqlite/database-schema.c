@@ -1,8 +1,7 @@
-/* A database's tables and columns, as SQLite parses them. */
-#include <sqlite3.h>
+/* A database's tables, views and columns, as SQLite parses them. */
 #include <strings.h>
 
-#include "containers/sqlite/database-file.h"
+#include "containers/sqlite/database-internal.h"
 #include "mem.h"
 #include "text/text.h"
 
@@ -25,42 +24,58 @@ lower_case(struct database *db, struct str name)
 static void
 add_table(struct database *db, struct str name, uint32_t root)
 {
-	struct schema_table *table = table_get(&db->tables, lower_case(db, name), NULL);
+	struct schema_table *table =
+		table_get(root ? &db->tables : &db->views, lower_case(db, name), NULL);
 
 	table->name = arena_keep(&db->arena, name).ptr;
 	table->root = root;
-	db->scratch.len = 0;
-	buf_printf(&db->scratch, "%.*s row ", STR_SHOWN(name));
-	table->unit = arena_keep(&db->arena, buf_str(&db->scratch)).ptr;
+	table->unit = database_text(db, "%.*s row ", STR_SHOWN(name));
+}
+
+int
+database_list_tables(struct database *db)
+{
+	sqlite3_stmt *query = query_prepare(
+		db,
+		"SELECT name, rootpage FROM main.sqlite_master WHERE type IN ('table', 'view')");
+
+	while (sqlite3_step(query) == SQLITE_ROW)
+		add_table(db, column_text(query, 0), (uint32_t)sqlite3_column_int64(query, 1));
+	int result = query ? sqlite3_finalize(query) : sqlite3_errcode(db->sqlite);
+
+	if (result != SQLITE_OK)
+		database_forget_tables(db);
+	return result;
+}
+
+static void
+free_tables(struct table *tables)
+{
+	for (size_t i = 0; i < tables->count; i++)
+		mem_free(((struct schema_table *)tables->values[i])->columns);
+	table_free(tables);
 }
 
 void
-database_list_tables(struct database *db)
+database_forget_tables(struct database *db)
 {
-	const char *sql =
-		"SELECT name, rootpage FROM sqlite_master WHERE type = 'table' AND rootpage > 0";
-	sqlite3_stmt *query = NULL;
-	int result = database_connect(db);
+	free_tables(&db->tables);
+	free_tables(&db->views);
+}
 
-	if (result == SQLITE_OK)
-		result = sqlite3_prepare_v2(db->sqlite, sql, -1, &query, NULL);
-	while (query && (result = sqlite3_step(query)) == SQLITE_ROW)
-		add_table(db, column_text(query, 0), (uint32_t)sqlite3_column_int64(query, 1));
-	if (result != SQLITE_DONE && !db->unreadable) {
-		db->scratch.len = 0;
-		buf_printf(&db->scratch, "the database is corrupt: %.200s",
-		           sqlite3_errmsg(db->sqlite));
-		db->unreadable = arena_keep(&db->arena, buf_str(&db->scratch)).ptr;
-	}
-	if (result != SQLITE_DONE)
-		table_free(&db->tables);
-	sqlite3_finalize(query);
+static struct schema_table *
+find_table(struct database *db, const char *name)
+{
+	struct str key = lower_case(db, str_from(name));
+	struct schema_table *table = table_find(&db->tables, key);
+
+	return table ? table : table_find(&db->views, key);
 }
 
 bool
 database_has(struct database *db, const char *table)
 {
-	return db && table_find(&db->tables, lower_case(db, str_from(table)));
+	return db && find_table(db, table);
 }
 
 const char *
@@ -71,51 +86,25 @@ database_table(struct database *db, size_t index)
 	               : NULL;
 }
 
-/* The inside of an SQL string, whose quotes are doubled. */
-static struct str
-unquote(struct database *db, struct str literal)
+bool
+database_left_unread(struct database *db, const char *name)
 {
-	char *text = arena_alloc(&db->arena, literal.len + PAGE_SLACK);
-	size_t len = 0;
+	const struct schema_table *table = find_table(db, name);
 
-	for (size_t i = 1; i < literal.len - 1; i += literal.ptr[i] == '\'' ? 2 : 1)
-		text[len++] = literal.ptr[i];
-	return (struct str){text, len};
-}
+	if (!table || !table->root || table->opened)
+		return false;
+	sqlite3_stmt *query = query_prepare(db, "SELECT 1 FROM main.\"%w\"", table->name);
+	bool has_rows = sqlite3_step(query) == SQLITE_ROW;
 
-static struct cell
-default_value(struct database *db, struct str literal)
-{
-	struct number number;
-	int64_t whole;
-
-	if (num_int(literal, &whole))
-		return (struct cell){.type = CELL_INT, .whole = whole};
-	if (number_parse(literal, &number))
-		return (struct cell){.type = CELL_REAL, .real = number_double(number)};
-	if (literal.len >= 2 && literal.ptr[0] == '\'')
-		return (struct cell){.type = CELL_TEXT, .text = unquote(db, literal)};
-	return (struct cell){.type = CELL_NULL};
-}
-
-/* NULL on failure, which sqlite3_step takes as no rows. */
-static sqlite3_stmt *
-ask_about(struct database *db, const char *pragma, const char *table)
-{
-	char *sql = sqlite3_mprintf("PRAGMA main.%s(%Q)", pragma, table);
-	sqlite3_stmt *query = NULL;
-
-	if (sql)
-		sqlite3_prepare_v2(db->sqlite, sql, -1, &query, NULL);
-	sqlite3_free(sql);
-	return query;
+	sqlite3_finalize(query);
+	return has_rows;
 }
 
 /* A primary key is the rowid exactly when it needs no index. */
 static bool
 key_has_index(struct database *db, const char *table)
 {
-	sqlite3_stmt *query = ask_about(db, "index_list", table);
+	sqlite3_stmt *query = query_prepare(db, "PRAGMA main.index_list(%Q)", table);
 	bool found = false;
 
 	while (!found && sqlite3_step(query) == SQLITE_ROW)
@@ -124,31 +113,60 @@ key_has_index(struct database *db, const char *table)
 	return found;
 }
 
-struct schema_table *
-database_describe(struct database *db, const char *name)
+/* Returns SQLite's code. */
+static int
+list_columns(struct database *db, struct schema_table *table)
 {
-	enum { NAME = 1, DEFAULT = 4, KEY = 5, HIDDEN = 6, NOT_STORED = 2 };
-	struct schema_table *table = table_find(&db->tables, lower_case(db, str_from(name)));
+	enum { NAME = 1, DEFAULT = 4, KEY = 5, HIDDEN = 6 };
+	sqlite3_stmt *query = query_prepare(db, "PRAGMA main.table_xinfo(%Q)", table->name);
 	size_t cap = 0;
 
-	if (!table || table->described)
-		return table;
-	sqlite3_stmt *query = ask_about(db, "table_xinfo", table->name);
-
-	table->described = true;
-	table->rowid_column = -1;
 	while (sqlite3_step(query) == SQLITE_ROW) {
-		if (sqlite3_column_int(query, HIDDEN) == NOT_STORED)
-			continue;
 		if (sqlite3_column_int(query, KEY) && !key_has_index(db, table->name))
 			table->rowid_column = (int)table->column_count;
+		table->generated |= sqlite3_column_int(query, HIDDEN) != 0;
 		MEM_ROOM(table->columns, table->column_count, cap);
 		table->columns[table->column_count++] = (struct schema_column){
 			arena_keep(&db->arena, column_text(query, NAME)).ptr,
-			default_value(db, column_text(query, DEFAULT)),
+			sqlite3_column_type(query, DEFAULT) != SQLITE_NULL,
 		};
 	}
-	sqlite3_finalize(query);
+	return query ? sqlite3_finalize(query) : sqlite3_errcode(db->sqlite);
+}
+
+/* A column may have taken any of the rowid's three names. */
+static const char *
+name_rowid(struct database *db, const struct schema_table *table)
+{
+	static const char *const names[] = {"rowid", "_rowid_", "oid"};
+
+	for (size_t i = 0; table->root && i < LENGTH(names); i++) {
+		if (database_column_index(table, str_from(names[i])) >= 0)
+			continue;
+		sqlite3_stmt *query =
+			query_prepare(db, "SELECT %s FROM main.\"%w\"", names[i], table->name);
+		const char *name = query ? names[i] : NULL;
+
+		sqlite3_finalize(query);
+		return name;
+	}
+	return NULL;
+}
+
+struct schema_table *
+database_describe(struct database *db, const char *name)
+{
+	struct schema_table *table = find_table(db, name);
+
+	if (!table || table->described)
+		return table;
+	table->described = true;
+	table->rowid_column = -1;
+	query_limit(db);
+	query_unlimit(db, table, list_columns(db, table));
+	table->rowid = name_rowid(db, table);
+	if (!table->rowid)
+		table->rowid_column = -1;
 	return table;
 }
 

@@ -1,7 +1,7 @@
-/* Tables of strings by id. */
+/* Tables of strings by id. A string is read when it is first used, as most may never be. */
 #include <inttypes.h>
 
-#include "containers/sqlite/database-cursor.h"
+#include "containers/sqlite/database-internal.h"
 #include "mem.h"
 #include "sink/args.h"
 
@@ -12,6 +12,7 @@ struct strings {
 	struct owned owned;
 	struct database *db;
 	const char *table_name;
+	struct rows *rows;
 	struct table by_id;
 	struct string *dense[DENSE_IDS];
 	struct string empty;
@@ -31,34 +32,40 @@ struct strings *
 strings_load(struct database *db, const char *table, const char *id_column, const char *text_column)
 {
 	struct strings *strings = mem_alloc(sizeof *strings);
-	struct rows *rows = rows_open(db, table, LIST(id_column, text_column));
 
+	strings->rows = rows_open(db, table, LIST(id_column, text_column));
 	strings->owned = (struct owned){db->owned, release};
 	db->owned = &strings->owned;
 	strings->db = db;
 	strings->table_name = arena_keep(&db->arena, str_from(table)).ptr;
 	strings->by_id = TABLE_OF(struct string);
 	strings->empty.text = STR("");
-	while (rows_next(rows)) {
-		int64_t id = rows_need(rows, 0);
-
-		if (rows->bad)
-			continue;
-		struct string *string = table_get(&strings->by_id, KEY_OF(id), NULL);
-
-		string->text = arena_keep(&db->arena, rows_text(rows, 1));
-		if ((uint64_t)id < DENSE_IDS)
-			strings->dense[id] = string;
-	}
-	rows_close(rows);
 	return strings;
 }
 
+/* NULL if the table lacks it. Of several rows with one id, the last counts. */
 static struct string *
-find(const struct strings *strings, int64_t id)
+fetch(struct strings *strings, int64_t id)
 {
-	return (uint64_t)id < DENSE_IDS ? strings->dense[id]
-	                                : table_find(&strings->by_id, KEY_OF(id));
+	if (!rows_find(strings->rows, id))
+		return NULL;
+	struct string *string = table_get(&strings->by_id, KEY_OF(id), NULL);
+
+	do
+		string->text = arena_keep(&strings->db->arena, rows_text(strings->rows, 1));
+	while (rows_find_next(strings->rows));
+	if ((uint64_t)id < DENSE_IDS)
+		strings->dense[id] = string;
+	return string;
+}
+
+static struct string *
+find(struct strings *strings, int64_t id)
+{
+	struct string *string = (uint64_t)id < DENSE_IDS ? strings->dense[id]
+	                                                 : table_find(&strings->by_id, KEY_OF(id));
+
+	return string ? string : fetch(strings, id);
 }
 
 struct string *

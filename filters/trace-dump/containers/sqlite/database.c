@@ -1,6 +1,12 @@
 /* Opens and closes a database, and says what is wrong with it as a whole. */
-#include "containers/sqlite/database-file.h"
+#define _XOPEN_SOURCE 700 /* realpath */
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "containers/sqlite/database-internal.h"
 #include "mem.h"
+#include "spill/scratch.h"
 
 static void
 close_database(void *opened)
@@ -9,15 +15,67 @@ close_database(void *opened)
 
 	while (db->owned)
 		db->owned->release(db->owned);
-	for (size_t i = 0; i < db->tables.count; i++)
-		mem_free(((struct schema_table *)db->tables.values[i])->columns);
 	db->in->unit = NULL;
 	database_disconnect(db);
-	pages_close(&db->pages);
-	table_free(&db->tables);
+	database_forget_tables(db);
+	if (db->pages.fd != db->in->fd)
+		close(db->pages.fd);
+	pages_free(&db->pages);
 	arena_free(&db->arena);
 	buf_free(&db->scratch);
 	mem_free(db);
+}
+
+static int
+copy_to_scratch(struct input *in)
+{
+	int fd = scratch_open();
+	uint64_t size = 0;
+
+	for (struct str block; (block = input_peek(in, 1)).len; input_take(in, block.len)) {
+		scratch_write(fd, block.ptr, block.len, size);
+		size += block.len;
+	}
+	return fd;
+}
+
+/* The logs lie beside the file that a link, or standard input, leads to. NULL if it has no name. */
+static const char *
+find_path(struct database *db)
+{
+	char *real = realpath(strcmp(db->in->name, "-") == 0 ? "/dev/stdin" : db->in->name, NULL);
+	struct stat named, opened;
+	bool same = real && stat(real, &named) == 0 && fstat(db->pages.fd, &opened) == 0 &&
+	            named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+	const char *path = same ? database_text(db, "%s", real) : NULL;
+
+	free(real);
+	return path;
+}
+
+/* Returns why that cannot be done, or NULL. */
+static const char *
+read_schema(struct database *db, const char *path)
+{
+	const char *fault = pages_measure(&db->pages);
+
+	if (fault)
+		return fault;
+	int result = database_connect(db, path);
+
+	/* Undoing the write would change the file, but --salvage may still have its rows. */
+	if (result == SQLITE_READONLY_ROLLBACK) {
+		db->unfinished = true;
+		database_disconnect(db);
+		result = database_connect(db, NULL);
+	}
+	bool logged = files_have_wal(db->files);
+
+	db->scannable = !logged && !db->pages.utf16;
+	db->cut_off = !logged && db->pages.count > db->pages.file_size / db->pages.size;
+	if (result == SQLITE_OK)
+		result = database_list_tables(db);
+	return result == SQLITE_OK ? NULL : query_fault(db, result);
 }
 
 struct database *
@@ -30,15 +88,15 @@ database_open(struct input *in)
 	if (head.len < 16 || memcmp(head.ptr, "SQLite format 3", 16) != 0)
 		return NULL;
 	struct database *db = mem_alloc(sizeof *db);
+	bool in_place = in->regular && !in->below && in->fd >= 0 &&
+	                lseek(in->fd, 0, SEEK_CUR) == (off_t)in->bytes_read;
 
 	db->in = in;
-	db->tables = TABLE_OF(struct schema_table);
+	db->tables = db->views = TABLE_OF(struct schema_table);
 	in->opened = db;
 	in->close_opened = close_database;
-	pages_open(&db->pages, in);
-	db->unreadable = db->pages.unusable;
-	if (!db->unreadable)
-		database_list_tables(db);
+	db->pages.fd = in_place ? in->fd : copy_to_scratch(in);
+	db->unreadable = read_schema(db, in_place ? find_path(db) : NULL);
 	return db;
 }
 
@@ -65,18 +123,35 @@ database_need_table(struct input *in, const char *table)
 	return NULL;
 }
 
+/* Why the pages may be of no one state, or NULL. Any other fault may only follow from this. */
+static const char *
+why_torn(const struct input *in)
+{
+	const struct database *db = in->close_opened == close_database ? in->opened : NULL;
+
+	if (db && db->unfinished)
+		return "its -journal file shows a write that was never finished; once the "
+		       "writer has ended, opening it with sqlite3 undoes that write";
+	if (db && db->files && files_changed(db->files))
+		return "a writer changed the database while it was read; read it again";
+	return NULL;
+}
+
 int
 database_fail(struct input *in, const char *format, ...)
 {
+	const char *torn = why_torn(in);
 	struct buf cause = {0};
 	va_list args;
 
+	if (torn)
+		*in->error = '\0';
 	if (*in->error)
 		return -1;
 	va_start(args, format);
 	buf_vprintf(&cause, format, args);
 	va_end(args);
-	input_refuse(in, "%s", buf_cstr(&cause));
+	input_refuse(in, "%s", torn ? torn : buf_cstr(&cause));
 	in->foreign = false;
 	buf_free(&cause);
 	return -1;
@@ -85,7 +160,24 @@ database_fail(struct input *in, const char *format, ...)
 int
 database_status(struct database *db)
 {
-	if (db->pages.unsound || db->unreadable)
-		database_fail(db->in, "%s", db->pages.unsound ? db->pages.unsound : db->unreadable);
+	const char *fault = db->cut_off ? CUT_OFF : db->unreadable;
+
+	if (fault || (fault = why_torn(db->in)))
+		database_fail(db->in, "%s", fault);
 	return *db->in->error ? -1 : 0;
+}
+
+const char *
+database_text(struct database *db, const char *format, ...)
+{
+	struct buf text = {0};
+	va_list args;
+
+	va_start(args, format);
+	buf_vprintf(&text, format, args);
+	va_end(args);
+	const char *kept = arena_keep(&db->arena, buf_str(&text)).ptr;
+
+	buf_free(&text);
+	return kept;
 }

@@ -1,7 +1,6 @@
 /*
- * Reads SQLite databases without changing them or creating a file beside them. SQLite parses the
- * schema, and rows come straight from the tables' pages, so nothing in a file is ever run as SQL:
- * views, triggers and virtual tables count as absent. Names match in any letter case.
+ * Reads one committed state of an SQLite database, without changing it or creating a file beside
+ * it. A view reads like a table, within limits of time and space. Names match in any letter case.
  *
  * A fault is noted as the input's error, with table and row id. Reading goes on where it can, so
  * that --salvage gets the other rows; a reader ends with `return database_status(db)`.
@@ -30,8 +29,13 @@ int database_fail(struct input *in, const char *format, ...) __attribute__((form
 
 /* These two take a NULL database, so that a probe is one line. */
 bool database_has(struct database *db, const char *table);
-/* The name of table number `index`, from 0; NULL after the last. */
+/*
+ * The name of table number `index`, from 0; NULL after the last. Views are not listed, since
+ * vendors' views repeat the rows of their tables.
+ */
 const char *database_table(struct database *db, size_t index);
+/* True for a table, not a view, that has rows and was never given to rows_open. */
+bool database_left_unread(struct database *db, const char *table);
 bool database_has_column(struct database *db, const char *table, const char *column);
 /* The name of a table's column number `index`, from 0; NULL after the last. */
 const char *database_column(struct database *db, const char *table, size_t index);
@@ -50,7 +54,7 @@ struct cell {
 /* Some columns of a table, one row at a time. */
 struct rows {
 	struct cell *cells; /* in the order asked for */
-	int64_t id;         /* SQLite's rowid */
+	int64_t id;         /* SQLite's rowid; where there is none, the row's number from 1 */
 	bool bad;           /* a getter has found a fault in this row: skip it */
 };
 
@@ -116,7 +120,7 @@ void rows_add_key(struct rows *rows, int column, struct buf *args);
 /* Sets `ts` and `dur`; a NULL end makes the slice unended. False if the row is bad. */
 bool rows_span(struct rows *rows, int start, int end, struct event *event);
 
-/* A table of strings by id, in memory until the database is closed. */
+/* A table of strings by id. Those that get used stay in memory until the database is closed. */
 struct strings;
 
 struct string {

@@ -1,11 +1,103 @@
-/* Walks a table's b-tree, in a fraction of the time that SQLite's virtual machine takes. */
-#include "containers/sqlite/database-file.h"
+#include "containers/sqlite/database-scanner-internal.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "mem.h"
 
+#define FILE_HEADER 100
+#define CACHE_BYTES ((size_t)2 << 20)
+#define CACHE_WAYS 8
 #define INTERIOR_PAGE 5
 #define LEAF_PAGE 13
-#define MOST_ROW_BYTES ((uint64_t)256 << 20)
-#define CORRUPT "the database is corrupt: "
+
+bool
+pages_read_at(int fd, void *to, size_t len, uint64_t offset)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t got = pread(fd, (char *)to + done, len - done, (off_t)(offset + done));
+
+		if (got == 0)
+			errno = 0;
+		if (got <= 0 && errno != EINTR)
+			return false;
+		done += (size_t)MAX(got, 0);
+	}
+	return true;
+}
+
+const char *
+pages_measure(struct pages *pages)
+{
+	unsigned char header[FILE_HEADER];
+	struct stat status;
+
+	if (!pages_read_at(pages->fd, header, FILE_HEADER, 0) || fstat(pages->fd, &status) != 0)
+		return errno ? strerror(errno) : CUT_OFF;
+	pages->file_size = (uint64_t)status.st_size;
+	pages->size = big16(header + 16) == 1 ? 65536 : big16(header + 16);
+	pages->usable = pages->size - header[20];
+	if (pages->size < 512 || pages->size & (pages->size - 1) || pages->usable < 480)
+		return CORRUPT "its page size is impossible";
+	pages->wal_mode = header[19] == 2;
+	pages->utf16 = big32(header + 56) > 1;
+	/* Old writers leave the count of pages stale, and then these two counters differ. */
+	pages->count = big32(header + 28);
+	if (!pages->count || big32(header + 24) != big32(header + 92))
+		pages->count = (uint32_t)((pages->file_size + pages->size - 1) / pages->size);
+	return NULL;
+}
+
+void
+pages_free(struct pages *pages)
+{
+	mem_free(pages->cached);
+	mem_free(pages->cache);
+}
+
+/* The slot that has the page, or else the one of its set that has rested longest. */
+static size_t
+find_slot(const struct pages *pages, uint32_t number)
+{
+	size_t first = (size_t)number * CACHE_WAYS & (CACHE_BYTES / pages->size - 1),
+	       oldest = first;
+
+	for (size_t slot = first; slot < first + CACHE_WAYS; slot++) {
+		if (pages->cached[slot].number == number)
+			return slot;
+		if (pages->cached[slot].last_used < pages->cached[oldest].last_used)
+			oldest = slot;
+	}
+	return oldest;
+}
+
+/* The page, until the next call; NULL, with the cause in `why`, if it cannot be had. */
+static const unsigned char *
+pages_get(struct pages *pages, uint32_t number, const char **why)
+{
+	if (!pages->cache) {
+		pages->cached = mem_alloc(CACHE_BYTES / pages->size * sizeof *pages->cached);
+		pages->cache = mem_resize(NULL, CACHE_BYTES, 1);
+	}
+	size_t slot = find_slot(pages, number);
+	unsigned char *page = pages->cache + slot * pages->size;
+
+	if (!number || number > pages->count) {
+		*why = CORRUPT "it refers to a page that it does not have";
+		return NULL;
+	}
+	pages->cached[slot].last_used = ++pages->uses;
+	if (pages->cached[slot].number == number)
+		return page;
+	bool whole =
+		pages_read_at(pages->fd, page, pages->size, (uint64_t)(number - 1) * pages->size);
+
+	pages->cached[slot].number = whole ? number : 0;
+	if (!whole)
+		*why = errno ? strerror(errno) : CUT_OFF;
+	return whole ? page : NULL;
+}
 
 static bool
 fail(struct tree *tree, const char *fault)
@@ -20,7 +112,7 @@ get_page(struct tree *tree, uint32_t number)
 {
 	struct pages *pages = tree->pages;
 
-	if (++tree->pages_read <= pages->file_size / pages->size + pages->in_wal.count + 1)
+	if (++tree->pages_read <= pages->file_size / pages->size + 1)
 		return pages_get(pages, number, &tree->fault);
 	fail(tree, CORRUPT "its pages form a loop");
 	return NULL;
@@ -38,8 +130,6 @@ load(struct tree *tree, struct level *level, uint32_t number)
 	if (!level->page)
 		level->page = mem_alloc(size + PAGE_SLACK);
 	page = memcpy(level->page, page, size);
-	if (number == tree->root && (page[0] == 2 || page[0] == 10))
-		return fail(tree, "the table is WITHOUT ROWID, as no profiler writes it");
 	if (page[0] != LEAF_PAGE && page[0] != INTERIOR_PAGE)
 		return fail(tree, CORRUPT "a page is not part of a table");
 	level->is_leaf = page[0] == LEAF_PAGE;
