@@ -26,7 +26,7 @@ setup_file() {
 	python3 "$TESTS/gen/pytorch.py" --seed 2 --slow gemm --slow-percent 20 >slow.json
 	python3 "$TESTS/gen/job.py" job 4 2 6 1 >/dev/null
 	python3 "$TESTS/gen/specimens.py" .
-	for script in "$TESTS"/gen/example-inputs-{amd,ascend}.sh; do sh "$script"; done
+	for script in "$TESTS"/gen/example-inputs-{amd,ascend,nvidia}.sh; do sh "$script"; done
 	trace-dump a.json.gz | tee a.tsv | trace-link >linked.tsv
 }
 

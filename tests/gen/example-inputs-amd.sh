@@ -1,5 +1,5 @@
 #!/bin/sh
-# The AMD files of the recipes in tracepipe(7).
+# The AMD files of the recipes in tracepipe-amd(7).
 set -eu
 gen=$(dirname "$0")
 

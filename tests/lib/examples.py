@@ -2,7 +2,7 @@
 
 A command goes on while its line ends in a pipe or a backslash, and a line `...` stands for any
 lines. The examples of one page share a folder, which starts with sample.json.gz in it,
-and for tracepipe(7) with what tests/gen/example-inputs-*.sh write.
+and for tracepipe-NAME(7) with what tests/gen/example-inputs-NAME.sh writes; tracepipe(7) gets all.
 With --update, the page is rewritten with the output that the commands give now.
 """
 import glob
@@ -54,9 +54,10 @@ def check(path, update):
     changes = []
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(os.environ["SAMPLE"], folder)
-        if path.endswith("tracepipe.7"):
-            for script in sorted(glob.glob(f"{TESTS}/gen/example-inputs-*.sh")):
-                subprocess.run(["sh", script], cwd=folder, check=True)
+        guide = re.search(r"tracepipe(?:-(.*))?\.7$", path)
+        scripts = guide and glob.glob(f"{TESTS}/gen/example-inputs-{guide[1] or '*'}.sh")
+        for script in scripts or ():
+            subprocess.run(["sh", script], cwd=folder, check=True)
         examples = list(find_examples(lines, is_roff))
         for command, start, end in examples:
             got = subprocess.run(["sh", "-c", command], cwd=folder, stdin=subprocess.DEVNULL,

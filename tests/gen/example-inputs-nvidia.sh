@@ -1,0 +1,6 @@
+#!/bin/sh
+# Writes the inputs of tracepipe-nvidia(7) into the current folder.
+set -eu
+gen=$(dirname "$0")
+
+python3 "$gen/nsight.py" report.sqlite
