@@ -1,15 +1,7 @@
 #!/usr/bin/env bats
-# trace-report, trace-lint and trace-stages.
+# trace-report: its findings, its sections and its page.
 load ../lib/helpers
-
-# trace EVENT...: each is "CATEGORY NAME TS DUR [MORE JSON]", in microseconds.
-trace() {
-	printf '['
-	for event; do
-		read -r category name ts dur more <<<"$event"
-		printf '{"ph":"X","cat":"%s","name":"%s","pid":0,"tid":1,"ts":%s,"dur":%s%s},' "$category" "$name" "$ts" "$dur" "${more:+,$more}"
-	done
-}
+load ../lib/events
 
 @test "the report opens with the largest cost and the slow step, and has every section" {
 	trace-report "$SAMPLE" >report
@@ -70,51 +62,75 @@ trace() {
 	trace-report --salvage in 2>/dev/null | sed -n 1p | grep -q '^warning: cut-off'
 }
 
-@test "trace-lint passes a sound trace, also one that starts at 0 or rests for long" {
-	trace-lint "$SAMPLE" | is_tsv 'Nothing is wrong with the recording.'
-	trace 'app a 0 1' 'app b 100 1' 'app c 9000000 1' 'app d 9000100 1' | trace-lint --records | cut -f 3 | is_tsv finding
+# launch ID TS DUR: an operator whose call launches a kernel just before TS.
+launch() {
+	echo "cpu_op op$1 $(($2 - 5)) 4"
+	echo "cuda_runtime call $(($2 - 4)) 2 \"args\":{\"correlation\":$1}"
+	echo "kernel k$1 $2 $3 \"args\":{\"correlation\":$1}"
 }
 
-@test "trace-lint fails on times of zero or far from the rest, and its remedy removes them" {
-	trace 'kernel lost 0 0' 'kernel a 7000000 10' 'kernel b 7000020 10' 'kernel late 99000000000 1' >in
-	run -1 trace-lint in
-	{ trace-lint --records in || true; } | grep -v '^\\!' >found
-	trace-where 'severity == "error"' found | trace-cut finding,count,example |
-		is_tsv 'finding|count|example' 'zero-time|1|at 0: lost' 'far-time|1|at 99000000000000: late'
-	trace-dump in | sh -c "$(sed -n 2p found | cut -f 7)" | cut -f 14 | is_tsv name a b
-	trace-report in | sed -n 1p | grep -q '^warning: zero-time'
+findings() {
+	trace-report "$@" | sed '/^$/,$d; /^The trace marks no steps/d; /^No device work is linked/d'
 }
 
-@test "trace-lint fails on slices without a sound end, and only warns of overruns and repairs" {
-	{ trace 'app back 5 -1' && printf '{"ph":"B","ts":9,"name":"open"}'; } >bad
-	run -1 sh -c 'trace-lint --records bad | trace-cut finding,count >found'
-	is_tsv 'finding|count' 'never-ended|1' 'negative-length|1' <found
-	trace 'cuda_runtime call 1 1 "args":{"correlation":1,"x":nan}' 'kernel a 3 10 "args":{"correlation":1}' 'kernel b 11 30' >mild
-	trace-lint --records mild >found
-	trace-cut severity,finding,count found |
-		is_tsv 'severity|finding|count' 'warning|overrun|1' 'note|no-launch|1' 'note|no-operator|1' 'warning|repaired|1'
-	grep -q 'count 2.00 us twice' found
-	grep -q '75.0% of device time has no recorded launch' found
+@test "the largest cost is explained first, and then each other one over a fifth of the time" {
+	mapfile -t events < <(launch 1 10 20 && launch 2 100 10)
+	trace "${events[@]}" 'user_annotation load 90 9' | findings | is_tsv \
+		'The largest cost is idle time: 70.00 us of 100.00 us on 1 device (30% compute, 70% idle time).' \
+		'Of the idle time, 100% is waiting for the host to launch more work.' \
+		"The device waits most, 70.00 us, before the work of op2 in 'load'." \
+		'The kernel that takes most is k1: 20.00 us in 1 run.'
+	trace 'kernel k 10 20' 'kernel ncclAllReduce 30 50' 'gpu_memcpy Memcpy 80 15' 'gpu_memcpy Memcpy 95 15' | findings | is_tsv \
+		'The largest cost is exposed communication: 50.00 us of 100.00 us on 1 device (20% compute, 50% exposed communication, 30% memory copies).' \
+		'Compute hides 0% of communication; the most goes to ncclAllReduce: 50.00 us in 1 run.' \
+		'The copy that takes most is Memcpy: 30.00 us in 2 runs.'
 }
 
-@test "trace-stages labels interleaved micro-batches, and gives transfers and the bubble to them" {
-	# Forward passes at 0, 100, 200 and 300, each of two operators; the last two go backward first.
-	awk 'BEGIN {
-		print "ts\tdur\tpid\tdevice\tclass\tname\tlink\targs"; split("700 800 500 600", back, " ")
-		for (i = 0; i < 8; i++) {
-			printf "1700000000000000%03d\t10\t1\t\top\tf\tfwdbwd>%d\t\n", int(i / 2) * 100 + i % 2 * 40, i
-			printf "1700000000000000%03d\t30\t1\t\top\tb\tfwdbwd<%d\t\n", back[int(i / 2) + 1] + 60 - i % 2 * 60, i
-		}
-		print "1700000000000000060\t5\t1\t0\tcomm\tk\t\t{\"collective\":\"send\"}"
-		print "1700000000000000070\t5\t1\t0\tcomm\tk\t\t{\"collective\":\"recv\"}"
-	}' | trace-cut -a 'source="a"' rank=0 >in
-	trace-stages --records in | trace-window -z | trace-cut name,batch,ts,dur >stages
-	trace-where 'name != "bubble"' stages | is_tsv 'name|batch|ts|dur' 'forward|0|0|50' 'send|0|60|5' 'recv|1|70|5' \
-		'forward|1|100|50' 'forward|0|200|50' 'forward|1|300|50' 'backward|0|500|90' 'backward|1|600|90' 'backward|0|700|90' 'backward|1|800|90'
-	trace-where 'name == "bubble"' stages | trace-stat | cut -f 2,3 | is_tsv 'count|total' '7|330'
+@test "a recording far longer than its device work names the call that the host was in" {
+	trace 'cuda_runtime cudaMalloc 1 900' 'kernel k 1001 10' | findings | tail -n 1 |
+		is_tsv 'The recording is much longer, 1.00 ms, and the host spends 900.00 us of it in cudaMalloc.'
 }
 
-@test "trace-stages says what a trace without backward passes lacks" {
-	trace 'kernel k 1 1' | trace-stages --records 2>said | cut -f 8 | is_tsv name
-	grep -q 'no fwdbwd links' said
+@test "a step is unusual only past a tenth of the median and past five deviations, and among three" {
+	marks() {
+		local events=() at=0
+		for dur; do events+=("user_annotation iter $((at += 1000)) $dur"); done
+		trace "${events[@]}" | trace-report --step iter | awk '/ (slow|fast)$/ { printf "%s %s,", $1, $NF }'
+	}
+	[ "$(marks 100 100 100 100 110 111 89)" = '6 slow,7 fast,' ]
+	[ "$(marks 90 90 100 100 100 110 150 151 90)" = '8 slow,' ]
+	[ "$(marks 100 900)" = '' ]
+}
+
+@test "a name in a finding stays text: no U+202E, no Latin-1, no blank to fill, and no half character" {
+	trace "kernel a${REVERSE}b"$'\xe9'"{count} 1 10" | findings 2>/dev/null | tail -n 1 |
+		is_tsv "The kernel that takes most is a\\u202eb$REPLACED{count}: 10.00 us in 1 run."
+	trace "app a${REVERSE}b 1 10" "app c${REVERSE}d 2 -1" >in
+	findings in 2>/dev/null >found
+	grep -F '(the first at 2000: c\u202ed)' found
+	grep -F 'most in a\u202eb: 10.00 us' found
+	long=$(printf 'k%.0s' {1..66})
+	trace "kernel ${long}éééé 1 10" | findings | grep -F "is $long...: 10.00 us"
+}
+
+@test "the page shows findings as text, and its warnings as warnings" {
+	trace 'app <i>a\\tb 1 10' 'app back 2 -1' | trace-report --html 2>/dev/null | grep '^<li' >items
+	grep '^<li class="warning"><b>Warning:</b> negative-length, 1 record' items
+	grep -F '<li>The host spends most in &lt;i&gt;a\\tb: 10.00 us.</li>' items
+}
+
+@test "the parts of the page fail if their input did" {
+	cat >part <<-'END'
+		usage=- here=$1
+		. "$here/lib/tracepipe.sh"
+		. "$here/lib/report-html.sh"
+		shift
+		"$@"
+	END
+	tsv 'ts|dur|stack' '1|2|a' >whole
+	tsv '\!trace-dump: failed' | cat whole - >failed
+	for part in html_timeline html_flame html_section; do
+		run -0 sh part "$BUILD/libexec" $part title <whole
+		run -2 sh part "$BUILD/libexec" $part title <failed
+	done
 }

@@ -5,9 +5,10 @@ load ../lib/helpers
 
 FILTERS=('trace-dump' 'trace-where dur>=0' 'trace-cut ts,name' 'trace-sort -k dur' 'trace-window -s 1%'
 	'trace-depth --self' 'trace-link' 'trace-union' 'trace-gaps' 'trace-bin -n 9' 'trace-stat -g ts'
-	'trace-overlap --intervals' 'tx-format -t csv')
+	'trace-stat --median --each' 'trace-join owners.tsv' 'trace-overlap --intervals' 'tx-format -t csv')
 WRITERS=(table markdown json jsonl chrome perfetto timeline html)
-SPILLING=('trace-dump' 'trace-sort -k dur' 'trace-window -s 1%' 'trace-link' 'trace-stat -p 50')
+SPILLING=('trace-dump' 'trace-sort -k dur' 'trace-window -s 1%' 'trace-link' 'trace-stat -p 50'
+	'trace-stat --each')
 SCRIPTS=(trace-report trace-lint trace-ranks trace-collectives)
 
 setup_file() {
@@ -20,6 +21,7 @@ setup_file() {
 setup() {
 	set -o pipefail
 	cd "$BATS_TEST_TMPDIR" && mkdir scratch && export TMPDIR=$PWD/scratch
+	tsv 'class|owner' 'comm|network' >owners.tsv
 }
 
 left_nothing() {
@@ -95,7 +97,7 @@ end_with() {
 		[ "$(tail -n +2 trouble.out | grep -vc '^\\!')" -eq 0 ]
 		[ "$(tail -n 1 trouble.out)" = "\\!${command%% *}: failed" ]
 		is_trouble 'cannot write a temporary file: File too large; set TMPDIR' \
-			with_limit -f 64 $command -S 1M < <(cat "$MANY")
+			with_limit -f 4 $command -S 1M < <(cat "$MANY")
 		[ "$(tail -n 1 trouble.out)" = "\\!${command%% *}: failed" ]
 	done
 	left_nothing
@@ -147,6 +149,23 @@ end_with() {
 			[ "$(tail -n 1 out)" = "\\!${command%% *}: failed" ]
 			run -2 trace-stat out
 		done
+	done
+	left_nothing
+}
+
+@test "whichever of its own filters fails, a report or a lint fails and shows nothing" {
+	mkdir copy && cp -Rs "$BUILD"/libexec/* copy
+	cp --remove-destination "$BUILD"/libexec/trace-{report,lint} copy
+	for script in 'trace-report sound-times keep-first fill-in largest-costs trace-join' \
+		'trace-lint sound-times keep-first fill-in trace-join'; do
+		for filter in ${script#* }; do
+			echo "${script%% *} $filter"
+			ln -sf /bin/false copy/$filter
+			run -2 --separate-stderr copy/${script%% *} "$SAMPLE"
+			[ -z "$output" ]
+			ln -sf "$BUILD/libexec/$filter" copy/$filter
+		done
+		copy/${script%% *} "$SAMPLE" >/dev/null
 	done
 	left_nothing
 }
