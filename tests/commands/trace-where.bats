@@ -83,3 +83,63 @@ keeps() {
 	is_trouble "in: no record satisfies dur > 1s; run it longer" trace-where --need 'run it longer' 'dur > 1s' in
 	trace-where --need 'run it longer' 'dur > 1us' in | cut -f 1 | is_tsv name gemm
 }
+
+# matched REGEX: which of the names match, on one line.
+matched() {
+	tsv name add 'x add' added add_1 42 d w-5 'a\\b' é 'a\tb' | trace-where "${@:2}" "name ~ \"$1\"" | sed 1d | paste -sd ,
+}
+
+@test "escapes in a regular expression mean digits, words, spaces and the edges of words" {
+	for slash in "\\" "\\\\"; do
+		[ "$(matched "^${slash}d+$")" = 42 ]
+		[ "$(matched "${slash}badd${slash}b")" = 'add,x add' ]
+		[ "$(matched "add${slash}B")" = added,add_1 ]
+		[ "$(matched "^${slash}D${slash}W${slash}w$")" = 'w-5,a\\b,a\tb' ]
+		[ "$(matched "${slash}S${slash}s${slash}S")" = 'x add,a\tb' ]
+	done
+	[ "$(matched '\bADD\b|^\D-\d' -i)" = 'add,x add,w-5' ]
+	tsv name 'add 12 added' | trace-cut 'n=match(name, "\d+")' 's=sub(name, "\badd\b", "+")' | is_tsv 'n|s' '12|+ 12 added'
+}
+
+@test "an escaped class means the same in brackets, for every byte" {
+	{ echo name && printf '\\u%04x\n' {1..255}; } >in
+	for class in d D w W s S; do
+		trace-where "name ~ \"\\$class\"" in >wanted
+		[ "$(wc -l <wanted)" -gt 6 ]
+		trace-where "name ~ \"[\\$class]\"" in | diff wanted -
+		trace-where -i "name ~ \"[\\$class]\"" in | diff wanted -
+		trace-where "name !~ \"^[^\\$class]+$\"" in | diff wanted -
+	done
+	[ "$(matched '^[\d-w]+$')" = 42,w-5 ]
+	[ "$(matched '^[w-\d]+$')" = 42,w-5 ]
+	[ "$(matched '^[][:alpha:]\s]{5}$')" = 'x add,added' ]
+}
+
+@test "POSIX escapes keep their meaning, and a backslash in brackets is itself" {
+	for regex in '\\\\' '[\\]' '[\\\\]' '[\.]' 'a\\\\b' '^a[\\\\d]b'; do
+		[ "$(matched "$regex")" = 'a\\b' ]
+	done
+	[ "$(matched '\<(a)(d)\2\>')" = 'add,x add' ]
+	[ "$(matched 'w\-|\u00e9|a\tb')" = 'w-5,é,a\tb' ]
+}
+
+@test "an escape with no meaning is an error, in options too" {
+	tsv name a >in
+	for regex in '\q' '\x41' '\0' '\Aa' '[\p]' '[\B]' '[\1]'; do
+		is_trouble 'has no meaning' trace-where "name ~ \"$regex\"" in
+	done
+	is_trouble 'cannot hold a NUL' trace-where 'name ~ "a\u0000b"' in
+	is_trouble '\q has no meaning' trace-dump --comm '\q' "$SAMPLE"
+	trace-dump "$SAMPLE" >in
+	is_trouble '\q has no meaning' trace-link --step '\q' in
+	trace-link --step '^ProfilerStep#\d+$' in | cmp - <(trace-link --step '^ProfilerStep#[0-9]+$' in)
+}
+
+@test "a match that runs out of memory is an error, not a miss" {
+	[ -z "${TRACEPIPE_SANITIZED-}${TRACEPIPE_EMULATED-}" ] || skip 'needs a limit on memory'
+	printf 'name\n%08000000d\n' 0 >in
+	(
+		ulimit -t 5 -v 65536
+		is_trouble 'out of memory while matching' trace-where 'has(match(name, "^(0*)$"))' in
+	)
+}

@@ -60,6 +60,7 @@ struct node {
 	enum op op;
 	struct node *operands[3];
 	struct value constant; /* or the key or path into args, or the value of prev() */
+	struct str written;    /* a string constant, with its escapes */
 	int col, other_col, height;
 	bool is_time, is_args;
 	struct pattern *pattern;

@@ -260,11 +260,12 @@ is_string(const struct node *node)
 
 /* Compiles the node's second operand. */
 static void
-add_pattern(const struct parser *parser, struct node *node)
+add_pattern(struct parser *parser, struct node *node)
 {
 	if (!is_string(node->operands[1]))
 		parser_fail(parser, "a regular expression is a string in double quotes");
-	node->pattern = pattern_new(node->operands[1]->constant.text, parser->expr->ignore_case);
+	node->pattern = pattern_new(text_of_regex(node->operands[1]->written, &parser->scratch),
+	                            parser->expr->ignore_case);
 }
 
 static struct node *
@@ -339,7 +340,10 @@ parse_operand(struct parser *parser)
 		                 NULL);
 	} else if (parser_take(parser, '"')) {
 		node = make_node(parser, OP_CONSTANT, NULL, NULL, NULL);
+		const char *start = parser->at;
+
 		node->constant.text = parse_string(parser);
+		node->written = str_between(start, parser->at - 1);
 		node->constant.type = node->constant.text.len ? VALUE_STRING : VALUE_ABSENT;
 	} else if (isdigit((unsigned char)c) || c == '.') {
 		node = parse_number(parser);

@@ -176,6 +176,12 @@ text_of_json(struct str inside, struct buf *scratch)
 	return unescape(inside, scratch, "tnr\\\"/bf", "\t\n\r\\\"/\b\f");
 }
 
+struct str
+text_of_regex(struct str inside, struct buf *scratch)
+{
+	return unescape(inside, scratch, "tnr\\\"/f", "\t\n\r\\\"/\f");
+}
+
 void
 text_put_lower(struct buf *to, struct str text)
 {

@@ -12,6 +12,8 @@ bool text_put_json(struct buf *to, struct str text);
 struct str text_of_field(struct str field, struct buf *scratch);
 /* The same for the inside of a JSON string. An unknown escape stands for itself. */
 struct str text_of_json(struct str inside, struct buf *scratch);
+/* The same, but \b stays, since in a regular expression it is the edge of a word. */
+struct str text_of_regex(struct str inside, struct buf *scratch);
 
 /* How many bytes at the start are printable ASCII other than `quote` and the backslash. */
 size_t text_plain_prefix(struct str text, char quote);
