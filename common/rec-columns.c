@@ -1,28 +1,6 @@
 /* The columns of a record: finding, adding and rewriting them. */
-#include <strings.h>
-
 #include "mem.h"
 #include "rec.h"
-
-static const struct {
-	const char *columns, *maker;
-} makers[] = {
-	{" kind ts dur source rank pid process tid device track ", "trace-dump"},
-	{" class category name value link args ", "trace-dump"},
-	{" depth ", "trace-depth"},
-	{" self ", "trace-depth --self"},
-	{" parent ", "trace-depth --parent"},
-	{" stack ", "trace-depth --stack"},
-	{" row ", "trace-depth --rows"},
-	{" launch_ts delay api op range step ", "trace-link"},
-	{" forward_op ", "trace-link --forward"},
-	{" wait cause ", "trace-gaps"},
-	{" bin_ts ", "trace-bin"},
-	{" count total pct mean min max stddev ", "trace-stat"},
-	{" span busy compute comm memory overlap exposed idle ", "trace-overlap"},
-	{" status total_base total_delta total_change count_change mean_change ", "trace-diff"},
-	{" sample tick se c0 ", "spm-extract"},
-};
 
 int
 rec_find(struct rec *in, const char *name)
@@ -44,29 +22,8 @@ rec_need(struct rec *in, const char *name)
 
 	if (col >= 0)
 		return col;
-	if (strchr("{[", in->header.ptr[0]))
-		rec_fail(in, "no column '%s': this looks like JSON; read it through trace-dump",
-		         name);
-	if (in->width > 1 ? strstr(in->header.ptr, "\t\t") : memchr(in->lines, '\t', in->whole))
-		rec_fail(in, "no column '%s': remove the lines above the header", name);
-	if (in->width == 1 && strpbrk(in->header.ptr, ",; "))
-		rec_fail(in, "no column '%s': the header has no tabs between its names", name);
-	for (col = 0; col < in->width; col++) {
-		struct str other = in->columns[col].name;
-		size_t start = strspn(other.ptr, "\" "), end = start + strlen(name);
-
-		if (strncasecmp(other.ptr + start, name, strlen(name)) == 0 &&
-		    end + strspn(other.ptr + end, "\" ") == other.len)
-			rec_fail(in, "no column '%s', but one is spelled '%.*s'", name,
-			         STR_SHOWN(other));
-	}
-	buf_printf(&text, " %s ", name);
-	for (size_t i = 0; i < LENGTH(makers); i++)
-		if (strstr(makers[i].columns, buf_cstr(&text)))
-			rec_fail(in, "no column '%s'; %s adds it", name, makers[i].maker);
-	if (strncmp(name, "args.", 5) == 0)
-		rec_fail(in, "no column '%s'; trace-cut -a %s adds it", name, name);
-	text.len = 0;
+	if (rec_checks.missing)
+		rec_checks.missing(in, name);
 	for (col = 0; col < in->width; col++)
 		buf_printf(&text, " %.*s", STR_SHOWN(in->columns[col].name));
 	rec_fail(in, "no column '%s'; the columns are%s", name, buf_cstr(&text));

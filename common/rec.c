@@ -14,6 +14,8 @@
 
 #define READ_BLOCK (128 * 1024)
 
+_Thread_local struct rec_checks rec_checks;
+
 void
 rec_fail(const struct rec *in, const char *format, ...)
 {
@@ -40,17 +42,9 @@ read_file(void *from, char *bytes, size_t len)
 		out_flush();
 	while ((got = read(in->fd, bytes, len)) < 0 && (errno == EINTR || errno == EAGAIN))
 		poll(&input, 1, -1);
+	if (got == 0 && !in->piped && lseek(in->fd, 0, SEEK_CUR) < in->size)
+		msg_fail("%s: " REC_SHORTENED, in->name);
 	return got;
-}
-
-static void
-check_encoding(const struct rec *in, struct str start)
-{
-	if (str_starts(start, "\xff\xfe") || str_starts(start, "\xfe\xff"))
-		rec_fail(in, "is UTF-16 text; read it through trace-dump, or save it as UTF-8");
-	if (memchr(start.ptr, '\0', MIN(start.len, 16)) || str_starts(start, "\x1f\x8b") ||
-	    str_starts(start, "\x28\xb5\x2f\xfd"))
-		rec_fail(in, "is binary or compressed, not records; read it through trace-dump");
 }
 
 /* Reads until the block holds a whole line; false at the end of the file. */
@@ -64,16 +58,6 @@ refill(struct rec *in)
 		memmove(block->ptr, block->ptr + in->whole, block->len);
 	}
 	in->next = in->whole = 0;
-	if (in->viewed && in->line_number && !in->at_end) {
-		struct str lines = view_lines(&in->view, in->name, in->fd, block->len);
-
-		if (lines.len) {
-			block->len = 0;
-			in->lines = lines.ptr;
-			in->whole = lines.len;
-			return true;
-		}
-	}
 	while (!in->whole && !in->at_end) {
 		size_t old = block->len;
 		ssize_t got = in->read(in->from, buf_room(block, READ_BLOCK), READ_BLOCK);
@@ -82,8 +66,8 @@ refill(struct rec *in)
 			rec_fail(in, "%s", strerror(errno));
 		block->len += (size_t)got;
 		in->at_end = got == 0;
-		if (!in->line_number)
-			check_encoding(in, buf_str(block));
+		if (!in->line_number && rec_checks.start)
+			rec_checks.start(in, buf_str(block));
 		for (size_t end = block->len; end > old && !in->whole; end--)
 			in->whole = block->ptr[end - 1] == '\n' ? end : 0;
 		if (in->whole || (block->len <= REC_MAX_LINE && !(in->at_end && block->len)))
@@ -97,7 +81,6 @@ refill(struct rec *in)
 		buf_add_char(block, '\n');
 		in->whole = block->len;
 	}
-	in->lines = block->ptr;
 	return in->whole > 0;
 }
 
@@ -115,30 +98,16 @@ split(struct rec *in, const char *line, size_t *next)
 	return tabs + 1;
 }
 
-/* A slice may be named Total, so under other columns only a file's last line is doubted. */
-static void
-doubt_total(const struct rec *in)
-{
-	const char *rest = in->lines + in->next;
-
-	if (str_starts(buf_str(&in->header), "kind\tts\t") || str_is(in->columns[0].name, "ts"))
-		rec_fail(in, REC_TOTAL);
-	if (in->piped || in->lines != in->block.ptr)
-		return;
-	in->block.ptr[in->block.len] = '\0';
-	if (strstr(in->header.ptr, "\tdur") && !rest[strspn(rest, "\t\r\n")])
-		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, in->name, in->line_number);
-}
-
-/* Takes a line that may start with a byte-order mark, or be a marker; 0 for a marker. */
+/* Takes a line that may start with a byte-order mark, need a check, or be a marker; 0 for a marker.
+ */
 __attribute__((noinline)) static size_t
 take_unusual(struct rec *in)
 {
-	in->next += memcmp(in->lines + in->next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-	size_t fields = split(in, in->lines + in->next, &in->next);
+	in->next += memcmp(in->block.ptr + in->next, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+	size_t fields = split(in, in->block.ptr + in->next, &in->next);
 
-	if (in->width > 1 && str_starts(in->line, "Total\t"))
-		doubt_total(in);
+	if (rec_checks.line)
+		rec_checks.line(in);
 	if (!str_starts(in->line, "\\!"))
 		return fields;
 	if (!str_ends(in->line, ": check failed")) {
@@ -156,18 +125,14 @@ take_unusual(struct rec *in)
 __attribute__((always_inline)) static inline size_t
 next_line(struct rec *in)
 {
-	static const bool unusual[256] = {[0xef] = true, ['\\'] = true, ['T'] = true};
 	size_t fields = 0;
 
 	while (!fields && (in->next < in->whole || refill(in))) {
-		const char *line = in->lines + in->next;
+		const char *line = in->block.ptr + in->next;
+		bool unusual = *line == '\xef' || *line == '\\' || *line == rec_checks.line_start;
 
-		/* A view's bytes are not in the cache, as those just read would be. */
-#pragma GCC unroll 4
-		for (size_t ahead = 2048; ahead < 2048 + 256; ahead += 64)
-			__builtin_prefetch(line + ahead);
 		in->line_number++;
-		fields = unusual[(uint8_t)*line] ? take_unusual(in) : split(in, line, &in->next);
+		fields = unusual ? take_unusual(in) : split(in, line, &in->next);
 	}
 	return fields;
 }
@@ -224,7 +189,7 @@ open_file(struct rec *in, const char *name)
 	if (in->fd < 0 || fstat(in->fd, &status) != 0)
 		msg_fail("%s: %s", name, strerror(errno));
 	in->piped = !S_ISREG(status.st_mode);
-	in->viewed = !in->piped && view_suits(in->fd);
+	in->size = status.st_size;
 	read_header(in);
 }
 
@@ -306,7 +271,6 @@ rec_free(struct rec *in)
 		close(in->fd);
 	for (int col = 0; col < in->width + in->added; col++)
 		buf_free(&in->columns[col].value);
-	view_close(&in->view);
 	buf_free(&in->block);
 	buf_free(&in->header);
 	mem_free(in->columns);

@@ -10,12 +10,11 @@
 
 #include "out.h"
 #include "scan.h"
-#include "view.h"
 
 #define REC_MAX_LINE (64 << 20)
 #define REC_MAX_COLUMNS 4096
 #define REC_UNENDED "last line is not ended: the stage before this one was cut off"
-#define REC_TOTAL "this looks like a spreadsheet's row of totals; remove it"
+#define REC_SHORTENED "the file got shorter while it was read"
 
 struct rec_column {
 	struct str name;
@@ -36,15 +35,22 @@ struct rec {
 	ssize_t (*read)(void *from, char *bytes, size_t len);
 	void *from;
 	int fd, args_col, first_edited;
-	bool piped, at_end, viewed;
+	off_t size; /* of the file, when it was opened */
+	bool piped, at_end;
 	struct buf block;
-	struct view view;
-	const char *lines;  /* in one of those two */
-	size_t next, whole; /* in `lines`: the next line, and the end of the last whole one */
+	size_t next, whole; /* in `block`: the next line, and the end of the last whole one */
 	scanner *scan;
 	uint32_t *starts;
 	size_t wanted;
 };
+
+/* Where a program may refuse input with a better message. Those that are NULL are left out. */
+extern _Thread_local struct rec_checks {
+	void (*start)(const struct rec *in, struct str bytes);   /* a file's first bytes */
+	void (*missing)(const struct rec *in, const char *name); /* a column that rec_need lacks */
+	void (*line)(const struct rec *in); /* at least each line that starts with `line_start` */
+	char line_start;
+} rec_checks;
 
 /* Opens the files, or standard input if there are none, and reads the header. */
 struct rec *rec_open(char **operands);

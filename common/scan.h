@@ -1,4 +1,4 @@
-/* Finds the tabs and the newline of a line with vector instructions. */
+/* Finds the tabs and the newline of a line. */
 #ifndef SCAN_H
 #define SCAN_H
 
@@ -15,7 +15,7 @@
  */
 typedef size_t scanner(const char *line, uint32_t *starts, size_t wanted, size_t *tabs);
 
-/* The fastest that this processor runs. */
+/* One in plain C. A program may give its `struct rec` a faster one. */
 scanner *scan_choose(void);
 
 #endif

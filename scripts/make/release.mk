@@ -30,7 +30,7 @@ STATIC_NOTICES = $(wildcard $(patsubst %,/usr/share/doc/%/copyright,libc6 $(filt
 static: $(NO_MODULES)
 	rm -rf $(STAGE)/$(STATIC_RELEASE)
 	$(MAKE) install BUILD=$(BUILD)/static DESTDIR=$(STAGE) PREFIX=/$(STATIC_RELEASE) ISAL=$(STATIC_ISAL) \
-		LDFLAGS='$(LDFLAGS) -static -s -Wl,--wrap=dlopen,--wrap=iconv_open $(NO_MODULES)' >/dev/null
+		LDFLAGS='$(LDFLAGS) -static -s -Wl,--wrap=dlopen $(NO_MODULES)' >/dev/null
 	tail -n +1 LICENSE $(STATIC_NOTICES) >$(STAGE)/$(STATIC_RELEASE)/share/doc/tracepipe/LICENSE
 	$(TAR_CREATE) -f $(BUILD)/$(STATIC_RELEASE).tar.gz -C $(STAGE) $(STATIC_RELEASE)
 	@echo $(BUILD)/$(STATIC_RELEASE).tar.gz

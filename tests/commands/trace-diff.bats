@@ -92,6 +92,36 @@ reads_clean() {
 	is_trouble ":2: 4 fields" trace-diff <(tsv 'name|count|total' 'a|1|1|note') in
 }
 
+@test "a fraction that a filter computed is no number with a separator of thousands" {
+	tsv 'name|dur' 'a|1234' 'b|125' 'c|999999' | trace-stat -g name |
+		trace-cut name 'count=count/8' 'total=total/1000' >base
+	tx-format -t csv base >base.csv
+	for file in base base.csv; do
+		trace-diff "$file" base | trace-cut name,total_base,total_delta |
+			is_tsv 'name|total_base|total_delta' 'c|999.999|0' 'a|1.234|0' 'b|0.125|0'
+	done
+}
+
+@test "1.234 is refused in a baseline that has decimal commas" {
+	tsv 'name|count|total|pct' 'a|1|1234|50.25' >in
+	is_trouble "separator of thousands" trace-diff <(tsv 'name;count;total;pct' 'a;1;1.234;50') in
+	is_trouble "separator of thousands" trace-diff <(tsv 'name|count|total|pct' 'a|1|1.234|50,25') in
+}
+
+@test "UTF-16 reads alike in a baseline and in trace-dump, across blocks, and is refused where it is broken" {
+	{ tsv 'name|count' && seq -f '😀é😀%.0f	1' 20000; } >in
+	for order in LE BE; do
+		{ printf '\xef\xbb\xbf' && cat in; } | iconv -f UTF-8 -t "UTF-16$order" >wide
+		trace-dump wide | cmp - in
+		trace-diff wide in | cmp - <(trace-diff in in)
+		for size in 25 26 27; do
+			head -c "$size" wide >broken
+			is_trouble 'broken:2: the UTF-16 text is corrupt or cut off' trace-diff broken in
+			is_trouble 'the UTF-16 text is corrupt or cut off' trace-dump broken
+		done
+	done
+}
+
 @test "trace-diff agrees with a model on random summaries" {
 	property diff
 }

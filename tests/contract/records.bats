@@ -108,7 +108,7 @@ pass() {
 	property fields
 }
 
-# Over 4 MB of records, one of them longer than a view of the file.
+# Over 4 MB of records, one of them longer than many blocks.
 long_records() {
 	tsv 'n|name'
 	seq 100000 | sed 's/$/\tkernel/'
@@ -116,7 +116,7 @@ long_records() {
 	seq 200000 | sed 's/$/\tcopy/'
 }
 
-@test "a long file, which is looked at in place, reads as the same bytes on a pipe do" {
+@test "a long file reads as the same bytes on a pipe do" {
 	long_records >long
 	trace-cut n,name long | cmp - long
 	trace-cut n,name <long | cmp - <(long_records)
@@ -126,11 +126,29 @@ long_records() {
 	is_trouble 'faulty:250000: 3 fields' trace-cut n faulty
 }
 
-@test "a file that is emptied while it is read is trouble" {
-	case $(stat -f -c %T .) in ext2/ext3 | xfs | tmpfs | overlayfs) ;; *) skip 'no local disk' ;; esac
-	{ tsv 'n|name' && seq 600000 | sed 's/$/\tkernel/'; } >long
-	# The filter waits on the full pipe, in the middle of a view.
-	{ trace-cut n,name long 2>said || echo "status $?" >>said; } |
-		{ head -c 200000 >/dev/null && : >long && tail -n 1; } | is_tsv '\!trace-cut: failed'
-	diff said <(printf '%s\n' 'trace-cut: long: it got shorter, or its disk failed, while it was read' 'status 2')
+# cut_while_read SIZE COMMAND...: shortens `long` while the command waits on a full pipe.
+cut_while_read() {
+	{ tsv 'n|name' && seq -f '%08.0f	kernel' 300000; } >long
+	{ "${@:2}" long 2>said || echo "status $?" >>said; } |
+		{ head -c 200000 >/dev/null && truncate -s "$1" long && tail -n 1; }
+}
+
+@test "a file that is cut while it is read is an error, behind the reader or ahead of it" {
+	for size in 0 $((7 + 16 * 200000)) $((7 + 16 * 200000 + 12)); do
+		cut_while_read "$size" trace-cut n,name | is_tsv '\!trace-cut: failed'
+		diff said <(printf '%s\n' 'trace-cut: long: the file got shorter while it was read' 'status 2')
+	done
+}
+
+@test "trace-dump and the reader of baselines notice a file that is cut ahead of them" {
+	{ tsv 'name|count' && seq -f '%013.0f	1' 400000; } >long
+	tr '\t' , <long >long.csv
+	tsv 'name|count' 'a|1' >in
+	is_cut() {
+		is_trouble 'the file got shorter while it was read' \
+			python3 "$TESTS/lib/cut-while-read.py" "$1" $((11 + 16 * 390000)) "${@:2}"
+	}
+	is_cut long trace-dump
+	is_cut long.csv trace-dump
+	is_cut long trace-diff - in
 }

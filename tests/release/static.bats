@@ -24,7 +24,6 @@ setup_file() {
 	gzip -dc "$SAMPLE" | zstd | "$ROOT/bin/trace-dump" | cmp - <(trace-dump <"$SAMPLE")
 }
 
-@test "UTF-16, which takes a module of the C library, is refused with advice" {
-	gzip -dc "$SAMPLE" | iconv -t UTF-16 >wide.json
-	is_trouble 'save it as UTF-8' "$ROOT/bin/trace-dump" wide.json
+@test "it reads UTF-16" {
+	gzip -dc "$SAMPLE" | iconv -t UTF-16 | "$ROOT/bin/trace-dump" | cmp - <(trace-dump <"$SAMPLE")
 }

@@ -1,5 +1,4 @@
-/* Makes clean records of the text of a saved table. spreadsheet-figures.c looks at their numbers.
- */
+/* Splits the text of a saved table, and hands it to the reader of records as clean lines. */
 #include "record/spreadsheet.h"
 
 #include <errno.h>
@@ -12,25 +11,29 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
-#include "record/spreadsheet-figures.h"
+#include "record/records.h"
+#include "record/spreadsheet-rules.h"
 #include "text/text.h"
+#include "text/utf16.h"
 
-#define MOST_TITLE_LINES 32
-
-enum encoding { UTF8, UTF16_LITTLE, UTF16_BIG };
+#define READ_BLOCK 16384
 
 struct spreadsheet {
 	struct rec *records;
 	const char *path;
 	FILE *file;
-	enum encoding encoding;
+	off_t size; /* when it was opened; 0 for a pipe */
+	bool started;
+	enum utf16_order order;
+	struct buf undecoded, text;
+	size_t taken;   /* of `text` */
 	char separator; /* 0 until the header is read */
 	bool all_quoted, spaced, after_return;
 	int width;
 	uint64_t line_number, header_line;
 	struct buf raw, tidy;
 	size_t given; /* of `tidy` */
-	struct spreadsheet_sums sums;
+	struct spreadsheet_figures figures;
 };
 
 static _Noreturn void
@@ -39,71 +42,62 @@ fail(const struct spreadsheet *sheet, const char *cause)
 	msg_fail("%s:%" PRIu64 ": %s", sheet->path, sheet->line_number, cause);
 }
 
-/* A byte, or 16 bits of UTF-16. */
-static int
-next_unit(const struct spreadsheet *sheet)
+/* Puts the file's next block in `text`, as UTF-8; false at its end. */
+static bool
+read_block(struct spreadsheet *sheet)
 {
-	int first = getc_unlocked(sheet->file);
+	struct buf *undecoded = &sheet->undecoded;
+	size_t got = fread(buf_room(undecoded, READ_BLOCK), 1, READ_BLOCK, sheet->file), used;
 
-	if (first == EOF && ferror(sheet->file))
+	if (ferror(sheet->file))
 		msg_fail("%s: %s", sheet->path, strerror(errno));
-	if (first == EOF || sheet->encoding == UTF8)
-		return first;
-	int second = getc_unlocked(sheet->file);
-
-	if (second == EOF)
-		fail(sheet, "the UTF-16 text is cut off");
-	return sheet->encoding == UTF16_BIG ? first << 8 | second : second << 8 | first;
+	if (!got && sheet->size && ftello(sheet->file) < sheet->size)
+		msg_fail("%s: " REC_SHORTENED, sheet->path);
+	undecoded->len += got;
+	if (!sheet->started)
+		sheet->order = utf16_order(buf_str(undecoded));
+	sheet->started = true;
+	sheet->taken = sheet->text.len = 0;
+	if (sheet->order == UTF16_NONE) {
+		buf_add(&sheet->text, buf_str(undecoded));
+		used = undecoded->len;
+	} else {
+		used = utf16_decode(&sheet->text, buf_str(undecoded), sheet->order);
+	}
+	if (undecoded->len && !used)
+		fail(sheet, UTF16_FAULT);
+	undecoded->len -= used;
+	memmove(undecoded->ptr, undecoded->ptr + used, undecoded->len);
+	return used > 0;
 }
 
-static void
-add_unit(struct spreadsheet *sheet, int unit)
+static int
+next_byte(struct spreadsheet *sheet)
 {
-	if (!unit)
-		fail(sheet, "is binary or compressed, not a table");
-	if (sheet->raw.len > REC_MAX_LINE)
-		fail(sheet, "line is longer than 64 MiB");
-	if (sheet->encoding == UTF8) {
-		buf_add_char(&sheet->raw, (char)unit);
-		return;
-	}
-	if (unit >> 10 == 0xd800 >> 10) {
-		int low = next_unit(sheet);
-
-		if (low < 0xdc00 || low > 0xdfff)
-			fail(sheet, "the UTF-16 text is corrupt or cut off");
-		unit = 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff);
-	}
-	text_put_utf8(&sheet->raw, (uint32_t)unit);
-}
-
-static enum encoding
-encoding_marked_by(int first_two_bytes)
-{
-	return first_two_bytes == 0xfffe   ? UTF16_LITTLE
-	       : first_two_bytes == 0xfeff ? UTF16_BIG
-	                                   : UTF8;
+	if (sheet->taken == sheet->text.len && !read_block(sheet))
+		return EOF;
+	return (uint8_t)sheet->text.ptr[sheet->taken++];
 }
 
 /* Reads a line into `raw`; false if the file ended first. */
 static bool
 read_line(struct spreadsheet *sheet)
 {
-	int unit = next_unit(sheet);
-
 	sheet->raw.len = 0;
 	sheet->line_number++;
-	if (unit == '\n' && sheet->after_return)
-		unit = next_unit(sheet);
-	for (; unit != '\n' && unit != '\r' && unit != EOF; unit = next_unit(sheet)) {
-		add_unit(sheet, unit);
-		if (sheet->line_number > 1 || sheet->raw.len != 2 || sheet->encoding != UTF8)
-			continue;
-		sheet->encoding = encoding_marked_by((uint8_t)sheet->raw.ptr[0] << 8 | unit);
-		sheet->raw.len = sheet->encoding == UTF8 ? 2 : 0;
+	int byte = next_byte(sheet);
+
+	if (byte == '\n' && sheet->after_return)
+		byte = next_byte(sheet);
+	for (; byte != '\n' && byte != '\r' && byte != EOF; byte = next_byte(sheet)) {
+		if (!byte)
+			fail(sheet, "is binary or compressed, not a table");
+		if (sheet->raw.len > REC_MAX_LINE)
+			fail(sheet, "line is longer than 64 MiB");
+		buf_add_char(&sheet->raw, (char)byte);
 	}
-	sheet->after_return = unit == '\r';
-	return unit != EOF;
+	sheet->after_return = byte == '\r';
+	return byte != EOF;
 }
 
 /* The length of the quoted field that starts `rest`, or 0 if its quotes are part of its text. */
@@ -153,7 +147,7 @@ choose_separator(struct spreadsheet *sheet, struct str header)
 {
 	sheet->all_quoted = str_starts(header, "\"");
 	sheet->separator = '\t';
-	for (const char *other = ",;\t"; *other; other++)
+	for (const char *other = SPREADSHEET_SEPARATORS; *other; other++)
 		if (memchr(header.ptr, *other, header.len))
 			sheet->separator = *other;
 	sheet->spaced = sheet->separator != '\t' &&
@@ -195,12 +189,6 @@ check_utf8(const struct spreadsheet *sheet, struct str rest)
 			fail(sheet, "is not UTF-8; save it as UTF-8 or as Unicode text");
 }
 
-static struct str
-without_mark(struct str line)
-{
-	return str_after(line, str_starts(line, "\xef\xbb\xbf") ? 3 : 0);
-}
-
 static ssize_t
 read_tidy(void *from, char *bytes, size_t len)
 {
@@ -212,7 +200,7 @@ read_tidy(void *from, char *bytes, size_t len)
 
 		sheet->given = sheet->tidy.len = 0;
 		check_utf8(sheet, line);
-		tidy_line(sheet, without_mark(line));
+		tidy_line(sheet, spreadsheet_without_mark(line));
 		if (ended)
 			buf_add_char(&sheet->tidy, '\n');
 	}
@@ -237,6 +225,15 @@ count_cells(struct spreadsheet *sheet, struct str line, bool *has_name)
 	return count;
 }
 
+static void
+free_buffers(struct spreadsheet *sheet)
+{
+	buf_free(&sheet->undecoded);
+	buf_free(&sheet->text);
+	buf_free(&sheet->raw);
+	buf_free(&sheet->tidy);
+}
+
 /* The header's line if titles stand above it, which are known by having fewer cells; else 0. */
 static uint64_t
 find_header(struct spreadsheet ahead)
@@ -245,12 +242,13 @@ find_header(struct spreadsheet ahead)
 	bool has_name = false;
 	int count = 0, most_before = 0;
 
-	for (bool more = true; more && !has_name && ahead.line_number < MOST_TITLE_LINES;) {
+	for (bool more = true; more && !has_name && ahead.line_number < SPREADSHEET_HEADER_LINES;) {
 		most_before = MAX(most_before, count);
 		more = read_line(&ahead);
-		count = count_cells(&ahead, without_mark(buf_str(&ahead.raw)), &has_name);
+		count = count_cells(&ahead, spreadsheet_without_mark(buf_str(&ahead.raw)),
+		                    &has_name);
 	}
-	buf_free(&ahead.raw);
+	free_buffers(&ahead);
 	if (fseeko(ahead.file, start, SEEK_SET) != 0)
 		msg_fail("%s: %s", ahead.path, strerror(errno));
 	return has_name && most_before && most_before < count ? ahead.line_number : 0;
@@ -266,9 +264,12 @@ spreadsheet_open(const char *path)
 	sheet->file = strcmp(path, "-") == 0 ? stdin : fopen(path, "r");
 	if (!sheet->file || fstat(fileno(sheet->file), &status) != 0)
 		msg_fail("%s: %s", path, strerror(errno));
-	if (S_ISREG(status.st_mode))
+	if (S_ISREG(status.st_mode)) {
+		sheet->size = status.st_size;
 		sheet->header_line = find_header(*sheet);
-	sheet->records = rec_open_reader(path, !S_ISREG(status.st_mode), read_tidy, sheet);
+	}
+	sheet->records = records_open_reader(path, !S_ISREG(status.st_mode), read_tidy, sheet);
+	sheet->figures.has_decimal_commas = sheet->separator == ';';
 	columns_want_all(sheet->records);
 	return sheet;
 }
@@ -284,7 +285,7 @@ spreadsheet_next(struct spreadsheet *sheet)
 {
 	if (!rec_next(sheet->records))
 		return false;
-	spreadsheet_check_figures(sheet->records, &sheet->sums);
+	spreadsheet_check_figures(sheet->records, &sheet->figures);
 	return true;
 }
 
@@ -294,7 +295,6 @@ spreadsheet_free(struct spreadsheet *sheet)
 	rec_free(sheet->records);
 	if (sheet->file != stdin)
 		fclose(sheet->file);
-	buf_free(&sheet->raw);
-	buf_free(&sheet->tidy);
+	free_buffers(sheet);
 	mem_free(sheet);
 }

@@ -1,7 +1,5 @@
 #include "input/decode.h"
 
-#include <errno.h>
-#include <iconv.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 #ifdef HAVE_ISAL
@@ -13,6 +11,7 @@
 
 #include "mem.h"
 #include "msg.h"
+#include "text/utf16.h"
 
 #define MOST_LAYERS 4
 #define GZIP_MAGIC "\x1f\x8b"
@@ -192,33 +191,41 @@ decode_zstd(struct input *below)
 	return in;
 }
 
+struct wide_text {
+	enum utf16_order order;
+	struct buf decoded;
+};
+
 static size_t
 pull_utf16(struct input *in, char *to, size_t len)
 {
-	size_t left = input_fill(in->below, 4), room = len;
+	struct wide_text *state = in->state;
+	struct str bytes = input_peek(in->below, UTF16_LONGEST_CHARACTER);
 
-	if (!left)
+	if (!bytes.len)
 		return fail(in, NULL);
-	iconv(*(iconv_t *)in->state, (char **)&in->below->pos, &left, &to, &room);
-	return room < len ? len - room : fail(in, "the UTF-16 text is corrupt or cut off");
+	bytes.len = MIN(bytes.len, len / 3 * 2);
+	state->decoded.len = 0;
+	in->below->pos += utf16_decode(&state->decoded, bytes, state->order);
+	if (!state->decoded.len)
+		return fail(in, UTF16_FAULT);
+	memcpy(to, state->decoded.ptr, state->decoded.len);
+	return state->decoded.len;
 }
 
 static void
 release_utf16(struct input *in)
 {
-	iconv_close(*(iconv_t *)in->state);
+	buf_free(&((struct wide_text *)in->state)->decoded);
 }
 
 static struct input *
 decode_utf16(struct input *below)
 {
-	struct input *in = input_layer(below, sizeof(iconv_t));
-	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	struct input *in = input_layer(below, sizeof(struct wide_text));
 
-	if ((intptr_t)converter == -1)
-		msg_fail("%s: cannot convert UTF-16 here (%s); save it as UTF-8", in->name,
-		         strerror(errno));
-	*(iconv_t *)in->state = converter;
+	((struct wide_text *)in->state)->order = utf16_order(input_peek(below, UTF16_MARK_BYTES));
+	input_take(below, UTF16_MARK_BYTES);
 	in->pull = pull_utf16;
 	in->release = release_utf16;
 	return in;
@@ -240,7 +247,7 @@ decoder_for(struct str head)
 {
 	if (str_starts(head, GZIP_MAGIC))
 		return decode_zlib;
-	if (str_starts(head, "\xff\xfe") || str_starts(head, "\xfe\xff"))
+	if (utf16_order(head) != UTF16_NONE)
 		return decode_utf16;
 	return is_zstd(head) ? decode_zstd : NULL;
 }

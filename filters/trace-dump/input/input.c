@@ -13,6 +13,7 @@
 #include "input/path.h"
 #include "mem.h"
 #include "msg.h"
+#include "rec.h"
 
 #define FIRST_BLOCK ((size_t)16 * 1024)
 #define READ_BLOCK ((size_t)128 * 1024)
@@ -65,6 +66,8 @@ pull_file(struct input *in, char *to, size_t len)
 		poll(&(struct pollfd){.fd = in->fd, .events = POLLIN}, 1, -1);
 	if (got < 0)
 		input_fail(in, "%s", strerror(errno));
+	if (got == 0 && in->regular && lseek(in->fd, 0, SEEK_CUR) < (off_t)in->size)
+		input_fail(in, REC_SHORTENED);
 	in->bytes_read += (size_t)MAX(got, 0);
 	return (size_t)MAX(got, 0);
 }

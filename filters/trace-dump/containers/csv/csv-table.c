@@ -5,13 +5,11 @@
 #include <strings.h>
 
 #include "base/number.h"
-#include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "rec.h"
+#include "record/spreadsheet-rules.h"
 #include "text/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define FIRST_LOOK 4096
 #define OLD_CLOCK_NS 100000000000
 
@@ -19,12 +17,6 @@ static bool
 same_name(struct str a, struct str b)
 {
 	return a.len == b.len && strncasecmp(a.ptr, b.ptr, a.len) == 0;
-}
-
-static struct str
-without_mark(struct str text)
-{
-	return str_starts(text, BYTE_ORDER_MARK) ? str_after(text, strlen(BYTE_ORDER_MARK)) : text;
 }
 
 /* Splits the row that starts `offset` bytes into the input, reading on while more could matter. */
@@ -73,12 +65,12 @@ static size_t
 find_header(struct csv_table *table, csv_header_test *is_header)
 {
 	struct str head = input_peek(table->in, FIRST_LOOK);
-	size_t offset = head.len - without_mark(head).len;
+	size_t offset = head.len - spreadsheet_without_mark(head).len;
 
 	if (memchr(head.ptr, '\0', MIN(head.len, 16)))
 		return 0;
-	for (table->line = 1; table->line <= CSV_HEADER_LINES; table->line++) {
-		for (const char *separator = ",;\t"; *separator; separator++) {
+	for (table->line = 1; table->line <= SPREADSHEET_HEADER_LINES; table->line++) {
+		for (const char *separator = SPREADSHEET_SEPARATORS; *separator; separator++) {
 			table->row.separator = *separator;
 			if (try_header(table, offset, is_header))
 				return row_end(table, offset);
@@ -114,7 +106,7 @@ csv_table_open(struct csv_table *table, struct input *in, csv_header_test *is_he
 	if (!end) {
 		table->width = 0;
 		input_fail(in, "no CSV header of this format in the first %d lines",
-		           CSV_HEADER_LINES);
+		           SPREADSHEET_HEADER_LINES);
 		return false;
 	}
 	table->names = arena_alloc(&table->arena, table->row.count * sizeof *table->names);
@@ -193,7 +185,7 @@ repeats_header(const struct csv_table *table)
 		struct str cell = table->row.cells[i];
 
 		if (cell.len < table->names[i].len ||
-		    !str_eq(text_trim(i ? cell : without_mark(cell)), table->names[i]))
+		    !str_eq(text_trim(i ? cell : spreadsheet_without_mark(cell)), table->names[i]))
 			return false;
 	}
 	return true;
@@ -267,8 +259,8 @@ csv_table_next(struct csv_table *table)
 			           CSV_MAX_ROW >> 20);
 		else if (!blank && (outcome != CSV_ROW_WHOLE || !has_width(table)))
 			mend_or_fail(table, outcome);
-		else if (!blank && str_is(row->cells[0], "Total") && !table->takes_total)
-			input_fail(in, REC_TOTAL);
+		else if (!blank && spreadsheet_is_total(row->cells[0]) && !table->takes_total)
+			input_fail(in, SPREADSHEET_TOTAL);
 		if (*in->error)
 			break;
 		table->unended = in->pos + row->len == in->end;
@@ -290,58 +282,6 @@ csv_table_text(const struct csv_table *table, int col)
 	return str_is(text, "N/A") ? STR("") : text;
 }
 
-/* Stops growing once it is past int64. */
-static int128
-append_digit(int128 sum, int digit)
-{
-	return sum > INT64_MAX ? sum : sum * 10 + (digit - '0');
-}
-
-/* Scientific notation will do if it still has every digit down to the last place. */
-static const char *
-parse_scientific(struct str text, struct str exponent, size_t places, size_t decimals,
-                 int64_t *value)
-{
-	int64_t power;
-
-	if (num_int(exponent, &power) && power <= (int64_t)places - (int64_t)decimals &&
-	    units_decimal(text, (int)decimals, value))
-		return NULL;
-	return "was rounded to scientific notation, as spreadsheets do; "
-	       "use the file that the profiler wrote";
-}
-
-/* Returns NULL, or what is wrong with the text. */
-static const char *
-parse_decimal(struct str text, bool comma, size_t decimals, int64_t *value)
-{
-	const struct str all = text;
-	bool negative = !units_take(&text, '+') && units_take(&text, '-');
-	struct str whole = units_take_digits(&text), fraction = STR("");
-	int128 sum = 0;
-
-	if (units_take(&text, '.') || (comma && units_take(&text, ',')))
-		fraction = units_take_digits(&text);
-	if (whole.len && (units_take(&text, 'e') || units_take(&text, 'E')))
-		return parse_scientific(all, text, fraction.len, decimals, value);
-	if (text.len || !(whole.len + fraction.len))
-		return number_is_grouped(all) ? NUMBER_GROUPED : "is not a number";
-	if (!decimals && fraction.len == 3 && whole.len <= 3 && !str_is(whole, "0"))
-		return NUMBER_GROUPED;
-	for (size_t i = 0; i < whole.len; i++)
-		sum = append_digit(sum, whole.ptr[i]);
-	for (size_t i = 0; i < decimals; i++)
-		sum = append_digit(sum, i < fraction.len ? fraction.ptr[i] : '0');
-	for (size_t i = 0; !decimals && i < fraction.len; i++)
-		if (fraction.ptr[i] != '0')
-			return "is not a whole number";
-	sum += fraction.len > decimals && fraction.ptr[decimals] >= '5';
-	if (sum > INT64_MAX)
-		return "is too large";
-	*value = (int64_t)(negative ? -sum : sum);
-	return NULL;
-}
-
 bool
 csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t *value)
 {
@@ -350,7 +290,7 @@ csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t 
 	if (!text.len)
 		return false;
 	const char *fault =
-		parse_decimal(text, table->row.separator != ',', (size_t)decimals, value);
+		spreadsheet_decimal(text, table->row.separator != ',', (size_t)decimals, value);
 
 	if (fault)
 		input_fail(table->in, "%.*s '%.*s' %s", STR_SHOWN(table->names[col]),

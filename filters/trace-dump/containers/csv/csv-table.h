@@ -10,8 +10,7 @@
 #include "containers/csv/csv-row.h"
 #include "input/input.h"
 
-/* The header starts within these lines and ends within these bytes. See csv-row.h for more. */
-#define CSV_HEADER_LINES 32
+/* The header ends within these bytes. csv-row.h has the other limits. */
 #define CSV_HEADER_BYTES ((size_t)256 * 1024)
 
 /* Readers may read the first group of members; the rest is private. */

@@ -6,6 +6,7 @@
 #include "formats/tracepipe/exported-rows-internal.h"
 #include "mem.h"
 #include "record/columns.h"
+#include "record/spreadsheet-rules.h"
 #include "text/json.h"
 
 /* Below the first line, a row with a number in it may be a vendor's, of a kernel named "count". */
@@ -15,8 +16,8 @@ is_header_spelled(const struct csv_table *csv, bool in_any_case)
 	bool has_sign = false;
 
 	for (int col = 0; col < csv->width; col++)
-		has_sign |= exported_rows_knows(csv->names[col]) ||
-		            (in_any_case && exported_rows_is_misspelled(csv->names[col]));
+		has_sign |= spreadsheet_knows_column(csv->names[col]) ||
+		            (in_any_case && spreadsheet_is_misspelled(csv->names[col]));
 	for (int col = 0; has_sign && csv->line > 1 && col < csv->width; col++)
 		has_sign = !json_is_number(csv->names[col]);
 	return has_sign;
@@ -42,7 +43,7 @@ is_any_row(const struct csv_table *csv)
 }
 
 static bool
-own_csv_probe(struct input *in)
+exported_csv_probe(struct input *in)
 {
 	if (!csv_table_probe(in, is_header_in_any_case))
 		return false;
@@ -69,20 +70,6 @@ type_of(struct str column)
 	return columns_is_text(column) || str_is(column, "args") ? ANY_TEXT : ANY_NUMBER;
 }
 
-/* Where semicolons part the cells, a comma is the decimal point. */
-static struct str
-with_point(struct str cell, struct buf *scratch)
-{
-	struct number number;
-
-	buf_add(scratch, cell);
-	char *comma = strchr(buf_cstr(scratch), ',');
-
-	if (comma)
-		*comma = '.';
-	return number_parse(buf_str(scratch), &number) ? buf_str(scratch) : cell;
-}
-
 /* A spreadsheet rounds a long time and writes it as 1.7E+18, which csv_table_int refuses. */
 static struct str
 cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf *scratch)
@@ -98,7 +85,7 @@ cell_of(const struct csv_table *csv, int col, enum column_type type, struct buf 
 	if (type == ANY_TEXT || !cell.len || num_int_padded(cell, &whole))
 		return cell;
 	if (type == ANY_NUMBER)
-		return has_points ? cell : with_point(cell, scratch);
+		return has_points ? cell : spreadsheet_with_point(cell, scratch);
 	/* A computed time may have a fraction, and a total may be past int64. */
 	if (has_points && json_is_number(cell) && !memchr(cell.ptr, 'E', cell.len) &&
 	    !str_ends(cell, ".0") && !number_is_grouped(cell))
@@ -132,7 +119,7 @@ read_rows(struct exported_rows *table, struct csv_table *csv)
 }
 
 static int
-own_csv_read(struct input *in, struct sink *out)
+exported_csv_read(struct input *in, struct sink *out)
 {
 	struct exported_rows table = exported_rows_start(in, out);
 	struct csv_table csv;
@@ -149,4 +136,5 @@ own_csv_read(struct input *in, struct sink *out)
 	return exported_rows_finish(&table);
 }
 
-const struct reader csv_reader = {.name = "csv", .probe = own_csv_probe, .read = own_csv_read};
+const struct reader csv_reader = {
+	.name = "csv", .probe = exported_csv_probe, .read = exported_csv_read};

@@ -2,13 +2,13 @@
 #include "formats/reader.h"
 #include "formats/tracepipe/exported-rows-internal.h"
 #include "mem.h"
+#include "record/spreadsheet-rules.h"
 #include "text/json.h"
 #include "text/text.h"
 
 #define PROBED_BYTES ((size_t)64 * 1024)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-struct own_json {
+struct exported_json {
 	struct exported_rows table;
 	struct json_scan scan;
 	struct buf object, text;
@@ -19,10 +19,10 @@ struct own_json {
 
 /* Chrome's events have `ts` too, but they have `ph`, and no `kind` or `count`. */
 static bool
-own_json_probe(struct input *in)
+exported_json_probe(struct input *in)
 {
 	struct str rest = input_peek(in, 512), key, value;
-	size_t mark = str_starts(rest, BYTE_ORDER_MARK) ? 3 : 0;
+	size_t mark = rest.len - spreadsheet_without_mark(rest).len;
 	char first = *json_skip_space(rest.ptr + mark);
 	bool listed = first == '[', known = false;
 
@@ -37,20 +37,20 @@ own_json_probe(struct input *in)
 		if (str_is(key, "ph") || str_is(key, "traceEvents"))
 			return false;
 		known |= listed ? str_is(key, "kind") || str_is(key, "count")
-		                : exported_rows_knows(key);
+		                : spreadsheet_knows_column(key);
 	}
 	/* An object that is cut off, or longer than what was looked at, has no end to show. */
 	return known && (one_line || str_starts(text_trim(rest), "}"));
 }
 
 static struct str
-key_of(struct own_json *json, size_t i)
+key_of(struct exported_json *json, size_t i)
 {
 	return text_of_json(json_member_key(&json->object, &json->scan.members[i]), &json->text);
 }
 
 static void
-take_object(struct own_json *json)
+take_object(struct exported_json *json)
 {
 	struct exported_rows *table = &json->table;
 
@@ -79,7 +79,7 @@ take_object(struct own_json *json)
 
 /* Copies the object that comes next, reading on while it runs off the end; NULL on an error. */
 static const char *
-copy_object(struct own_json *json)
+copy_object(struct exported_json *json)
 {
 	struct input *in = json->table.in;
 	struct json_scan *scan = &json->scan;
@@ -106,7 +106,7 @@ copy_object(struct own_json *json)
 }
 
 static void
-read_object(struct own_json *json)
+read_object(struct exported_json *json)
 {
 	struct input *in = json->table.in;
 	const char *end = copy_object(json);
@@ -124,7 +124,7 @@ read_object(struct own_json *json)
 
 /* Takes a byte, or a byte-order mark, of what stands between objects. */
 static void
-read_between(struct own_json *json)
+read_between(struct exported_json *json)
 {
 	struct input *in = json->table.in;
 	struct str next = input_peek(in, 3);
@@ -132,7 +132,7 @@ read_between(struct own_json *json)
 
 	if (byte == (json->in_list ? ']' : '['))
 		json->in_list = !json->in_list;
-	else if (str_starts(next, BYTE_ORDER_MARK))
+	else if (spreadsheet_without_mark(next).len < next.len)
 		in->pos += 2;
 	else if ((!byte || (unsigned char)byte > ' ') && !(byte == ',' && json->in_list))
 		input_fail(in, "expected one object for each row");
@@ -142,9 +142,9 @@ read_between(struct own_json *json)
 }
 
 static int
-own_json_read(struct input *in, struct sink *out)
+exported_json_read(struct input *in, struct sink *out)
 {
-	struct own_json json = {.table = exported_rows_start(in, out)};
+	struct exported_json json = {.table = exported_rows_start(in, out)};
 
 	input_by_lines(in);
 	in->unit = "";
@@ -169,4 +169,4 @@ own_json_read(struct input *in, struct sink *out)
 }
 
 const struct reader jsonl_reader = {
-	.name = "jsonl", .probe = own_json_probe, .read = own_json_read};
+	.name = "jsonl", .probe = exported_json_probe, .read = exported_json_read};

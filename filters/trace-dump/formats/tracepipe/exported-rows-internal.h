@@ -17,10 +17,6 @@ struct exported_rows {
 	struct json_scan scan;
 };
 
-/* True for a column that records of times or a summary have, and a vendor's table has not. */
-bool exported_rows_knows(struct str column);
-/* True for TS and the like, which is worth a message of its own. */
-bool exported_rows_is_misspelled(struct str column);
 struct exported_rows exported_rows_start(struct input *in, struct sink *out);
 /* Each of these notes any error on the input. */
 void exported_rows_add_column(struct exported_rows *table, struct str name);

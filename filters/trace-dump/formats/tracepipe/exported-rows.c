@@ -1,27 +1,13 @@
 #include "formats/tracepipe/exported-rows-internal.h"
 
-#include <inttypes.h>
-#include <strings.h>
-
 #include "base/number.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/spreadsheet-rules.h"
 #include "text/text.h"
 
 #define LONGEST_MARKER 128
-
-bool
-exported_rows_knows(struct str column)
-{
-	return str_is(column, "ts") || str_is(column, "dur") || str_is(column, "count");
-}
-
-bool
-exported_rows_is_misspelled(struct str column)
-{
-	return column.len == 2 && strncasecmp(column.ptr, "ts", 2) == 0 && !str_is(column, "ts");
-}
 
 struct exported_rows
 exported_rows_start(struct input *in, struct sink *out)
@@ -87,7 +73,7 @@ exported_rows_add_cell(struct exported_rows *table, int col, struct str text)
 	} else {
 		table->line.len = 0;
 		table->ts = INT64_MAX;
-		table->total_line = str_is(text, "Total") ? table->in->place : 0;
+		table->total_line = spreadsheet_is_total(text) ? table->in->place : 0;
 	}
 	/* The sink would drop args too, but only after they were parsed. */
 	if (!text.len || (col == table->args_col && sink_drops_args(table->out)))
@@ -145,7 +131,7 @@ exported_rows_finish(struct exported_rows *table)
 {
 	/* A slice may be named so. */
 	if (table->total_line && table->has_dur && table->in->regular && !*table->in->error)
-		msg_note("%s:%" PRIu64 ": warning: " REC_TOTAL, table->in->name, table->total_line);
+		spreadsheet_warn_of_total(table->in->name, table->total_line);
 	buf_free(&table->is_whole);
 	table_free(&table->columns);
 	buf_free(&table->line);

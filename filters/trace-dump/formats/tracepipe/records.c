@@ -1,10 +1,10 @@
 /* Our own records, passed through so that scripts take them as they take a trace. */
-#include "base/number.h"
+#include "record/records.h"
 #include "formats/reader.h"
-#include "formats/tracepipe/exported-rows-internal.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/spreadsheet-rules.h"
 #include "text/text.h"
 
 #define HEAD 4096
@@ -14,12 +14,12 @@ records_probe(struct input *in)
 {
 	struct str rest = input_peek(in, HEAD), header, name;
 
-	rest = text_trim(str_after(rest, str_starts(rest, "\xef\xbb\xbf") ? 3 : 0));
+	rest = text_trim(spreadsheet_without_mark(rest));
 	if (str_starts(rest, "\\!"))
 		return true;
 	str_split(&rest, '\n', &header);
 	for (rest = text_trim(header); str_split(&rest, '\t', &name);)
-		if (exported_rows_knows(name) || exported_rows_is_misspelled(name))
+		if (spreadsheet_knows_column(name) || spreadsheet_is_misspelled(name))
 			return true;
 	return false;
 }
@@ -93,56 +93,18 @@ read_bytes(void *from, char *bytes, size_t len)
 	return (ssize_t)len;
 }
 
-/* Spreadsheets and pandas put a field that holds quotes in quotes, and double those inside. */
-static void
-undo_quotes(struct rec *records, int args_col)
-{
-	for (int col = 0; col <= args_col; col++) {
-		struct str field = rec_get(records, col);
-
-		if (field.len < 2 || !str_starts(field, "\"") || !str_ends(field, "\""))
-			continue;
-		struct buf *plain = rec_edit(records, col);
-
-		for (size_t i = 1; i < field.len - 1; i += field.ptr[i] == '"' ? 2 : 1)
-			buf_add_char(plain, field.ptr[i]);
-	}
-}
-
-/*
- * pandas writes all of a column of whole numbers as 12.0 if it has a gap, so one plain value takes
- * a column off the list. True if a field was changed.
- */
-static bool
-undo_points(struct rec *records, struct columns *doubted)
-{
-	bool found = false;
-
-	for (int i = doubted->count - 1; i >= 0; i--) {
-		struct str field = rec_get(records, doubted->cols[i]);
-
-		if (str_ends(field, ".0")) {
-			rec_set(records, doubted->cols[i], number_without_point(field));
-			found = true;
-		} else if (field.len) {
-			doubted->cols[i] = doubted->cols[--doubted->count];
-		}
-	}
-	return found;
-}
-
 static int
 records_read(struct input *in, struct sink *out)
 {
 	struct lines lines = {.in = in};
-	struct rec *records = rec_open_reader(in->name, !in->regular, read_bytes, &lines);
+	struct rec *records = records_open_reader(in->name, !in->regular, read_bytes, &lines);
 	int ts_col = rec_find(records, "ts"), args_col = rec_find(records, "args");
 	struct columns whole = columns_present(records, "dur,rank,pid,tid,device,depth");
 	struct buf line = {0};
 
 	/* Such records would stay unsorted; rec_need tells how the name is spelled. */
 	for (int col = 0; ts_col < 0 && col < records->width; col++)
-		if (exported_rows_is_misspelled(records->columns[col].name))
+		if (spreadsheet_is_misspelled(records->columns[col].name))
 			rec_need(records, "ts");
 	lines.records = records;
 	sink_set_header(out, records->line);
@@ -152,9 +114,9 @@ records_read(struct input *in, struct sink *out)
 
 		rec_int(records, ts_col, &ts);
 		if (quoted)
-			undo_quotes(records, args_col);
+			spreadsheet_undo_quotes(records, args_col);
 		line.len = 0;
-		if (undo_points(records, &whole) || quoted)
+		if (spreadsheet_undo_points(records, &whole) || quoted)
 			rec_format(records, &line, -1);
 		sink_put_line(out, ts, line.len ? buf_str(&line) : records->line);
 	}
