@@ -154,6 +154,7 @@ end_with() {
 }
 
 @test "whichever of its own filters fails, a report or a lint fails and shows nothing" {
+	echo '[{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":1,"ts":1,"dur":1}]' >no-launch.json
 	mkdir copy && cp -Rs "$BUILD"/libexec/* copy
 	cp --remove-destination "$BUILD"/libexec/trace-{report,lint} copy
 	for script in 'trace-report sound-times keep-first fill-in largest-costs trace-join' \
@@ -161,11 +162,11 @@ end_with() {
 		for filter in ${script#* }; do
 			echo "${script%% *} $filter"
 			ln -sf /bin/false copy/$filter
-			run -2 --separate-stderr copy/${script%% *} "$SAMPLE"
+			run -2 --separate-stderr copy/${script%% *} no-launch.json
 			[ -z "$output" ]
 			ln -sf "$BUILD/libexec/$filter" copy/$filter
 		done
-		copy/${script%% *} "$SAMPLE" >/dev/null
+		copy/${script%% *} no-launch.json >/dev/null
 	done
 	left_nothing
 }
