@@ -144,3 +144,28 @@ dump() {
 	echo '{"distributedInfo":{"rank":1.0},"traceEvents":[{"ph":"i","ts":1,"pid":1.0,"tid":2.0},{"ph":"i","ts":2,"pid":1,"tid":2}]}' |
 		trace-dump | trace-cut rank,pid,tid,track | uniq | is_tsv 'rank|pid|tid|track' '1|1|2|thread 2'
 }
+
+@test "a collective has its group's size and its place in the group's order, and every type has a size" {
+	events=()
+	for type in Float Float8_e4m3fn Float4_e2m1fn_x2 Int Int4 UInt16 UInt64 ComplexDouble Bits16 Bits1x8 QInt32; do
+		events+=("'ph':'X','cat':'kernel','name':'nccl','ts':1,'dur':1,'args':{'In msg nelems':10,'Out msg nelems':5,'dtype':'$type'}")
+	done
+	dump args.bytes "${events[@]}" | is_tsv args.bytes 40 10 10 40 10 20 80 160 20 10 40
+	dump args.group_size,args.seq "'ph':'X','cat':'kernel','name':'nccl','ts':1,'dur':1,'args':{'Group size':8,'Seq':0}" \
+		"'ph':'X','cat':'kernel','name':'nccl','ts':2,'dur':1,'args':{'Group size':2}" |
+		is_tsv 'args.group_size|args.seq' '8|0' '2|'
+}
+
+@test "a SendRecv kernel is send_recv in a batch, and else left to its range" {
+	kernel="'ph':'X','cat':'kernel','name':'ncclDevKernel_SendRecv','dur':1" call="'ph':'X','cat':'cuda_runtime','pid':9,'dur':1"
+	dump ts,args.collective "$kernel,'ts':21,'args':{'correlation':1}" "$kernel,'ts':22,'args':{'correlation':2}" \
+		"$kernel,'ts':23,'args':{'Collective name':'coalesced'}" "$kernel,'ts':24,'args':{'Collective name':'all_to_allv'}" \
+		"$call,'ts':2,'args':{'correlation':1}" "$call,'ts':5,'args':{'correlation':2}" \
+		"'ph':'X','cat':'user_annotation','name':'nccl:coalesced','pid':9,'ts':1,'dur':4" | trace-where 'ts > 20us' |
+		is_tsv 'ts|args.collective' '21000|send_recv' '22000|' '23000|send_recv' '24000|all_to_all'
+}
+
+@test "a correlation of 0 links nothing" {
+	dump class,link "'ph':'X','cat':'cuda_runtime','ts':1,'dur':1,'args':{'correlation':0}" \
+		"'ph':'X','cat':'kernel','ts':2,'dur':1,'args':{'correlation':0}" | is_tsv 'class|link' 'api|' 'compute|'
+}

@@ -2,6 +2,7 @@
 #ifndef CHROME_EVENT_H
 #define CHROME_EVENT_H
 
+#include "base/number.h"
 #include "containers/json/json-scan.h"
 
 #define LEADS_A_KEY 4
@@ -62,6 +63,19 @@ chrome_arg(const struct chrome_event *event, const char *key)
 		if (str_is(json_member_key(&event->args, &event->scan.members[i]), key))
 			return json_member_value(&event->args, &event->scan.members[i]);
 	return STR("");
+}
+
+/* A trace that went through another program may have 5.0 or "5" for 5. */
+static inline bool
+chrome_whole_arg(const struct chrome_event *event, const char *key, int64_t *value)
+{
+	struct str json = chrome_arg(event, key);
+
+	if (num_int(json, value))
+		return true;
+	if (str_starts(json, "\""))
+		json = (struct str){json.ptr + 1, json.len - 2};
+	return num_int(number_without_point(json), value);
 }
 
 #endif

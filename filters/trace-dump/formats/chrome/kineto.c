@@ -1,8 +1,7 @@
 /* PyTorch's conventions for Chrome JSON, on CUDA and ROCm. The category says what an event is. */
 #include "base/number.h"
-#include "formats/chrome/chrome.h"
+#include "formats/chrome/kineto-internal.h"
 #include "mem.h"
-#include "sink/comm.h"
 #include "sink/words.h"
 #include "text/json.h"
 
@@ -56,82 +55,13 @@ is_rocm_copy(struct str name)
 	       str_starts(name, "__amd_rocclr_fillBuffer") || str_starts(name, "MEMORY_COPY_");
 }
 
-/* 0 for a type that is not known. */
-static int64_t
-element_size(struct str dtype)
-{
-	static const struct {
-		const char *prefix;
-		int64_t size;
-	} types[] = {
-		{"\"Float8", 1}, {"\"Float\"", 4}, {"\"BFloat16", 2}, {"\"Half", 2},
-		{"\"Double", 8}, {"\"Long", 8},    {"\"Int\"", 4},    {"\"Short", 2},
-		{"\"Byte", 1},   {"\"Char", 1},    {"\"Bool", 1},
-	};
-
-	for (size_t i = 0; i < LENGTH(types); i++)
-		if (str_starts(dtype, types[i].prefix))
-			return types[i].size;
-	return 0;
-}
-
-/* A trace that went through another program may have 5.0 or "5" for 5. */
-static inline bool
-whole_arg(const struct chrome_event *event, const char *key, int64_t *value)
-{
-	struct str json = chrome_arg(event, key);
-
-	if (num_int(json, value))
-		return true;
-	if (str_starts(json, "\""))
-		json = (struct str){json.ptr + 1, json.len - 2};
-	return num_int(number_without_point(json), value);
-}
-
-/* As NCCL's own tests count them: the larger of what goes in and what comes out. */
-static int64_t
-collective_bytes(const struct chrome_event *source)
-{
-	int64_t in = 0, out = 0, bytes;
-
-	if (!whole_arg(source, "In msg nelems", &in) || !whole_arg(source, "Out msg nelems", &out))
-		return 0;
-	return __builtin_mul_overflow(MAX(in, out), element_size(chrome_arg(source, "dtype")),
-	                              &bytes)
-	               ? 0
-	               : bytes;
-}
-
-static void
-add_collective(struct chrome *chrome, struct str kernel)
-{
-	struct chrome_event *source = &chrome->event;
-	struct str stated = chrome_arg(source, "Collective name");
-	const char *collective =
-		stated.len ? comm_collective(stated) : comm_kernel_collective(kernel);
-	int64_t bytes = chrome_arg(source, "bytes").len ? 0 : collective_bytes(source);
-
-	if (chrome_arg(source, "collective").len || chrome_arg(source, "group").len)
-		return;
-	chrome->text.len = 0;
-	buf_add(&chrome->text, chrome_arg(source, "Process Group Name"));
-	buf_add(&chrome->text, chrome_arg(source, "Process Group Ranks"));
-	json_reopen(&source->args);
-	if (collective)
-		json_add_text(&source->args, "collective", str_from(collective));
-	if (chrome->text.len)
-		comm_add_group(&source->args, buf_str(&chrome->text));
-	if (bytes > 0)
-		json_add_int(&source->args, "bytes", bytes);
-	json_close(&source->args);
-}
-
+/* ROCm writes a correlation of 0 where it has none. */
 static void
 add_launch(struct chrome *chrome, struct event *event)
 {
 	int64_t correlation;
 
-	if (!whole_arg(&chrome->event, "correlation", &correlation))
+	if (!chrome_whole_arg(&chrome->event, "correlation", &correlation) || !correlation)
 		return;
 	chrome->link.len = 0;
 	link_add_number(&chrome->link, LINK_LAUNCH, event->class == CLASS_API,
@@ -143,7 +73,7 @@ add_launch(struct chrome *chrome, struct event *event)
 static void
 find_device(const struct chrome *chrome, struct track *track)
 {
-	if (!whole_arg(&chrome->event, "device", &track->device) &&
+	if (!chrome_whole_arg(&chrome->event, "device", &track->device) &&
 	    !num_int(track->pid, &track->device))
 		track->device = 0;
 }
@@ -153,7 +83,6 @@ classify(struct chrome *chrome, void *state, struct event *event)
 {
 	const struct category *category = category_named(event->category);
 
-	(void)state;
 	if (!category)
 		return false;
 	enum event_class class = category->class;
@@ -172,7 +101,9 @@ classify(struct chrome *chrome, void *state, struct event *event)
 	if (class == CLASS_API || category->lane == LANE_STREAM || class == CLASS_SYNC)
 		add_launch(chrome, event);
 	if (class == CLASS_COMM)
-		add_collective(chrome, event->name);
+		kineto_add_collective(chrome, state, event);
+	else if (str_is(event->name, KINETO_BATCH_RANGE) && category->lane == LANE_THREAD)
+		kineto_watch_batches(chrome, state, event->track);
 	return true;
 }
 
@@ -189,4 +120,6 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 	       !(str_is(category, "async") && str_is(name, "launch"));
 }
 
-const struct chrome_dialect kineto_dialect = {.classify = classify, .keeps_flow = keeps_flow};
+const struct chrome_dialect kineto_dialect = {.state_size = sizeof(struct kineto_batches *),
+                                              .classify = classify,
+                                              .keeps_flow = keeps_flow};
