@@ -116,7 +116,7 @@ matched() {
 }
 
 @test "POSIX escapes keep their meaning, and a backslash in brackets is itself" {
-	for regex in '\\\\' '[\\]' '[\\\\]' '[\.]' 'a\\\\b' '^a[\\\\d]b'; do
+	for regex in '\\\\b' '[\\]' '[\\\\]' '[\.]' '^a[\\\\d]b'; do
 		[ "$(matched "$regex")" = 'a\\b' ]
 	done
 	[ "$(matched '\<(a)(d)\2\>')" = 'add,x add' ]

@@ -45,6 +45,7 @@ pass() {
 	is_trouble ":1: no column 'dur': remove the lines above the header" trace-stat <(tsv 'Run 7||' 'name|ts|dur')
 	is_trouble "no column 'dur', but one is spelled 'dur '" trace-stat <(tsv 'name |dur ')
 	is_trouble "no column 'dur'; trace-dump adds it" trace-stat <(tsv 'name|duration|')
+	is_trouble "no column 'mad'; trace-stat --median adds it" trace-cut mad <(tsv 'name|count')
 	tsv 'name|dur' '  ' 'gemm|5' | pass | is_tsv 'name|dur' 'gemm|5'
 }
 

@@ -137,7 +137,7 @@ is_figure(struct str word)
 {
 	bool percentile = word.len > 1 && word.ptr[0] == 'p' && (unsigned)(word.ptr[1] - '0') < 10;
 
-	return percentile || is_listed(word, "total mean min max stddev");
+	return percentile || is_listed(word, "total mean min max stddev median mad");
 }
 
 bool

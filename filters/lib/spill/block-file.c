@@ -9,7 +9,8 @@
 #include "spill/scratch.h"
 
 #define WRITE_BLOCK ((size_t)256 * 1024)
-#define ACCELERATION 1
+/* Faster than the default of 1, for a larger file. Higher values gain no more. */
+#define ACCELERATION 8
 
 static void
 write_pending(struct block_file *file, size_t len)
