@@ -4,6 +4,7 @@
 #include "msg.h"
 #include "record/link-list.h"
 #include "record/stack.h"
+#include "text/json.h"
 #include "text/pattern.h"
 
 struct frame {
@@ -18,7 +19,10 @@ struct frames {
 };
 
 struct process {
-	struct frames steps, ranges;
+	struct frames steps;
+	struct frames ranges; /* `extra` is the address of the thread */
+	struct thread *stepping,
+		*first; /* that of the latest step, and that whose tid is the pid */
 	int64_t step_count;
 };
 
@@ -107,12 +111,28 @@ push_step(struct process *process, struct span span, struct str name)
 		buf_add_int(&frame->text, process->step_count);
 }
 
+/*
+ * Activation checkpointing runs forward operators again inside a backward one. Autograd numbers
+ * only the operators that it will differentiate, and ties only backward ones to a forward thread.
+ */
+static bool
+is_recomputed(const struct linker *linker)
+{
+	struct str args = rec_get(linker->in, linker->args_col);
+	int64_t sequence;
+
+	return num_int(json_get(args, STR("Sequence number")), &sequence) && sequence >= 0 &&
+	       str_is(json_get(args, STR("Fwd thread id")), "0");
+}
+
 static void
 push_op(struct linker *linker, struct thread *thread, struct span span, struct str name)
 {
 	struct frame *frame = push(&thread->ops, span, name);
 
 	linker->saw_op = true;
+	if (innermost_text(&thread->backwards, span.start).len && is_recomputed(linker))
+		push(&thread->backwards, span, STR(""));
 	for (size_t i = 0; i < linker->carried.count; i++) {
 		size_t before = frame->extra.len;
 
@@ -130,12 +150,13 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 	if (linker->step_pattern ? pattern_matches(linker->step_pattern, name)
 	                         : str_is(class, "step")) {
 		push_step(thread->process, span, name);
+		thread->process->stepping = thread;
 		linker->saw_step = true;
 	} else if (str_is(class, "op")) {
 		push_op(linker, thread, span, name);
 	} else if (str_is(class, "range")) {
 		push(&thread->ranges, span, name);
-		push(&thread->process->ranges, span, name);
+		buf_add(&push(&thread->process->ranges, span, STR(""))->extra, KEY_OF(thread));
 	} else if (str_is(class, "api")) {
 		buf_add(&push(&thread->calls, span, name)->extra,
 		        rec_get(linker->in, linker->track_col));
@@ -209,11 +230,35 @@ describe_origin(struct linker *linker, struct thread *thread, struct span span, 
 		facts[FACT_STACK] = joined_stack(linker, &thread->all, span.start);
 }
 
+static bool
+has_worked(const struct thread *thread)
+{
+	return thread && (thread->ops.cap || thread->ranges.cap);
+}
+
+/* Helpers such as autograd's work for the main thread, not for one that loads data beside it. */
+static struct str
+borrowed_range(struct process *process, int64_t now)
+{
+	struct thread *lender = has_worked(process->stepping) ? process->stepping : process->first;
+
+	if (!has_worked(lender)) {
+		drop_ended(&process->ranges, now);
+		if (!process->ranges.count)
+			return STR("");
+		memcpy(&lender, process->ranges.list[0].extra.ptr, sizeof lender);
+	}
+	return innermost_text(&lender->ranges, now);
+}
+
 void
 host_start(struct linker *linker)
 {
 	linker->process_cols = columns_present(linker->in, "source,pid");
 	linker->thread_cols = columns_present(linker->in, "source,pid,tid");
+	linker->pid_col = rec_find(linker->in, "pid");
+	linker->tid_col = rec_find(linker->in, "tid");
+	linker->args_col = linker->want_forward ? rec_find(linker->in, "args") : -1;
 	linker->processes = TABLE_OF(struct process);
 	linker->threads = TABLE_OF(struct thread);
 	linker->saw_carried = mem_alloc(linker->carried.count * sizeof *linker->saw_carried);
@@ -242,9 +287,12 @@ host_take_record(struct linker *linker, struct span span, struct context *contex
 		table_get(&linker->threads, columns_key(&linker->thread_cols, in), NULL);
 	struct str *facts = context->facts;
 
-	if (!thread->process)
+	if (!thread->process) {
 		thread->process =
 			table_get(&linker->processes, columns_key(&linker->process_cols, in), NULL);
+		if (str_eq(rec_get(in, linker->tid_col), rec_get(in, linker->pid_col)))
+			thread->process->first = thread;
+	}
 	if (span.kind == KIND_SLICE)
 		push_slice(linker, thread, span, rec_get(in, linker->name_col));
 	if (take_links(linker, thread, span, rec_get(in, linker->link_col)))
@@ -257,7 +305,7 @@ host_take_record(struct linker *linker, struct span span, struct context *contex
 	}
 	facts[FACT_RANGE] = innermost_text(&thread->ranges, span.start);
 	if (!facts[FACT_RANGE].len)
-		facts[FACT_BORROWED_RANGE] = innermost_text(&thread->process->ranges, span.start);
+		facts[FACT_BORROWED_RANGE] = borrowed_range(thread->process, span.start);
 	facts[FACT_STEP] = innermost_text(&thread->process->steps, span.start);
 	facts[FACT_QUEUE_ID] = innermost_text(&thread->dequeues, span.start);
 	if (facts[FACT_LINKS].len)

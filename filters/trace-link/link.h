@@ -42,6 +42,7 @@ struct linker {
 
 	/* host.c */
 	struct columns process_cols, thread_cols;
+	int pid_col, tid_col, args_col;
 	struct table processes, threads;
 	struct buf stack, text;
 	bool saw_step, saw_op, saw_source_frame, *saw_carried;

@@ -75,3 +75,18 @@ link() {
 	trace-dump "$SAMPLE" | trace-link "${options[@]}" 2>said >/dev/null
 	[ ! -s said ]
 }
+
+@test "a helper thread takes the main thread's range, never that of a loader beside it" {
+	tsv 'ts|dur|pid|tid|device|class|name|link' '0|5|7|8||range|early load|' '1|20|7|7||range|backward|' \
+		'6|90|7|8||range|load|' '7|1|7|9||op|MmBackward|' '30|1|7|9||op|AddBackward|' '40|1|7|7||op|item|' |
+		trace-link | trace-where 'class == "op"' | trace-cut op,range | is_tsv 'op|range' 'MmBackward|backward' 'AddBackward|' 'item|'
+}
+
+@test "--forward leaves recomputed forward work its own stack" {
+	link '--forward --stack 2>/dev/null' name,forward_op,stack '0|5|1||t|op|relu|fwdbwd>1|' \
+		'10|50|2||u|op|ReluBackward|fwdbwd<1|{"Sequence number":4,"Fwd thread id":1}' \
+		'11|9|2||u|op|conv2d||{"Sequence number":9,"Fwd thread id":0}' '12|5|2||u|op|cudnn||' '13|1|2||u|api|call|launch>1|' \
+		'30|9|2||u|op|threshold||{"Sequence number":-1,"Fwd thread id":0}' '31|1|2||u|api|call|launch>2|' \
+		'70|1||0|s|compute|again|launch<1|' '80|1||0|s|compute|gradient|launch<2|' |
+		is_tsv 'name|forward_op|stack' 'again||ReluBackward;conv2d;cudnn;call' 'gradient|relu|relu'
+}

@@ -12,6 +12,16 @@ def innermost(rows, call, wanted_class, own_thread):
     return found[-1] if found else {"name": "", "size": ""}
 
 
+def borrowed_range(rows, call):
+    before = [row for row in rows[:rows.index(call) + 1] if row["source"] == call["source"]]
+    steps = [row for row in before if row["class"] == "step"]
+    busy = {row["tid"] for row in before if row["class"] in ("op", "range")}
+    ranges = [row for row in before
+              if row["class"] == "range" and row["ts"] + row["dur"] > call["ts"]]
+    lenders = [row["tid"] for row in steps[-1:] + ranges[:1] if row["tid"] in busy]
+    return ([""] + [row["name"] for row in ranges if row["tid"] == lenders[0]])[-1]
+
+
 def some_records(rng):
     rows = []
     for source in "ab":
@@ -41,8 +51,7 @@ def check(rng):
         wanted.append([
             row["name"], str(call["ts"]) * on_device,
             str(row["ts"] - call["ts"] - call["dur"]) * on_device, op["name"], str(op["size"]),
-            innermost(rows, call, "range", True)["name"]
-            or innermost(rows, call, "range", False)["name"],
+            innermost(rows, call, "range", True)["name"] or borrowed_range(rows, call),
             innermost(rows, call, "step", False)["name"][len("step"):]])
     command = f"trace-link --stack --forward --carry shape=args.n -S {rng.choice(['2K', '32M'])}"
     shown = ["name", "launch_ts", "delay", "op", "shape", "range", "step"]
