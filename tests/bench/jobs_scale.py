@@ -18,6 +18,10 @@ SHAPES = [("100,000 timelines", "i, 5, i % 100000, 0", 100),
           ("nesting 10,000 deep", "int(i / 1e4) * 3e4 + i % 1e4, 2e4 - i % 1e4 * 2, 0, 0", 0),
           ("one slice open throughout", "i, i ? 1 : 2e6, 0, 0", 0),
           ("reverse order", "1e6 - i, 1, 0, 0", 0)]
+BEGIN = r'printf "{\"ph\":\"B\",\"name\":\"start\",\"ts\":%d},", 9 * i + 1;'
+UNPAIRED = [
+    ("begins in whole events", r'printf "{\"ph\":\"X\",\"ts\":%d,\"dur\":5},", 9 * i;' + BEGIN),
+    ("ends of another name", r'printf "{\"ph\":\"E\",\"name\":\"x\",\"ts\":%d},", 9 * i;' + BEGIN)]
 
 
 def beside_processor(bench, title):
@@ -82,6 +86,14 @@ def shapes(bench, title):
             bench.alone(f"{title}{shape}: {command.split()[0]}",
                         f"{command} {json if command == 'trace-dump' else tsv}",
                         mib=(64 if command in HOLDING else 8) + tables)
+    for shape, events in UNPAIRED:
+        small, large = (bench.input(f"{shape.replace(' ', '-')}-{count}.json", f"""awk 'BEGIN {{
+            print "["; for (i = 0; i < {count}; i++) {{ {events} }} }}' >"$OUT" """)
+            for count in (20000, 200000))
+        costs = bench.measure_in_turns(f"trace-dump {small}", f"trace-dump {large}")
+        growth = costs[1].cpu / costs[0].cpu
+        bench.show(f"{title}{shape}", costs[1], bench.judge(
+            shape, growth < 20, "%.1fx the time of a tenth (must be under 20x)" % growth))
     folder = bench.input("2000-files", """mkdir "$OUT"
         python3 "$GEN/pytorch.py" --steps 2 >"$OUT/0"
         for n in $(seq 1999); do cp "$OUT/0" "$OUT/$n"; done""")

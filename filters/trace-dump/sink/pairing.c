@@ -1,7 +1,11 @@
 /* Pairs begins with ends, and ties flows to slices, by playing edges on a stack for each track. */
+#include <inttypes.h>
+
 #include "mem.h"
 #include "sink/sink-internal.h"
 #include "text/json.h"
+
+#define LONG_SEARCH 32
 
 enum action { EDGE_BEGIN, EDGE_END, EDGE_WHOLE, EDGE_OUTLINE, EDGE_FLOW, EDGE_FLOW_NEXT };
 
@@ -115,10 +119,11 @@ struct timed_flow {
 };
 
 struct open_slice {
-	struct open_slice *below;
+	struct open_slice *below, *above;
 	struct sortable sortable;
-	uint64_t serial;
+	uint64_t serial, arrival;
 	int64_t start, end;
+	int64_t earliest_end; /* that is known, of this slice and those below it */
 	int64_t rival_end; /* of the longest outline that starts with it, and may be its parent */
 	bool ended;
 	bool whole;   /* it stated its length */
@@ -129,15 +134,26 @@ struct open_slice {
 struct stack {
 	struct open_slice *top;
 	int32_t height;
-	int64_t next_end; /* no slice on the stack is known to end earlier */
 	struct buf waiting_flows;
 };
 
 struct player {
 	struct sink *out;
 	struct open_slice *spare;
-	struct buf merged;
+	uint64_t arrivals;
+	/* For ends that matched nothing: the last arrival that was searched, by track and label. */
+	struct table searched;
+	struct buf merged, key;
 };
+
+/* From this slice up. */
+static void
+reckon_earliest_ends(struct open_slice *slice)
+{
+	for (; slice; slice = slice->above)
+		slice->earliest_end = MIN(slice->ended ? slice->end : INT64_MAX,
+		                          slice->below ? slice->below->earliest_end : INT64_MAX);
+}
 
 /* Takes the slice at `link` off the stack and stores it. */
 static void
@@ -162,17 +178,19 @@ close_slice(struct player *player, struct stack *stack, struct open_slice **link
 		flows_add(player->out, &timed.flow, timed.ts, position);
 	}
 	*link = slice->below;
+	if (slice->below)
+		slice->below->above = slice->above;
+	reckon_earliest_ends(slice->above);
 	stack->height--;
 	slice->below = player->spare;
 	player->spare = slice;
 }
 
 static void
-set_end(struct stack *stack, struct open_slice *slice, int64_t end)
+set_end(struct open_slice *slice, int64_t end)
 {
 	slice->ended = true;
 	slice->end = end;
-	stack->next_end = MIN(stack->next_end, end);
 }
 
 /* Closes what has ended under slices that are still open; an end out of turn cuts those short. */
@@ -181,8 +199,7 @@ close_buried(struct player *player, struct stack *stack, int64_t now)
 {
 	struct open_slice **link = &stack->top, **first_open = NULL;
 
-	stack->next_end = INT64_MAX;
-	while (*link) {
+	while (*link && (*link)->earliest_end <= now) {
 		struct open_slice *slice = *link;
 
 		if (!slice->ended) {
@@ -194,12 +211,10 @@ close_buried(struct player *player, struct stack *stack, int64_t now)
 			for (struct open_slice *above = *first_open; above != slice;
 			     above = above->below)
 				if (!above->ended)
-					set_end(stack, above, slice->end);
+					set_end(above, slice->end);
 			link = first_open;
 			first_open = NULL;
 			continue;
-		} else {
-			stack->next_end = MIN(stack->next_end, slice->end);
 		}
 		link = &slice->below;
 	}
@@ -212,7 +227,7 @@ close_ended(struct player *player, struct stack *stack, int64_t now, enum action
 	while (stack->top && stack->top->ended && stack->top->end <= now &&
 	       !(action == EDGE_FLOW && stack->top->start == now))
 		close_slice(player, stack, &stack->top);
-	if (action <= EDGE_WHOLE && stack->next_end <= now)
+	if (action <= EDGE_WHOLE)
 		close_buried(player, stack, now);
 }
 
@@ -235,6 +250,10 @@ push(struct player *player, struct stack *stack, const struct edge *edge, int64_
 
 	player->spare = slice->below;
 	slice->below = stack->top;
+	slice->above = NULL;
+	if (stack->top)
+		stack->top->above = slice;
+	slice->arrival = ++player->arrivals;
 	slice->sortable = edge->sortable;
 	slice->sortable.depth = stack->height++;
 	slice->serial = edge->serial;
@@ -248,7 +267,8 @@ push(struct player *player, struct stack *stack, const struct edge *edge, int64_
 	buf_add(&slice->flows, buf_str(&stack->waiting_flows));
 	stack->waiting_flows.len = 0;
 	if (edge->action != EDGE_BEGIN && edge->sortable.kind == KIND_SLICE)
-		set_end(stack, slice, now + edge->sortable.dur);
+		set_end(slice, now + edge->sortable.dur);
+	reckon_earliest_ends(slice);
 	for (struct open_slice *rival = slice->below;
 	     slice->outline && rival && !rival->outline && rival->start == now;
 	     rival = rival->below)
@@ -294,13 +314,40 @@ merge_end(struct player *player, struct open_slice *slice, const struct event *e
 	buf_add(&slice->text, buf_str(merged));
 }
 
+/* Begins that never end pile up, so no end of one label looks at the same slices twice in vain. */
+static struct open_slice *
+search_below(struct player *player, struct open_slice *top, const struct edge *edge,
+             struct str text)
+{
+	struct event end =
+		text.len ? sortable_decode(player->out, &edge->sortable, text) : (struct event){0};
+	struct buf *key = &player->key;
+	size_t looks = 0;
+
+	key->len = 0;
+	buf_printf(key, "%" PRIu32 " %d %d ", edge->sortable.track, edge->has_name,
+	           edge->has_category);
+	buf_add(key, end.category);
+	buf_add_char(key, '\t');
+	buf_add(key, end.name);
+	const uint64_t *searched = table_find(&player->searched, buf_str(key));
+
+	for (struct open_slice *slice = top->below;
+	     slice && (!searched || slice->arrival > *searched); slice = slice->below, looks++)
+		if (end_matches(player->out, slice, edge, text))
+			return slice;
+	if (looks > LONG_SEARCH)
+		*(uint64_t *)table_get(&player->searched, buf_str(key), NULL) = top->arrival;
+	return NULL;
+}
+
 static struct open_slice *
 match_end(struct player *player, struct stack *stack, const struct edge *edge, struct str text)
 {
 	struct open_slice *slice = stack->top;
 
-	while (slice && !end_matches(player->out, slice, edge, text))
-		slice = slice->below;
+	if (slice && !end_matches(player->out, slice, edge, text))
+		slice = search_below(player, slice, edge, text);
 	if (slice && text.len && !str_ends(text, "\t\t")) {
 		struct event end = sortable_decode(player->out, &edge->sortable, text);
 
@@ -337,7 +384,8 @@ play(struct player *player, int64_t now, struct str item)
 		return;
 	attach_flows(&slice->flows, flows, now);
 	if (edge.action == EDGE_END && slice != stack->top) {
-		set_end(stack, slice, now);
+		set_end(slice, now);
+		reckon_earliest_ends(slice);
 	} else if (edge.action == EDGE_END || edge.sortable.kind == KIND_INSTANT) {
 		slice->ended = true;
 		slice->end = now;
@@ -348,7 +396,7 @@ play(struct player *player, int64_t now, struct str item)
 void
 pairing_finish(struct sink *out)
 {
-	struct player player = {.out = out};
+	struct player player = {.out = out, .searched = TABLE_OF(uint64_t)};
 	struct source *source = &out->source;
 	struct sorted item;
 
@@ -369,5 +417,7 @@ pairing_finish(struct sink *out)
 		buf_free(&slice->text);
 		buf_free(&slice->flows);
 	}
+	table_free(&player.searched);
 	buf_free(&player.merged);
+	buf_free(&player.key);
 }
