@@ -456,3 +456,8 @@ need_browser() {
 	make -s -C "$TESTS/.." -o all -o "$SAMPLE" picture BUILD="$BUILD" PICTURE="$PWD/new.svg"
 	cmp new.svg "$TESTS/../man/timeline.svg"
 }
+
+@test "an argument that is null is left out of a Perfetto trace, since Perfetto aborts on it" {
+	tsv 'ts|dur|args' '1|1|{"parent":null,"id":2}' | tx-format -t perfetto | trace-dump | trace-cut args |
+		is_tsv args '{"debug.id":2}'
+}

@@ -89,6 +89,9 @@ void
 perfetto_text_put_args(struct perfetto_text *text, struct str args)
 {
 	for (struct str key, value; json_next_member(&args, &key, &value);) {
+		/* Perfetto's trace processor aborts on an annotation whose JSON is null. */
+		if (str_is(value, "null"))
+			continue;
 		size_t annotation = wire_open(&out_buf, EVENT_ANNOTATION);
 
 		perfetto_text_put(text, TEXT_KEY, key);
