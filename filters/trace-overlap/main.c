@@ -39,7 +39,7 @@ read_records(struct job *job)
 {
 	struct rec *in = job->in;
 	struct span_columns span_cols = span_columns(in, true);
-	struct columns device_cols = columns_present(in, "source,device");
+	struct columns device_cols = columns_present(in, "source,rank,device");
 	int class_col = rec_need(in, "class"), device_col = rec_find(in, "device");
 	size_t since_sweep = 0;
 	uint64_t unended = 0;

@@ -22,3 +22,10 @@ load ../lib/helpers
 @test "overlap, gaps, union and bins agree with a model that looks at every nanosecond" {
 	property intervals
 }
+
+@test "two ranks of one source that each have a device 0 do not share it" {
+	tsv 'ts|dur|source|rank|device|class' '0|10|a|0|0|compute' '2|4|a|1|0|comm' '9|3|a|1|0|comm' >in
+	trace-overlap in | trace-cut rank,exposed,idle | is_tsv 'rank|exposed|idle' '0|0|0' '1|7|3'
+	trace-gaps -g device in | trace-cut wait | is_tsv wait 0 0 3
+	trace-union -g device in | trace-cut rank,dur | is_tsv 'rank|dur' '0|10' '1|4' '1|3'
+}

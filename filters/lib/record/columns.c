@@ -55,17 +55,34 @@ columns_of_timeline(struct rec *in)
 	return columns_present(in, "source,pid,tid,device,track");
 }
 
+static bool
+holds(const struct columns *columns, int col)
+{
+	for (int i = 0; i < columns->count; i++)
+		if (columns->cols[i] == col)
+			return true;
+	return false;
+}
+
+static void
+add_if_present(struct columns *columns, struct rec *in, const char *name)
+{
+	int col = rec_find(in, name);
+
+	if (col < 0 || holds(columns, col))
+		return;
+	columns->cols = mem_resize(columns->cols, (size_t)columns->count + 1, sizeof(int));
+	columns->cols[columns->count++] = col;
+}
+
 struct columns
 columns_on_one_clock(struct rec *in, const char *list)
 {
 	struct columns columns = list ? columns_named(in, list) : columns_of_timeline(in);
-	int source_col = rec_find(in, "source");
 
-	for (int i = 0; i < columns.count; i++)
-		if (columns.cols[i] == source_col)
-			return columns;
-	if (source_col >= 0)
-		columns.cols[columns.count++] = source_col;
+	add_if_present(&columns, in, "source");
+	if (list && holds(&columns, rec_find(in, "device")))
+		add_if_present(&columns, in, "rank");
 	return columns;
 }
 
@@ -162,7 +179,7 @@ columns_is_moment(struct str name)
 	struct str word = text_take_last(&name, '_');
 
 	return str_is(word, "ts") ||
-	       (is_listed(word, "min max mean") && str_is(text_take_last(&name, '_'), "ts"));
+	       (is_listed(word, "min max mean median") && str_is(text_take_last(&name, '_'), "ts"));
 }
 
 bool

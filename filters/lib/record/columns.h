@@ -18,7 +18,10 @@ struct columns columns_present(struct rec *in, const char *list);
 struct columns columns_first(struct rec *in, int count);
 /* Those that tell timelines apart, as far as the input has them. */
 struct columns columns_of_timeline(struct rec *in);
-/* Those in the list, or with NULL the timeline's, and `source`, since each has its own clock. */
+/*
+ * Those in the list, or with NULL the timeline's, and `source`, since each has its own clock. With
+ * `device` comes `rank`, since each rank numbers its own.
+ */
 struct columns columns_on_one_clock(struct rec *in, const char *list);
 /* The current record's fields joined by tabs: a key for a table, and the start of a summary. */
 struct str columns_key(struct columns *columns, const struct rec *in);
