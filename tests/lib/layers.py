@@ -23,7 +23,7 @@ def owner(path):
     """The folder of a file; for a filter outside the layers, the filter."""
     if path.startswith(("common", DUMP, LIB + "/")):
         return path.rpartition("/")[0]
-    return re.match(r"filters/(libexec/)?[^/.]+", path)[0]
+    return re.match(r"filters/[^/.]+", path)[0]
 
 
 def place(folder):
