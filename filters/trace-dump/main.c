@@ -12,6 +12,7 @@ main(int argc, char **argv)
 	struct sink_options wanted = {.memory = DEFAULT_MEMORY};
 	struct sources sources = {0};
 	const char *format = NULL, *warnings = NULL;
+	bool quiet = false;
 	const struct cli_option options[] = {
 		{0, "no-args", cli_flag, &wanted.no_args, "leave the args column empty"},
 		{0, "args=keys", cli_text, &wanted.arg_keys, "keep only these members of args"},
@@ -24,6 +25,7 @@ main(int argc, char **argv)
 	         "give Unix time, from the base that the file states"},
 		{0, "warnings=file", cli_text, &warnings,
 	         "write repairs, and what was left out, there as records"},
+		{'q', "quiet", cli_flag, &quiet, "say nothing of the files that are skipped"},
 		MEMORY_OPTION(&wanted.memory),
 		{0},
 	};
@@ -40,6 +42,8 @@ main(int argc, char **argv)
 
 	if (warnings)
 		warning_write_file(warnings_fd, warnings);
+	if (!quiet)
+		warning_tell_skipped();
 	if (!sources.traces)
 		msg_fail("%s: the folder holds no trace", *operands);
 	msg_progress(NULL);

@@ -117,7 +117,8 @@ in_turn_and_at_once() {
 	trace 0 >c.json
 	trace-dump run c.json 2>said | cut -f 2,4 |
 		is_tsv 'ts|source' '0|c.json' '1000|run/a.json' '2000|run/more/b.json' '3000|run/a.json'
-	[ "$(grep -c skipped said)" -eq 2 ]
+	is_tsv 'trace-dump: run/info.json: is JSON, but no trace: it has no traceEvents; skipped, with 1 more file (trace-dump --warnings lists all)' <said
+	trace-dump -q run 2>&1 >/dev/null | cmp - /dev/null
 }
 
 @test "a file that is named twice is read once" {

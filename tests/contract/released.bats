@@ -44,7 +44,8 @@ as_released() {
 		while IFS= read -r command; do
 			echo "\$ $command"
 			(cd "${side%%:*}" && PATH=${side#*:}:$PATH sh -c "$command" 2>../said </dev/null) || echo "status $?"
-			cat said
+			# The release had a line for each file that it skipped.
+			grep -av '; skipped' said || true
 		done <commands >"${side%%:*}.log"
 	done
 	diff -au released.log now.log

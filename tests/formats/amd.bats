@@ -108,7 +108,7 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	tsv 'name|count' 'gemm|1' >out/baseline.tsv
 	trace-dump out 2>notes | tee all | trace-stat -g source --value ts | cut -f 1,2 | sort |
 		is_tsv 'out/7|21' 'out/8|21' 'source|count'
-	[ "$(grep -c '; skipped$' notes)" -eq 6 ]
+	grep '; skipped, with 5 more files' notes
 	trace-dump out/7*.csv ./out/8_k*.csv out/8_[ahm]* | trace-cut -x source | cmp - <(trace-cut -x source all)
 	is_trouble statistics trace-dump out/7_kernel_stats.csv
 }

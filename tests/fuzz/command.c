@@ -15,6 +15,7 @@
 
 #include "blocks.h"
 #include "folder.h"
+#include "input/warning.h"
 #include "mem.h"
 #include "out.h"
 #include "verdict.h"
@@ -45,7 +46,7 @@ void real_disconnect(struct database *db) __asm__("__real_database_disconnect")
 	__attribute__((weak));
 
 /* trace-dump's own takes the place of this one. Like out_buf, it must not outlast a run. */
-_Thread_local struct buf warning_records __attribute__((weak));
+_Thread_local struct warnings warnings_kept __attribute__((weak));
 
 static char *name, **arguments;
 static const char *folder;
@@ -205,6 +206,7 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
 		close(fd);
 	folder_remove();
 	blocks_free_all();
-	out_buf = warning_records = output = (struct buf){0};
+	out_buf = output = (struct buf){0};
+	warnings_kept = (struct warnings){0};
 	return 0;
 }

@@ -28,7 +28,7 @@ with_command() {
 
 # The strings in a command's source are the words that its parsers look for.
 dictionary() {
-	cat "$here/../../filters/$1"/*.c "$here/../../filters/lib"/expr*.c 2>/dev/null |
+	find "$here/../../filters/$1" "$here/../../filters/lib/expr" -name '*.c' -exec cat {} + 2>/dev/null |
 		grep -v '^#include' | grep -o '"[^"\\%]\{2,32\}"' | sort -u
 }
 

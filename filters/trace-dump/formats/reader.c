@@ -21,7 +21,8 @@ static const char *
 list_names(struct buf *names)
 {
 	for (const struct reader *const *reader = readers; *reader; reader++)
-		buf_printf(names, "%s%s", names->len ? ", " : "", (*reader)->name);
+		if (!(*reader)->only_refuses)
+			buf_printf(names, "%s%s", names->len ? ", " : "", (*reader)->name);
 	return buf_cstr(names);
 }
 

@@ -44,6 +44,7 @@ struct reader {
 	 * has, so that other content under them is damage. Content, not the name, picks the reader.
 	 */
 	const char *const *endings, *const *sure_endings;
+	bool only_refuses;   /* it says why such a file cannot be read */
 	bool reads_database; /* which takes memory of its own */
 	/* Looks at the start of the input with input_peek, and takes nothing. NULL for folders
 	 * only. */

@@ -31,4 +31,5 @@ explain(struct input *in, struct sink *out)
 	                    database_table(db, 0));
 }
 
-const struct reader sqlite_reader = {.name = "sqlite", .probe = probe, .read = explain};
+const struct reader sqlite_reader = {
+	.name = "sqlite", .only_refuses = true, .probe = probe, .read = explain};

@@ -13,7 +13,7 @@
 
 #define HEADER "source\tfile\tplace\tkind\tcount\tmessage\n"
 
-_Thread_local struct buf warning_records;
+_Thread_local struct warnings warnings_kept;
 static _Thread_local const char *source;
 
 void
@@ -27,16 +27,20 @@ keep(enum warning_kind kind, struct str file, struct str place, uint64_t count, 
 {
 	static const char *const kinds[] = {"repaired", "negative-length", "left-out",
 	                                    "doubtful", "cut-off",         "skipped"};
+	struct buf *records = &warnings_kept.records;
 	const struct str where[] = {source && kind != WARNING_SKIPPED ? str_from(source) : file,
 	                            file, place};
 
 	for (size_t i = 0; i < LENGTH(where); i++) {
-		text_put_field(&warning_records, where[i]);
-		buf_add_char(&warning_records, '\t');
+		text_put_field(records, where[i]);
+		buf_add_char(records, '\t');
 	}
-	buf_printf(&warning_records, "%s\t%" PRIu64 "\t", kinds[kind], MAX(count, 1));
-	text_put_field(&warning_records, message);
-	buf_add_char(&warning_records, '\n');
+	buf_printf(records, "%s\t%" PRIu64 "\t", kinds[kind], MAX(count, 1));
+	text_put_field(records, message);
+	buf_add_char(records, '\n');
+	if (kind == WARNING_SKIPPED && !warnings_kept.skipped++)
+		buf_printf(&warnings_kept.first_skipped, "%.*s: %.*s", (int)file.len, file.ptr,
+		           (int)message.len, message.ptr);
 }
 
 void
@@ -72,7 +76,6 @@ warning_skip(const char *file, const char *format, ...)
 	buf_vprintf(&text, format, args);
 	va_end(args);
 	keep(WARNING_SKIPPED, str_from(file), STR(""), 1, buf_str(&text));
-	msg_note("%s: %s; skipped", file, buf_cstr(&text));
 	buf_free(&text);
 }
 
@@ -87,6 +90,31 @@ warning_keep_error(enum warning_kind kind, const struct input *in)
 	keep(kind, cause && !has_place ? str_between(in->error, cause) : str_from(in->name),
 	     has_place ? str_between(after_name + 1, cause) : STR(""), 1,
 	     str_from(cause ? cause + strlen(": ") : in->error));
+}
+
+void
+warning_take_over(struct warnings *later)
+{
+	buf_add(&warnings_kept.records, buf_str(&later->records));
+	if (!warnings_kept.skipped)
+		buf_add(&warnings_kept.first_skipped, buf_str(&later->first_skipped));
+	warnings_kept.skipped += later->skipped;
+	buf_free(&later->records);
+	buf_free(&later->first_skipped);
+}
+
+void
+warning_tell_skipped(void)
+{
+	uint64_t others = warnings_kept.skipped - 1;
+	const char *first = buf_cstr(&warnings_kept.first_skipped);
+
+	if (warnings_kept.skipped == 1)
+		msg_note("%s; skipped", first);
+	else if (warnings_kept.skipped)
+		msg_note("%s; skipped, with %" PRIu64
+		         " more file%s (trace-dump --warnings lists all)",
+		         first, others, others == 1 ? "" : "s");
 }
 
 int
@@ -119,7 +147,7 @@ warning_write_file(int fd, const char *path)
 {
 	FILE *file = fdopen(fd, "w");
 
-	if (!file || fprintf(file, HEADER "%s", buf_cstr(&warning_records)) < 0 ||
+	if (!file || fprintf(file, HEADER "%s", buf_cstr(&warnings_kept.records)) < 0 ||
 	    fclose(file) != 0)
 		msg_fail("%s: %s", path, strerror(errno));
 }

@@ -20,18 +20,29 @@ struct warning {
 	uint64_t count;           /* 0 for what is not counted */
 };
 
-/* This thread's records so far, which go to the file of --warnings. */
-extern _Thread_local struct buf warning_records;
+struct warnings {
+	struct buf records; /* for the file of --warnings */
+	struct buf first_skipped;
+	uint64_t skipped;
+};
+
+/* This thread's so far. */
+extern _Thread_local struct warnings warnings_kept;
 
 /* The source of this thread's next warnings; with NULL, each one's file. The name must last. */
 void warning_set_source(const char *name);
 /* Says "file:place: warning: what (N times)", and keeps the record. */
 void warning_tell(struct warning warning, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
-/* Says "file: why; skipped", and keeps the record. */
+/* Keeps a record of why a file is passed over, for warning_tell_skipped too. */
 void warning_skip(const char *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Keeps a record of the input's error, which the caller tells. */
+/* Keeps a record of the input's error. Unless the file is skipped, the caller tells it. */
 void warning_keep_error(enum warning_kind kind, const struct input *in);
+
+/* Adds another thread's warnings to this one's, and frees them. */
+void warning_take_over(struct warnings *later);
+/* Says in one line what was skipped, if anything was. */
+void warning_tell_skipped(void);
 
 /* Empties the file, and fails if that would lose anything but earlier warnings. */
 int warning_open_file(const char *path);

@@ -86,19 +86,18 @@ static void
 close_file(struct sources *sources, struct file file)
 {
 	const struct input *in = file.in;
+	bool damaged = *in->error && !in->foreign;
 
 	sources->traces += file.reader && !in->foreign;
 	if (*in->error)
 		warning_keep_error(in->foreign ? WARNING_SKIPPED : WARNING_CUT_OFF, in);
-	if (in->foreign && file.optional)
-		msg_note("%s; skipped", in->error);
-	else if (in->foreign || (!file.reader && !(sources->salvage && file.optional)))
+	if (in->foreign ? !file.optional : !file.reader && !(sources->salvage && file.optional))
 		msg_fail("%s", in->error);
-	else if (*in->error && sources->salvage)
+	if (damaged && sources->salvage)
 		msg_note("%s; warning: keeping what could be read", in->error);
-	else if (*in->error)
+	else if (damaged)
 		msg_note("%s; --salvage keeps what could be read", in->error);
-	sources->failed |= *in->error && !in->foreign && !sources->salvage;
+	sources->failed |= damaged && !sources->salvage;
 	input_close(file.in);
 }
 

@@ -15,7 +15,8 @@ struct half {
 	struct sources sources;
 	struct plan plan;
 	struct buf notes; /* each with a NUL after it */
-	struct buf warnings, check_marker, failure_marker;
+	struct warnings warnings;
+	struct buf check_marker, failure_marker;
 	char trouble[MSG_LONGEST];
 	jmp_buf stop;
 };
@@ -53,8 +54,8 @@ read_half(void *half)
 		sources_read(&this_half->sources, &this_half->plan);
 	msg_holder = NULL;
 	out_marker_holder = NULL;
-	this_half->warnings = warning_records;
-	warning_records = (struct buf){0};
+	this_half->warnings = warnings_kept;
+	warnings_kept = (struct warnings){0};
 	return NULL;
 }
 
@@ -96,7 +97,7 @@ find_middle(const struct plan *plan)
 }
 
 static void
-join_half(struct sources *sources, const struct half *half)
+join_half(struct sources *sources, struct half *half)
 {
 	sink_match_header(sources->out, half->sources.out);
 	for (size_t at = 0; at < half->notes.len; at += strlen(half->notes.ptr + at) + 1)
@@ -107,7 +108,7 @@ join_half(struct sources *sources, const struct half *half)
 		out_abort(buf_str(&half->failure_marker));
 	if (half->check_marker.len)
 		out_check_failed(buf_str(&half->check_marker));
-	buf_add(&warning_records, buf_str(&half->warnings));
+	warning_take_over(&half->warnings);
 	sources->failed |= half->sources.failed;
 	sources->traces += half->sources.traces;
 }
@@ -138,7 +139,6 @@ two_threads_read(struct sources *sources, const struct plan *plan, struct sink_o
 		read_half(half);
 	join_half(sources, half);
 	buf_free(&half->notes);
-	buf_free(&half->warnings);
 	buf_free(&half->check_marker);
 	return half->sources.out;
 }
