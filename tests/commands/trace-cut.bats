@@ -53,6 +53,17 @@ gives() {
 	gives 'sub("Step#12;mm", "#[0-9]+", "")' 'Step;mm'
 }
 
+@test "stable() drops what changes from run to run, and keeps what tells kernels apart" {
+	gives 'stable("hcom_allReduce__210_0_1")' hcom_allReduce
+	gives 'stable("hcom_allGather_AicpuKernel_865_12_1")' hcom_allGather_AicpuKernel
+	gives 'stable("ProfilerStep#17")' ProfilerStep
+	gives 'stable("<built-in method mm of type object at 0x7f3a9c01>")' '<built-in method mm of type object>'
+	gives 'stable("mat_mult(float*) [clone .kd]")' 'mat_mult(float*)'
+	for name in 'void run<f(int)::[lambda(int) (instance 2)]>(T1)' trans_TransData_10 triton_poi_fused_0 'k<0x1f>' '>'; do
+		gives "stable(\"$name\")" "$name"
+	done
+}
+
 @test "short() strips a signature, and leaves other names whole" {
 	gives 'short("void at::native::(anonymous namespace)::k<4, f<(a>b)> >(int, f<x>) [clone .kd]")' at::native::k
 	gives 'short("std::enable_if<true, void>::type ns::gemv<int>(P*)")' ns::gemv

@@ -204,6 +204,8 @@ text_function(const struct expr *expr, struct node *node)
 		text_put_lower(&node->result, text);
 	else if (node->op == OP_SHORT)
 		kernel_name_put_short(&node->result, text);
+	else if (node->op == OP_STABLE)
+		kernel_name_put_stable(&node->result, text);
 	else if (node->op == OP_EXTRACT)
 		buf_add(&node->result, pattern_find(node->pattern, text));
 	else if (node->op == OP_SUBSTITUTE)
@@ -250,6 +252,7 @@ evaluate(const struct expr *expr, struct node *node)
 	case OP_LOWER:
 	case OP_REPLACE:
 	case OP_SHORT:
+	case OP_STABLE:
 	case OP_EXTRACT:
 	case OP_SUBSTITUTE:
 		return text_function(expr, node);

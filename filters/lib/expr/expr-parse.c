@@ -52,7 +52,7 @@ static const struct function {
 	{"int", OP_INT, 1},        {"lower", OP_LOWER, 1},       {"max", OP_MAX, 2},
 	{"min", OP_MIN, 2},        {"prev", OP_PREV, 1},         {"replace", OP_REPLACE, 3},
 	{"short", OP_SHORT, 1},    {"work", OP_WORK, 0},         {"match", OP_EXTRACT, 2},
-	{"sub", OP_SUBSTITUTE, 3},
+	{"sub", OP_SUBSTITUTE, 3}, {"stable", OP_STABLE, 1},
 };
 
 static struct node *parse_choice(struct parser *parser);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 static struct str
 without_loader_suffix(struct str name)
@@ -111,4 +113,39 @@ kernel_name_put_brief(struct buf *to, struct str name)
 		if (!is_name_byte(name.ptr[0]))
 			word = to->len;
 	}
+}
+
+static struct str
+without_trailing(struct str name, const char *bytes)
+{
+	while (name.len && name.ptr[name.len - 1] && strchr(bytes, name.ptr[name.len - 1]))
+		name.len--;
+	return name;
+}
+
+/* Python names a method with its object, as in "<built-in method mm of type object at 0x7f3a>". */
+static bool
+put_without_address(struct buf *to, struct str name)
+{
+	if (!str_ends(name, ">"))
+		return false;
+	struct str rest = without_trailing((struct str){name.ptr, name.len - 1}, HEX_DIGITS);
+
+	if (!str_ends(rest, " at 0x"))
+		return false;
+	buf_add_bytes(to, rest.ptr, rest.len - strlen(" at 0x"));
+	buf_add_char(to, '>');
+	return true;
+}
+
+void
+kernel_name_put_stable(struct buf *to, struct str name)
+{
+	/* HCCL adds a number for the group, which is new in each run, and counts the calls. */
+	if (str_starts(name, "hcom_"))
+		buf_add(to, without_trailing(name, "_" DIGITS));
+	else if (str_starts(name, "ProfilerStep#"))
+		buf_add(to, without_trailing(name, "#" DIGITS));
+	else if (!put_without_address(to, name))
+		buf_add(to, without_loader_suffix(name));
 }

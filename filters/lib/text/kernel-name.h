@@ -8,5 +8,7 @@
 void kernel_name_put_short(struct buf *to, struct str name);
 /* The same, but with the templates, which tell kernels apart, and without any namespace. */
 void kernel_name_put_brief(struct buf *to, struct str name);
+/* Appends `name` without what changes from run to run. Different kernels stay different. */
+void kernel_name_put_stable(struct buf *to, struct str name);
 
 #endif
