@@ -54,10 +54,11 @@ as_released() {
 	run -1 grep -aE -B 3 'try --help|: not found|no column|No such file' now.log
 }
 
+# The args of PyTorch's collectives have gained group_size, and seq where the file has Seq.
 @test "trace-dump reads a sample of each format as the release did" {
 	as_released <<-'EOF'
 		for f in chrome/* perfetto/* rocprof-csv/* ascend-csv/* database/* records/* csv/* jsonl/*; do trace-dump "$f"; done
-		trace-dump a.json.gz job
+		trace-dump a.json.gz job | sed -E 's/,"(group_size|seq)":[0-9]+//g'
 		trace-dump run_ascend_pt PROF_1 report.sqlite rocprof-out 4100_results.db
 		trace-dump --epoch --args bytes,correlation --comm gemm a.json.gz
 		head -c 90000 slow.json | trace-dump --salvage --no-args -S 64K
