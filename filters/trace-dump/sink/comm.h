@@ -2,6 +2,7 @@
 #ifndef COMM_H
 #define COMM_H
 
+#include "base/table.h"
 #include "buf.h"
 
 /* Matched anywhere in a kernel's name, in any case: NCCL, RCCL, vLLM, SGLang, PyTorch, DeepEP. */
@@ -11,6 +12,11 @@
 
 /* True for a kernel that is named after a collective but only prepares its buffer. */
 bool comm_only_prepares(struct str kernel);
+/*
+ * True if the kernel's name, plain or mangled, shows that it communicates. `answers` remembers the
+ * latest ones; it starts as TABLE_OF(bool).
+ */
+bool comm_is_kernel(struct table *answers, struct str kernel);
 /* The collective that a name holds, as `args.collective` spells it, or NULL. */
 const char *comm_collective(struct str name);
 /* The same for a kernel's name, which tells less. */
