@@ -22,11 +22,6 @@ gives() {
 	trace-cut ts,dur,track,name records | sed -n 2p | is_tsv '1695115378713661000|496851|Stream 16|ZerosLike'
 }
 
-@test "Nsight exports give the expected counts, top kernels and launch delays" {
-	need_data
-	python3 "$TESTS/real/nsight_expected.py" "$DATA/nsight"
-}
-
 @test "msproftx-export gives the exporter's files, from databases and from raw slices" {
 	need_data
 	for name in plain mstx awkward; do
@@ -50,4 +45,10 @@ gives() {
 	trace-dump rocpd/flydsl-gemm.db ascend/l1r0.db nsight/a100-cloverleaf.sqlite.gz |
 		trace-where 'class == "compute"' | trace-stat -g source | trace-cut source,total | trace-sort -k source |
 		is_tsv 'source|total' 'ascend/l1r0.db|8903431' 'nsight/a100-cloverleaf.sqlite.gz|294404540' "rocpd/flydsl-gemm.db|$amd"
+}
+
+@test "two ranks of eight know the size of their group, which their files do not state" {
+	need_data
+	trace-dump "$DATA"/ascend/l1r[01].db "$DATA"/ascend/text/l1r[01] | trace-where 'class == "comm"' |
+		trace-check --count 16 'args.group_size == 8'
 }

@@ -16,6 +16,7 @@ struct kernels {
 	int name, core, start, dur, stream, device;
 	struct buf *keys; /* of each column, as `,"KEY":`; empty for one that is no arg */
 	struct buf args, number;
+	bool *has_collectives; /* lasts until the records are written */
 };
 
 /* What the database calls the same things. */
@@ -149,7 +150,8 @@ make_args(struct kernels *file, const struct event *event)
 {
 	file->args.len = 0;
 	if (event->class == CLASS_COMM) {
-		ascend_add_collective(&file->args, event->name, STR(""), NO_NUMBER);
+		ascend_add_collective(&file->args, &(struct ascend_collective){.name = event->name,
+		                                                               .count = NO_NUMBER});
 		ascend_add_group_of_name(&file->args, event->name);
 	}
 	for (int col = 0; col < file->table.width; col++) {
@@ -186,23 +188,39 @@ find_track(struct kernels *file, bool is_collective)
 	return track;
 }
 
+static bool
+count_collective_once(struct event *event)
+{
+	if (*(const bool *)event->track->note && ascend_runs_collective(event->name, STR("")))
+		event->class = CLASS_NONE;
+	return true;
+}
+
 static void
 put_row(struct kernels *file)
 {
 	const struct csv_table *table = &file->table;
 	struct event event = {.name = csv_table_text(table, file->name),
 	                      .category = csv_table_text(table, file->core)};
-	bool is_collective = is_word(event.category, "HCCL") ||
-	                     is_word(event.category, "COMMUNICATION") ||
-	                     (!event.category.len && str_starts(event.name, "hcom_"));
+	bool on_stream = str_ends(event.name, "AivKernel") || str_ends(event.name, "AicpuKernel");
+	bool is_collective =
+		!on_stream &&
+		(is_word(event.category, "HCCL") || is_word(event.category, "COMMUNICATION") ||
+	         (!event.category.len && str_starts(event.name, "hcom_")));
 
 	if (!csv_table_decimal(table, file->start, 3, &event.ts) ||
 	    !csv_table_decimal(table, file->dur, 3, &event.dur)) {
 		input_fail(table->in, "the row has no start or no duration");
 		return;
 	}
-	event.class = is_collective ? CLASS_COMM : sink_user_kernel_class(file->out, event.name);
+	event.class = is_collective ? CLASS_COMM
+	                            : ascend_kernel_class(file->out, event.name, event.category);
 	event.track = find_track(file, is_collective);
+	*file->has_collectives |= is_collective;
+	if (on_stream) {
+		event.track->amend = count_collective_once;
+		event.track->note = file->has_collectives;
+	}
 	event.args = make_args(file, &event);
 	if (!*table->in->error)
 		sink_put(file->out, &event);
@@ -226,7 +244,7 @@ read_kernels(struct kernels *file)
 static int
 read_csv(struct input *in, struct sink *out)
 {
-	struct kernels file = {.out = out};
+	struct kernels file = {.out = out, .has_collectives = sink_alloc(out, sizeof(bool))};
 
 	if (csv_table_open(&file.table, in, is_header) && has_kernels(&file.table))
 		read_kernels(&file);

@@ -36,16 +36,26 @@ static const char *const kernel_columns[] = {
 	NULL,
 };
 
-enum { STEP_TYPE = 1, STEP_GROUP, STEP_PLANE, STEP_OP, STEP_FROM, STEP_TO, STEP_SIZE };
+enum {
+	STEP_TYPE = 1,
+	STEP_GROUP,
+	STEP_PLANE,
+	STEP_OP,
+	STEP_FROM,
+	STEP_TO,
+	STEP_SIZE,
+	STEP_TRANSPORT
+};
+enum { TRANSPORT_RDMA = 1 };
 static const char *const step_columns[] = {
-	"globalTaskId", "taskType", "groupName?", "planeId?", "opId?",
-	"srcRank?",     "dstRank?", "size?",      NULL,
+	"globalTaskId", "taskType", "groupName?", "planeId?",       "opId?",
+	"srcRank?",     "dstRank?", "size?",      "transportType?", NULL,
 };
 
 /* The tables that say what a task is. */
 struct joins {
 	struct rows *kernels, *counters, *steps, *schedules, *copies, *marks;
-	bool has_operators;
+	bool has_operators, has_collectives;
 };
 
 /* A process id of 0 stands for one that was not recorded. */
@@ -82,10 +92,14 @@ describe_kernel(struct ascend_db *file, const struct joins *joins, int64_t task,
 {
 	struct rows *kernel = joins->kernels;
 	struct string *name = ascend_string(file, kernel, KERNEL_NAME);
+	struct str core = ascend_string(file, kernel, KERNEL_CORE)->text;
 
 	if (!name->note)
-		name->note = (int)sink_user_kernel_class(file->out, name->text);
-	event->class = (enum event_class)name->note;
+		name->note = 1 + (int)ascend_kernel_class(file->out, name->text, core);
+	event->class = (enum event_class)(name->note - 1);
+	if (event->class == CLASS_COMM && joins->has_collectives &&
+	    ascend_runs_collective(name->text, core))
+		event->class = CLASS_NONE;
 	event->name = name->text;
 	if (!file->wants_args)
 		return;
@@ -114,6 +128,11 @@ put_on_plane(struct ascend_db *file, struct rows *step, struct ascend_place plac
 	json_reopen(&file->args);
 	ascend_add_numbers(file, step, STEP_OP, STEP_SIZE);
 	ascend_put(file, step, &event);
+	struct ascend_group *group = table_get(&file->group_facts, KEY_OF(place.first), NULL);
+
+	ascend_note_peer(group, rows_int(step, STEP_FROM));
+	ascend_note_peer(group, rows_int(step, STEP_TO));
+	group->spans_servers |= rows_int(step, STEP_TRANSPORT) == TRANSPORT_RDMA;
 }
 
 static void
@@ -186,6 +205,7 @@ read_tasks(struct ascend_db *file)
 		rows_open(db, "MEMCPY_INFO", LIST("globalTaskId", "size?", "memcpyOperation?")),
 		rows_open(db, "MSTX_EVENTS", LIST("connectionId?", "message", "domainId?")),
 		database_has(db, "PYTORCH_API"),
+		rows_next(rows_open(db, "COMMUNICATION_OP", LIST("startNs"))),
 	};
 
 	while (rows_next(tasks))

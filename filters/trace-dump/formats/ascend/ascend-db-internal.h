@@ -5,9 +5,6 @@
 #include "containers/sqlite/database.h"
 #include "formats/ascend/ascend-internal.h"
 
-/* How the database spells "none" in a column of ids. */
-#define ASCEND_NONE 4294967295
-
 enum ascend_lane {
 	ASCEND_PYTORCH,
 	ASCEND_PYTHON,
@@ -35,6 +32,7 @@ struct ascend_db {
 	struct strings *strings;
 	struct string none;
 	struct table device_of_pid, pid_of_device, groups; /* all of int64_t, by int64_t */
+	struct table group_facts;                          /* ascend_group, by the id of its name */
 	struct ascend_place last_place;
 	struct track *last_track;
 	bool wants_args;

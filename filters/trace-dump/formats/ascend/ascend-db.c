@@ -176,6 +176,7 @@ finish(struct ascend_db *file)
 	table_free(&file->device_of_pid);
 	table_free(&file->pid_of_device);
 	table_free(&file->groups);
+	table_free(&file->group_facts);
 	buf_free(&file->args);
 	buf_free(&file->link);
 	buf_free(&file->text);
@@ -191,6 +192,7 @@ read_database(struct input *in, struct sink *out)
 		.device_of_pid = TABLE_OF(int64_t),
 		.pid_of_device = TABLE_OF(int64_t),
 		.groups = TABLE_OF(int64_t),
+		.group_facts = TABLE_OF(struct ascend_group),
 		.wants_args = !sink_drops_args(out),
 	};
 
@@ -203,6 +205,7 @@ read_database(struct input *in, struct sink *out)
 	ascend_read_host(&file);
 	ascend_read_counters(&file);
 	finish(&file);
+	ascend_warn_of_unread(in);
 	return database_status(file.db);
 }
 

@@ -9,6 +9,7 @@
 #define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
 #define MSPROF_OUTPUT "mindstudio_profiler_output"
 #define DATABASE "ascend_pytorch_profiler*.db"
+#define DEVICE_FOLDER "device_[0-9]*"
 #define STAMP_DIGITS 14
 
 /* Each list has the fullest form first. */
@@ -16,6 +17,7 @@ static const char *const pytorch_forms[] = {DATABASE, "trace_view.json", "kernel
                                             NULL};
 static const char *const msprof_databases[] = {"msprof_[0-9]*.db", NULL};
 static const char *const msprof_forms[] = {"msprof_[0-9]*.json", "op_summary_*.csv", NULL};
+static const char *const timelines_of_2023[] = {"msprof_[0-9]*.json", "msprof.json", NULL};
 
 static bool
 is_form(const char *path, const char *pattern)
@@ -50,19 +52,47 @@ stamp_of(const char *path)
 	return STR("");
 }
 
+/* What precedes the stamp. The slices of a large table have numbers there, and stamps of their own.
+ */
+static struct str
+stem_of(const char *path)
+{
+	return stamp_of(path).len ? str_between(path, stamp_of(path).ptr) : STR("");
+}
+
+static bool
+is_slice(const char *path)
+{
+	return strstr(path_base(path), "_slice_");
+}
+
+static bool
+is_outdated(const char *path, struct listing listing, const char *pattern, const char *latest)
+{
+	if (!is_slice(latest) || !is_slice(path))
+		return !str_eq(stamp_of(path), stamp_of(latest));
+	for (size_t i = 0; i < listing.count; i++)
+		if (is_form(listing.paths[i], pattern) &&
+		    str_eq(stem_of(listing.paths[i]), stem_of(path)) &&
+		    str_cmp(stamp_of(listing.paths[i]), stamp_of(path)) > 0)
+			return true;
+	return false;
+}
+
 static bool
 add_form(struct claim *claim, struct listing listing, const char *pattern)
 {
-	struct str latest = STR(""), previous = STR("");
+	const char *latest = "";
+	struct str previous = STR("");
 
 	for (size_t i = 0; i < listing.count; i++)
 		if (is_form(listing.paths[i], pattern) &&
-		    str_cmp(stamp_of(listing.paths[i]), latest) > 0)
-			latest = stamp_of(listing.paths[i]);
+		    str_cmp(stamp_of(listing.paths[i]), stamp_of(latest)) >= 0)
+			latest = listing.paths[i];
 	for (size_t i = 0; i < listing.count; i++) {
 		const char *path = listing.paths[i];
 
-		if (!is_form(path, pattern) || !str_eq(stamp_of(path), latest) ||
+		if (!is_form(path, pattern) || is_outdated(path, listing, pattern, latest) ||
 		    str_eq(path_uncompressed(path), previous))
 			continue;
 		claim->add(claim, path, NULL);
@@ -98,11 +128,51 @@ add_fullest(struct claim *claim, const char *folder, const char *const *forms)
 }
 
 static bool
+is_named(struct claim *claim, const char *path, const char *pattern)
+{
+	return is_form(arena_keep(&claim->arena, path_trimmed(path)).ptr, pattern);
+}
+
+static bool
+add_part_of_2023(struct claim *claim, const char *path)
+{
+	return add_fullest(claim, find_child(claim, path, "timeline"), timelines_of_2023) ||
+	       add_fullest(claim, find_child(claim, path, "summary"), msprof_forms);
+}
+
+/*
+ * In 2023 the host and each device had the folders timeline and summary, where msprof*.json has all
+ * that the other timelines have. Late in that year the run got the same two, which join those.
+ */
+static bool
+add_run_of_2023(struct claim *claim, const char *path)
+{
+	if (is_named(claim, path, DEVICE_FOLDER))
+		return add_part_of_2023(claim, path);
+	struct listing listing = path_list(path, &claim->arena);
+	bool has_devices = false, found = false;
+
+	for (size_t i = 0; i < listing.count; i++)
+		has_devices |= is_form(listing.paths[i], DEVICE_FOLDER);
+	if (!has_devices)
+		return false;
+	if (add_fullest(claim, find_child(claim, path, "timeline"), timelines_of_2023))
+		return true;
+	for (size_t i = 0; i < listing.count; i++)
+		if (is_form(listing.paths[i], DEVICE_FOLDER))
+			found |= add_part_of_2023(claim, listing.paths[i]);
+	if (found)
+		add_fullest(claim, find_child(claim, path, "host/timeline"), timelines_of_2023);
+	return found || add_part_of_2023(claim, path);
+}
+
+static bool
 claim_folder(const char *path, struct claim *claim)
 {
 	return add_fullest(claim, find_output(claim, path, PYTORCH_OUTPUT), pytorch_forms) ||
 	       (find_child(claim, path, "host") && add_fullest(claim, path, msprof_databases)) ||
-	       add_fullest(claim, find_output(claim, path, MSPROF_OUTPUT), msprof_forms);
+	       add_fullest(claim, find_output(claim, path, MSPROF_OUTPUT), msprof_forms) ||
+	       add_run_of_2023(claim, path);
 }
 
 /* People gather the databases of many ranks in one folder, and those are many runs. */
@@ -132,6 +202,35 @@ replaces_copies(const struct reader *reader)
 	return true;
 }
 
+static bool
+replaces_nothing(const struct reader *reader)
+{
+	(void)reader;
+	return false;
+}
+
+/* The files of one export by msprof end alike: msprof_0_1.json, task_time_0_1.json. */
+static bool
+in_export(const char *path, struct run_member *member)
+{
+	static const char *const forms[] = {
+		"msprof_[0-9]*.db",        "msprof_[0-9]*.json", "op_summary_[0-9]*.csv",
+		"task_time_[0-9]*.json",   "hccl_[0-9]*.json",   "acl_[0-9]*.json",
+		"runtime_api_[0-9]*.json", "ge_[0-9]*.json",     NULL};
+	enum { FIRST_LAYER = 3 };
+	int format = place_among(path, forms);
+	const char *number = strpbrk(path_base(path), "0123456789");
+
+	if (!forms[format])
+		return false;
+	*member = (struct run_member){.run = {number - 1, strcspn(number - 1, ".")},
+	                              .role = RUN_WHOLE,
+	                              .format = format,
+	                              .replaces_copies = format < FIRST_LAYER ? replaces_copies
+	                                                                      : replaces_nothing};
+	return true;
+}
+
 bool
 ascend_in_run(const char *path, struct run_member *member)
 {
@@ -141,7 +240,9 @@ ascend_in_run(const char *path, struct run_member *member)
 	bool known = pytorch_forms[format] ||
 	             words_any(path_uncompressed(path_base(path)), str_is, totals);
 
-	if (!known || (format == 0 && has_other_database(path)))
+	if (!known)
+		return in_export(path, member);
+	if (format == 0 && has_other_database(path))
 		return false;
 	*member = (struct run_member){.run = STR("/ascend"),
 	                              .role = RUN_WHOLE,
@@ -161,7 +262,7 @@ static int
 read_form(struct input *in, struct sink *out)
 {
 	if (!is_any_form(in->name, pytorch_forms) && !is_any_form(in->name, msprof_databases) &&
-	    !is_any_form(in->name, msprof_forms))
+	    !is_any_form(in->name, msprof_forms) && !is_any_form(in->name, timelines_of_2023))
 		return input_refuse(in, "is not a folder");
 	const struct reader *reader = reader_for(in);
 

@@ -4,12 +4,42 @@
 
 #include "formats/reader.h"
 
+/* How ids and counts spell "none". */
+#define ASCEND_NONE 4294967295
+/* The key, in a run's metadata, of the groups and their ranks. */
+#define ASCEND_GROUPS "parallel_group_info"
+
+/* What a file says of a group of ranks, apart from its collectives. All zero if nothing. */
+struct ascend_group {
+	int64_t stated_size;
+	uint64_t peers; /* a bit for each rank that a step names */
+	bool spans_servers;
+	bool looked_up; /* `stated_size` was sought */
+};
+
+struct ascend_collective {
+	struct str name, data_type, algorithm;
+	int64_t count, rank_size; /* or NO_NUMBER */
+	struct ascend_group group;
+};
+
 extern const struct reader msproftx_reader;
 
+/* True for a kernel that is a collective as a stream sees it. `core` may be empty. */
+bool ascend_runs_collective(struct str name, struct str core);
+/* CLASS_COMM for one of those, which the caller takes back if collectives have rows of their own.
+ */
+enum event_class ascend_kernel_class(struct sink *out, struct str name, struct str core);
 /* The class of a task that is no kernel, by its type. */
 enum event_class ascend_task_class(struct str type);
-/* Adds `collective`, and `bytes` unless the type is unknown or `count` is NO_NUMBER. */
-void ascend_add_collective(struct buf *args, struct str name, struct str data_type, int64_t count);
+/* Adds those of `collective`, `bytes` (the whole buffer) and `group_size` that can be known. */
+void ascend_add_collective(struct buf *args, const struct ascend_collective *op);
+/* Takes the source or destination of a step. */
+void ascend_note_peer(struct ascend_group *group, int64_t rank);
+/* The number of a group's ranks in the JSON of ASCEND_GROUPS; 0 if it is not there. */
+int64_t ascend_stated_size(struct str groups, struct str name);
+/* That JSON, from the profiler_metadata.json of the run of `path`, read into `json`; or empty. */
+struct str ascend_find_groups(const char *path, struct buf *json);
 /* Adds `group` where only a collective's name tells it, as hcom_allReduce__586_0_1 does. */
 void ascend_add_group_of_name(struct buf *args, struct str name);
 /* The name of one of HCCL's numbered data types; empty if it is unknown. */
@@ -20,6 +50,8 @@ struct str ascend_mstx_type(int64_t number);
 bool ascend_in_run(const char *path, struct run_member *member);
 /* Sets the source's rank, if a profiler_info file beside `path`, or one folder up, has it. */
 void ascend_find_rank(const char *path, struct sink *out);
+/* Call it when a database has been read: warns of each table of events that was not. */
+void ascend_warn_of_unread(struct input *in);
 /* Reads a file of settings into `to`; false, with errno set, if it cannot be read or is huge. */
 bool ascend_read_settings(const char *path, struct buf *to);
 

@@ -1,58 +1,13 @@
 /* Ascend's conventions for Chrome JSON. An event's category and args say what it is. */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "base/units.h"
-#include "formats/ascend/ascend-internal.h"
-#include "formats/chrome/chrome.h"
+#include "formats/ascend/ascend-json-internal.h"
 #include "mem.h"
 #include "sink/words.h"
 #include "text/json.h"
 #include "text/text.h"
 
-#define MOST_PLANES 256
-#define DEVICE_BITS 31
-
 /* Precedes the id of an MsTx flow, which could equal a connection's. */
 #define ASCEND_MARK_PREFIX "tx"
-
-/* What a track's events have shown it to be. A process's name may come after its events. */
-enum ascend_role {
-	ROLE_UNKNOWN,
-	ROLE_PYTORCH,
-	ROLE_PYTHON,
-	ROLE_CANN,
-	ROLE_COUNTER,
-	ROLE_STREAM, /* this and what follows are on a device */
-	ROLE_COLLECTIVES,
-	ROLE_DERIVED, /* planes and overlap lanes, which show work a second time */
-};
-
-/* 64 connection ids, from 64 * `block` on. */
-struct ascend_ids {
-	int64_t block;
-	uint64_t bits;
-};
-
-struct ascend_json {
-	bool suspected;           /* the first slice, or a name, looks like Ascend's */
-	bool certain;             /* a name or a connection id has borne that out */
-	struct table npu_pids;    /* those that a label puts on an NPU */
-	struct table collectives; /* of ascend_ids, by block */
-	struct buf text;
-
-	/* For amending, as the records are written. */
-	struct ascend_ids *sorted_collectives;
-	size_t collective_blocks;
-	bool has_calls; /* false at profiling level 0 */
-	char link[512]; /* an amended record's */
-};
-
-struct ascend_note {
-	enum ascend_role role;
-	struct ascend_json *file;
-};
 
 static bool
 is_pytorch(struct str category)
@@ -76,26 +31,46 @@ suggests_ascend(const struct chrome *chrome)
 }
 
 static void
+notice_label(struct chrome *chrome, struct ascend_json *file)
+{
+	struct str label = json_text(chrome_arg(&chrome->event, "labels"), &chrome->text);
+	struct str pid = chrome->event.fields[KEY_PID];
+
+	if (!pid.len || !str_starts(label, "NPU"))
+		return;
+	int64_t *device = table_get(&file->npu_pids, pid, NULL);
+
+	if (!num_int(text_trim(str_after(label, strlen("NPU"))), device) || *device < 0)
+		*device = NO_NUMBER;
+}
+
+static void
 notice(struct chrome *chrome, void *state)
 {
 	struct ascend_json *file = state;
-	static const char *const processes[] = {"\"Ascend Hardware\"", "\"CANN\"",
-	                                        "\"Overlap Analysis\"", NULL};
-	const struct str *fields = chrome->event.fields;
-	bool certain = str_is(fields[KEY_NAME], "process_name") &&
-	               words_any(chrome_arg(&chrome->event, "name"), str_is, processes);
+	const struct chrome_event *source = &chrome->event;
 
-	file->collectives.value_size = sizeof(struct ascend_ids);
-	file->npu_pids.value_size = sizeof(char);
-	if (str_is(fields[KEY_NAME], "process_labels") && fields[KEY_PID].len &&
-	    str_starts(chrome_arg(&chrome->event, "labels"), "\"NPU"))
-		table_get(&file->npu_pids, fields[KEY_PID], NULL);
-	file->suspected |= certain || suggests_ascend(chrome);
-	file->certain |= certain;
+	file->connections.value_size = sizeof(struct ascend_ids);
+	file->npu_pids.value_size = sizeof(int64_t);
+	if (str_is(source->fields[KEY_NAME], "process_name")) {
+		struct ascend_process process =
+			ascend_process_named(json_text(chrome_arg(source, "name"), &chrome->text));
+
+		if (words_any(process.name, str_is,
+		              LIST("Ascend Hardware", "CANN", "AscendCL", "Overlap Analysis"))) {
+			file->certain = true;
+			file->has_ranks |= process.rank != NO_NUMBER;
+		}
+	} else if (str_is(source->fields[KEY_NAME], "process_labels")) {
+		notice_label(chrome, file);
+	}
+	/* The task_time file of 2023 has none of those names. */
+	file->certain |= chrome_arg(source, "Task Type").len && chrome_arg(source, "Stream Id").len;
+	file->suspected |= file->certain || suggests_ascend(chrome);
 }
 
-static struct ascend_note *
-note_of(struct chrome *chrome, struct ascend_json *file, struct track *track)
+struct ascend_note *
+ascend_note_of(struct chrome *chrome, struct ascend_json *file, struct track *track)
 {
 	if (!track->note) {
 		track->note = sink_alloc(chrome->out, sizeof(struct ascend_note));
@@ -123,7 +98,7 @@ track_beside(struct chrome *chrome, struct ascend_json *file, enum ascend_role r
 		track->pid = thread->pid;
 		track->tid = role == ROLE_COUNTER ? STR("") : thread->tid;
 		track->name = sink_keepf(chrome->out, "%s%.*s", title, (int)detail.len, detail.ptr);
-		note_of(chrome, file, track)->role = role;
+		ascend_note_of(chrome, file, track)->role = role;
 	}
 	return track;
 }
@@ -141,7 +116,7 @@ add_launch(struct chrome *chrome, struct ascend_json *file, struct event *event,
 	int64_t connection;
 
 	if (!number_arg(chrome, "connection_id", &connection) || connection < 0 ||
-	    connection == UINT32_MAX)
+	    connection == ASCEND_NONE)
 		return NO_NUMBER;
 	file->certain = true;
 	chrome->link.len = 0;
@@ -150,45 +125,56 @@ add_launch(struct chrome *chrome, struct ascend_json *file, struct event *event,
 	return connection;
 }
 
+/* Level 0 does not know a kernel's core, and gives the type of its launch: KERNEL_AIVEC. */
+static bool
+is_kernel(struct str type)
+{
+	static const char *const cores[] = {"AI_VECTOR_CORE", "AI_CORE", "MIX_AIC", "MIX_AIV",
+	                                    "AI_CPU",         "AIV_SQE", "DSA_SQE", "DVPP",
+	                                    "FUSION",         NULL};
+
+	return words_any(type, str_is, cores) || str_starts(type, "KERNEL_");
+}
+
 static void
 classify_task(struct chrome *chrome, struct ascend_json *file, struct event *event, struct str type)
 {
-	static const char *const cores[] = {"AI_VECTOR_CORE", "AI_CORE", "MIX_AIC", "MIX_AIV",
-	                                    "AI_CPU",         "DSA_SQE", NULL};
-
 	event->category = json_text(type, &file->text);
-	event->class = words_any(event->category, str_is, cores)
-	                       ? sink_user_kernel_class(chrome->out, event->name)
-	                       : ascend_task_class(event->name);
-	note_of(chrome, file, event->track)->role = ROLE_STREAM;
+	event->class =
+		is_kernel(event->category) || ascend_runs_collective(event->name, event->category)
+			? ascend_kernel_class(chrome->out, event->name, event->category)
+			: ascend_task_class(event->name);
+	ascend_note_of(chrome, file, event->track)->role = ROLE_STREAM;
 	add_launch(chrome, file, event, false);
 }
 
 static void
 classify_collective(struct chrome *chrome, struct ascend_json *file, struct event *event)
 {
-	struct chrome_event *source = &chrome->event;
-	int64_t connection = add_launch(chrome, file, event, false), block = connection / 64,
-		count = NO_NUMBER;
-	struct buf *data_type = &file->text;
+	struct ascend_note *note = ascend_note_of(chrome, file, event->track);
+	int64_t connection = add_launch(chrome, file, event, false);
 
 	if (connection != NO_NUMBER) {
-		struct ascend_ids *ids = table_get(&file->collectives, KEY_OF(block), NULL);
+		const int64_t key[] = {event->track->index, connection / 64};
+		struct ascend_ids *ids = table_get(&file->connections, KEY_OF(key), NULL);
 
-		ids->block = block;
-		ids->bits |= 1ULL << connection % 64;
+		*ids = (struct ascend_ids){note, key[1], ids->bits | 1ULL << connection % 64};
 	}
 	event->class = CLASS_COMM;
 	event->category = STR("HCCL");
-	if (chrome_arg(source, "collective").len)
-		return;
-	number_arg(chrome, "count", &count);
-	data_type->len = 0;
-	buf_add(data_type, json_text(chrome_arg(source, "data_type"), &chrome->text));
-	json_reopen(&source->args);
-	ascend_add_collective(&source->args, event->name, buf_str(data_type), count);
-	ascend_add_group_of_name(&source->args, event->name);
-	json_close(&source->args);
+	note->has_collectives = file->has_collectives = true;
+}
+
+static void
+note_peers(struct chrome *chrome, struct ascend_group *group)
+{
+	int64_t rank;
+
+	if (number_arg(chrome, "src rank", &rank))
+		ascend_note_peer(group, rank);
+	if (number_arg(chrome, "dst rank", &rank))
+		ascend_note_peer(group, rank);
+	group->spans_servers |= str_is(chrome_arg(&chrome->event, "transport type"), "\"RDMA\"");
 }
 
 static bool
@@ -202,7 +188,7 @@ classify(struct chrome *chrome, void *state, struct event *event)
 		return false;
 	event->track = chrome_track(chrome, LANE_THREAD);
 	if (is_pytorch(event->category)) {
-		note_of(chrome, file, event->track)->role = ROLE_PYTORCH;
+		ascend_note_of(chrome, file, event->track)->role = ROLE_PYTORCH;
 		if (str_is(event->category, "cpu_op"))
 			event->class = words_step_or(event->name, CLASS_OP);
 	} else if (str_is(event->category, "python_function")) {
@@ -221,6 +207,8 @@ classify(struct chrome *chrome, void *state, struct event *event)
 		classify_collective(chrome, file, event);
 	} else if (chrome_arg(source, "event_type").len) {
 		event->class = CLASS_RANGE;
+	} else if (chrome_arg(source, "dst rank").len) {
+		note_peers(chrome, &ascend_note_of(chrome, file, event->track)->group);
 	} else {
 		return false;
 	}
@@ -238,6 +226,10 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 		return true;
 	if (str_is(fields[KEY_CAT], "async_task_queue"))
 		flow->type = LINK_QUEUE;
+	if (str_is(fields[KEY_NAME], "acl_to_npu")) {
+		flow->type = LINK_LAUNCH;
+		file->has_calls = true;
+	}
 	if (str_is(fields[KEY_CAT], "MsTx")) {
 		file->text.len = 0;
 		buf_add(&file->text, STR(ASCEND_MARK_PREFIX));
@@ -282,213 +274,18 @@ put_counter(struct chrome *chrome, void *state, struct event *event)
 	return true;
 }
 
-static int
-compare_blocks(const void *a, const void *b)
-{
-	int64_t left = ((const struct ascend_ids *)a)->block,
-		right = ((const struct ascend_ids *)b)->block;
-
-	return (left > right) - (left < right);
-}
-
-static void
-keep_collectives(struct chrome *chrome, struct ascend_json *file)
-{
-	const struct table *blocks = &file->collectives;
-
-	file->sorted_collectives =
-		sink_alloc(chrome->out, (blocks->count + 1) * sizeof *file->sorted_collectives);
-	file->collective_blocks = blocks->count;
-	for (size_t i = 0; i < blocks->count; i++)
-		file->sorted_collectives[i] = *(struct ascend_ids *)blocks->values[i];
-	qsort(file->sorted_collectives, blocks->count, sizeof *file->sorted_collectives,
-	      compare_blocks);
-}
-
-static bool
-is_connection(struct str link, int64_t *connection)
-{
-	return str_starts(link, "launch<") &&
-	       num_int(str_after(link, strlen("launch<")), connection);
-}
-
-static bool
-serves_collective(const struct ascend_json *file, struct str links)
-{
-	int64_t connection;
-
-	for (struct str link; str_split(&links, ',', &link);) {
-		if (!is_connection(link, &connection) || connection < 0)
-			continue;
-		const struct ascend_ids *ids =
-			bsearch(&(struct ascend_ids){connection / 64, 0}, file->sorted_collectives,
-		                file->collective_blocks, sizeof *ids, compare_blocks);
-
-		return ids && ids->bits >> connection % 64 & 1;
-	}
-	return false;
-}
-
-/* Level 0 has no calls, so the flow from the operator is the launch. */
-static struct str
-launch_by_flow(struct ascend_json *file, struct str links)
-{
-	size_t len = 0;
-	int64_t connection;
-
-	for (struct str rest = links, link; links.len && str_split(&rest, ',', &link);) {
-		bool is_flow = str_starts(link, "flow");
-
-		if (is_connection(link, &connection))
-			continue;
-		link = str_after(link, is_flow ? strlen("flow") : 0);
-		size_t room = sizeof file->link - len;
-		size_t added = (size_t)snprintf(file->link + len, room, "%s%s%.*s", len ? "," : "",
-		                                is_flow ? "launch" : "", STR_SHOWN(link));
-
-		if (added >= room)
-			return links;
-		len += added;
-	}
-	return (struct str){file->link, len};
-}
-
-static bool
-amend(struct event *event)
-{
-	const struct ascend_note *note = event->track->note;
-
-	if (note->role == ROLE_COLLECTIVES || note->role == ROLE_DERIVED)
-		event->class = note->role == ROLE_COLLECTIVES ? CLASS_COMM : CLASS_NONE;
-	else if (event->class == CLASS_COMPUTE && serves_collective(note->file, event->link))
-		event->class = CLASS_NONE;
-	if (!note->file->has_calls)
-		event->link = launch_by_flow(note->file, event->link);
-	return true;
-}
-
-/* Newer files put the group's name, which holds an address, where older ones have its number. */
-static int64_t
-group_number(struct table *groups, struct str thread)
-{
-	struct str rest = str_after(thread, strlen("Group ")), word;
-	int64_t number;
-	bool fresh;
-
-	if (str_split(&rest, ' ', &word) && word.len < 4 && num_int(word, &number))
-		return number;
-	int64_t *known = table_get(groups, word, &fresh);
-
-	if (fresh)
-		*known = (int64_t)groups->count - 1;
-	return *known;
-}
-
-/* A group's planes are the threads that follow its own. */
-static struct str
-name_communication(struct chrome *chrome, struct table *groups, const struct track *track,
-                   struct str stated)
-{
-	char text[NUM_ROOM];
-	int64_t tid;
-
-	if (str_starts(stated, "Group "))
-		return sink_keepf(chrome->out, "Group %" PRId64 " Communication",
-		                  group_number(groups, stated));
-	for (int i = 1; i <= MOST_PLANES && num_int(track->tid, &tid) && tid >= i; i++) {
-		struct str thread = chrome_stated_name(chrome, track->pid,
-		                                       str_between(text, num_put(text, tid - i)));
-
-		if (str_starts(thread, "Group "))
-			return sink_keepf(chrome->out, "Group %" PRId64 " %.*s",
-			                  group_number(groups, thread), STR_SHOWN(stated));
-	}
-	return stated;
-}
-
-static struct str
-name_thread(struct chrome *chrome, struct table *groups, struct track *track, struct str process)
-{
-	struct str stated = chrome_stated_name(chrome, track->pid, track->tid);
-	struct ascend_note *note = track->note;
-	bool has_ranges = chrome_lane(chrome, track) == LANE_STREAM_RANGES;
-
-	if (note->role == ROLE_PYTORCH)
-		return STR("PyTorch");
-	if (note->role == ROLE_STREAM || has_ranges) {
-		note->role = ROLE_STREAM;
-		return sink_keepf(chrome->out, "Stream %.*s%s", STR_SHOWN(track->tid),
-		                  has_ranges ? " MSTX" : "");
-	}
-	if (str_is(process, "HCCL") || str_is(process, "Communication")) {
-		note->role = str_starts(stated, "Group ") || str_is(stated, "Communication")
-		                     ? ROLE_COLLECTIVES
-		                     : ROLE_DERIVED;
-		return name_communication(chrome, groups, track, stated);
-	}
-	if (str_is(process, "Overlap Analysis")) {
-		note->role = ROLE_DERIVED;
-		return sink_keepf(chrome->out, "Overlap %.*s",
-		                  STR_SHOWN(stated.len ? stated : track->tid));
-	}
-	if (process.len && !str_is(process, "Python"))
-		return sink_keepf(chrome->out, "%.*s %.*s", STR_SHOWN(process),
-		                  STR_SHOWN(stated.len ? stated : track->tid));
-	return stated.len ? stated : sink_keepf(chrome->out, "Thread %.*s", STR_SHOWN(track->tid));
-}
-
-/* Every pid but Python's is packed: the real one, then 5 bits of sort index and 5 of device. */
-static void
-finish_track(struct chrome *chrome, struct ascend_json *file, struct table *groups,
-             struct track *track)
-{
-	struct str process = chrome_stated_name(chrome, track->pid, (struct str){0});
-	const struct ascend_note *note = note_of(chrome, file, track);
-	int64_t pid;
-
-	if (chrome_lane(chrome, track) != LANE_NAMED)
-		track->name = name_thread(chrome, groups, track, process);
-	bool on_device = note->role >= ROLE_STREAM || table_find(&file->npu_pids, track->pid);
-	bool is_python = note->role == ROLE_PYTORCH || note->role == ROLE_PYTHON ||
-	                 str_is(process, "Python");
-
-	if (note->role >= ROLE_STREAM || (note->role == ROLE_PYTORCH && !note->file->has_calls))
-		track->amend = amend;
-	if (on_device) {
-		track->device = 0;
-		track->tid = STR("");
-	}
-	if (is_python || !num_int(track->pid, &pid) || pid < 1024)
-		return;
-	track->pid = sink_keepf(chrome->out, "%" PRId64, pid >> 10);
-	if (on_device)
-		track->device = pid & DEVICE_BITS;
-}
-
-/* Gives the tracks the names and ids that they have in the database. */
-static void
-finish_tracks(struct chrome *chrome, struct ascend_json *file)
-{
-	const struct table *tracks = sink_tracks(chrome->out);
-	struct table groups = TABLE_OF(int64_t);
-
-	keep_collectives(chrome, file);
-	for (size_t i = 0; i < tracks->count; i++)
-		finish_track(chrome, file, &groups, tracks->values[i]);
-	table_free(&groups);
-	sink_set_epoch(chrome->out, 0);
-	ascend_find_rank(chrome->in->name, chrome->out);
-}
-
 static bool
 finish(struct chrome *chrome, void *state)
 {
 	struct ascend_json *file = state;
 
-	if (file->certain)
-		finish_tracks(chrome, file);
+	if (file->certain) {
+		ascend_finish_tracks(chrome, file);
+		ascend_start_amending(chrome, file);
+		sink_set_epoch(chrome->out, 0);
+	}
 	table_free(&file->npu_pids);
-	table_free(&file->collectives);
+	table_free(&file->connections);
 	buf_free(&file->text);
 	return file->certain;
 }

@@ -8,19 +8,23 @@
 #include "containers/json/json-mend.h"
 #include "input/path.h"
 #include "mem.h"
-#include "sink/comm.h"
 #include "text/json.h"
 #include "text/text.h"
 
-/* In the order of HCCL's own numbers. */
-static const struct {
-	const char *name;
-	int64_t size;
-} data_types[] = {
-	{"INT8", 1},  {"INT16", 2},  {"INT32", 4},   {"FP16", 2},   {"FP32", 4},
-	{"INT64", 8}, {"UINT64", 8}, {"UINT8", 1},   {"UINT16", 2}, {"UINT32", 4},
-	{"FP64", 8},  {"BFP16", 2},  {"INT128", 16},
-};
+bool
+ascend_runs_collective(struct str name, struct str core)
+{
+	return str_ends(name, "AivKernel") || str_is(core, "COMMUNICATION");
+}
+
+enum event_class
+ascend_kernel_class(struct sink *out, struct str name, struct str core)
+{
+	/* On the AI CPU, such a kernel only drives the collective's steps. */
+	if (str_ends(name, "AicpuKernel") || str_is(core, "HCCL_AI_CPU"))
+		return CLASS_NONE;
+	return ascend_runs_collective(name, core) ? CLASS_COMM : sink_user_kernel_class(out, name);
+}
 
 enum event_class
 ascend_task_class(struct str type)
@@ -31,41 +35,11 @@ ascend_task_class(struct str type)
 }
 
 struct str
-ascend_data_type(int64_t number)
-{
-	return (uint64_t)number < LENGTH(data_types) ? str_from(data_types[number].name) : STR("");
-}
-
-struct str
 ascend_mstx_type(int64_t number)
 {
 	static const char *const types[] = {"marker", "push/pop", "start/end", "marker_ex"};
 
 	return (uint64_t)number < LENGTH(types) ? str_from(types[number]) : STR("");
-}
-
-void
-ascend_add_collective(struct buf *args, struct str name, struct str data_type, int64_t count)
-{
-	const char *collective = comm_collective(name);
-	int64_t bytes;
-
-	if (collective)
-		json_add_text(args, "collective", str_from(collective));
-	for (size_t i = 0; i < LENGTH(data_types) && count >= 0; i++)
-		if (str_is(data_type, data_types[i].name) &&
-		    !__builtin_mul_overflow(count, data_types[i].size, &bytes))
-			json_add_int(args, "bytes", bytes);
-}
-
-void
-ascend_add_group_of_name(struct buf *args, struct str name)
-{
-	const char *at = text_find(name, STR("__"));
-	struct str rest = at ? str_between(at + 2, name.ptr + name.len) : (struct str){0}, group;
-
-	if (str_split(&rest, '_', &group) && rest.ptr && group.len)
-		comm_add_group(args, group);
 }
 
 #define MOST_SETTINGS ((size_t)16 << 20)
@@ -118,6 +92,19 @@ rank_in(struct buf *path)
 	return found == 1 && rank >= 0 ? rank : NO_NUMBER;
 }
 
+/* From the folder of a run's output, to that of its settings. */
+static bool
+go_up(struct buf *folder)
+{
+	size_t len = folder->len;
+
+	buf_add(folder, STR("../ASCEND_PROFILER_OUTPUT"));
+	bool is_output = path_exists(buf_cstr(folder));
+
+	folder->len = len + strlen("../");
+	return is_output;
+}
+
 void
 ascend_find_rank(const char *path, struct sink *out)
 {
@@ -127,14 +114,35 @@ ascend_find_rank(const char *path, struct sink *out)
 		return;
 	buf_add(&folder, path_folder(path));
 	int64_t rank = rank_in(&folder);
-	size_t len = folder.len;
 
-	buf_add(&folder, STR("../ASCEND_PROFILER_OUTPUT"));
-	if (rank == NO_NUMBER && path_exists(buf_cstr(&folder))) {
-		folder.len = len + strlen("../");
+	if (rank == NO_NUMBER && go_up(&folder))
 		rank = rank_in(&folder);
-	}
 	if (rank != NO_NUMBER)
 		sink_set_rank(out, rank);
 	buf_free(&folder);
+}
+
+static bool
+read_metadata(struct buf *folder, struct buf *json)
+{
+	size_t len = folder->len;
+
+	buf_add(folder, STR("profiler_metadata.json"));
+	bool found = ascend_read_settings(buf_cstr(folder), json) && json_starts_whole(json);
+
+	folder->len = len;
+	return found;
+}
+
+struct str
+ascend_find_groups(const char *path, struct buf *json)
+{
+	struct buf folder = {0};
+
+	buf_add(&folder, path_folder(path));
+	bool found = strcmp(path, "-") != 0 && (read_metadata(&folder, json) ||
+	                                        (go_up(&folder) && read_metadata(&folder, json)));
+
+	buf_free(&folder);
+	return found ? json_get(buf_str(json), STR(ASCEND_GROUPS)) : STR("");
 }

@@ -1,7 +1,7 @@
 /* MindStudio Insight's text-mode database: a Chrome trace in tables, which is read as one. */
 #include "containers/sqlite/database.h"
+#include "formats/ascend/ascend-internal.h"
 #include "formats/chrome/chrome.h"
-#include "formats/reader.h"
 #include "sink/args.h"
 
 struct insight {
@@ -161,6 +161,7 @@ read_database(struct input *in, struct sink *out)
 	read_names(&file);
 	read_events(&file);
 	chrome_finish(&file.chrome);
+	ascend_warn_of_unread(in);
 	table_free(&file.parents);
 	buf_free(&file.ts);
 	buf_free(&file.dur);
