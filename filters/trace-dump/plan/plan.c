@@ -18,14 +18,6 @@ add_item(struct plan *plan, struct plan_item item)
 	plan->items[plan->count++] = item;
 }
 
-static void
-add_claimed(struct claim *claim, const char *path, const struct reader *reader)
-{
-	add_item((struct plan *)claim, (struct plan_item){.path = path,
-	                                                  .reader = reader,
-	                                                  .is_folder = path_is_folder(path)});
-}
-
 static bool
 is_new(struct plan *plan, const struct stat *status)
 {
@@ -34,6 +26,21 @@ is_new(struct plan *plan, const struct stat *status)
 
 	table_get(&plan->seen, KEY_OF(identity), &fresh);
 	return fresh;
+}
+
+/* A package of rocpd may point at a file that another package holds. */
+static void
+add_claimed(struct claim *claim, const char *path, const struct reader *reader)
+{
+	struct plan *plan = (struct plan *)claim;
+	struct stat status;
+
+	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && !is_new(plan, &status))
+		warning_skip(path, "it is among the inputs already");
+	else
+		add_item(plan, (struct plan_item){.path = path,
+		                                  .reader = reader,
+		                                  .is_folder = path_is_folder(path)});
 }
 
 /* SQLite reads these with their database. */
