@@ -123,12 +123,6 @@ comm_is_kernel(struct table *answers, struct str kernel)
 	return *answer;
 }
 
-bool
-comm_only_prepares(struct str kernel)
-{
-	return kernel.len >= 7 && strncasecmp(kernel.ptr, "triton_", 7) == 0;
-}
-
 const char *
 comm_collective(struct str name)
 {

@@ -5,13 +5,6 @@
 #include "base/table.h"
 #include "buf.h"
 
-/* Matched anywhere in a kernel's name, in any case: NCCL, RCCL, vLLM, SGLang, PyTorch, DeepEP. */
-#define COMM_KERNELS                                                                               \
-	"nccl|rccl|msccl|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|cross_device_"       \
-	"reduce|deep_ep::"
-
-/* True for a kernel that is named after a collective but only prepares its buffer. */
-bool comm_only_prepares(struct str kernel);
 /*
  * True if the kernel's name, plain or mangled, shows that it communicates. `answers` remembers the
  * latest ones; it starts as TABLE_OF(bool).

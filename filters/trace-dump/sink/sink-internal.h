@@ -56,7 +56,8 @@ struct sink {
 	struct table labels_by_name;
 	struct str *labels;
 	size_t label_count, label_cap, label_bytes;
-	struct pattern *comm, *more_comm;
+	struct table comm_answers;
+	struct pattern *more_comm;
 	struct str header, header_source;
 	struct arena arena;
 	struct table kept_keys;

@@ -16,7 +16,7 @@ sink_new(const struct sink_options *options)
 	out->options = *options;
 	out->records = sorter_new(options->memory / (options->epoch ? 3 : 1) * 2 / 3);
 	out->labels_by_name = TABLE_OF(void *);
-	out->comm = pattern_new(STR(COMM_KERNELS), true);
+	out->comm_answers = TABLE_OF(bool);
 	out->more_comm = options->comm ? pattern_new(str_from(options->comm), false) : NULL;
 	if (options->arg_keys)
 		kept_args_choose(out, options->arg_keys);
@@ -174,7 +174,7 @@ sink_user_kernel_class(struct sink *out, struct str name)
 enum event_class
 sink_kernel_class(struct sink *out, struct str name)
 {
-	if (pattern_matches(out->comm, name) && !comm_only_prepares(name))
+	if (comm_is_kernel(&out->comm_answers, name))
 		return CLASS_COMM;
 	return sink_user_kernel_class(out, name);
 }
