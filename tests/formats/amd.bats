@@ -4,6 +4,7 @@ load ../lib/helpers
 SET=_0000c0de_0000_7000_8000_000000004100
 CALLS='"Domain","Function","Process_Id","Thread_Id","Correlation_Id","Start_Timestamp","End_Timestamp"'
 KERNELS=Kind,Agent_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp
+TIMES=Start_Timestamp,End_Timestamp
 
 rocm() {
 	python3 "$TESTS/gen/rocm.py" "$@"
@@ -100,6 +101,9 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	trace-dump out 2>notes | trace-cut -x source | cmp - csv
 	[ "$(cat notes)" = 'trace-dump: out/results.csv: the same run as out/results.db; skipped' ]
 	[ "$(trace-where 'args.SQ_WAVES == args.grid_size / 128 + 1' csv | wc -l)" -eq 9 ]
+	mv out/results.db out/results_a.db && mv out/results.csv out/results_a.csv && gzip -k out/results_a.csv
+	trace-dump out | trace-check --count 8
+	trace-dump out/*.csv* | trace-check --count 8
 }
 
 @test "the CSVs of a run are one source, in a folder or as operands, and the rest is noted" {
@@ -179,4 +183,92 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	trace-gate check base.tsv out
 	sql run.db 'UPDATE rocpd_kernel_dispatch@ SET "end" = start + 100 * ("end" - start)'
 	run -1 trace-gate check base.tsv run.db
+}
+
+@test "rocpd convert's CSVs give calls, frees, graphs and events, and each recording its own GPUs and counters" {
+	lines Guid,Node_Id,Logical_Node_Id,Agent_Type a,0,0,CPU a,1,1,GPU a,2,2,GPU b,0,0,CPU b,1,1,CPU b,2,2,GPU >out_agent_info.csv
+	lines "Guid,$CALLS" a,HIP_RUNTIME_API,call,7,7,1,1,2 b,HIP_RUNTIME_API,call,7,7,1,3,4 >out_regions_trace.csv
+	lines "Guid,Dispatch_Id,$KERNELS" 'a,1,K,Agent 2,k,1,5,6' 'b,1,K,Agent 2,k,1,7,8' >out_kernel_trace.csv
+	lines Guid,Dispatch_Id,Agent_Id,Process_Id,Kernel_Name,Counter_Name,Counter_Value,$TIMES \
+		'a,1,Agent 2,7,k,N,10,5,6' 'b,1,Agent 2,7,k,N,20,7,8' >out_counter_collection.csv
+	lines Guid,Kind,Operation,Agent_Id,$TIMES 'a,M,FREE,"""",9,10' >out_memory_allocation_trace.csv
+	lines Guid,Kind,Agent_Id,Queue_Id,Correlation_Id,$TIMES,Kernel_Dispatch_Count 'a,G,Agent 1,3,1,11,12,5' >out_graph_launch_trace.csv
+	lines Guid,Kind,Operation,Agent_Id,Queue_Id,Event_Handle,Correlation_Id,$TIMES 'a,E,WAIT,Agent 1,3,16,0,13,14' >out_hip_event_trace.csv
+	trace-dump . | trace-cut name,pid,device,class,link,args | sed 1d | is_tsv 'call|7||api|launch>1.1|' 'call|7||api|launch>2.1|' \
+		'k|7|1|compute|launch<1.1|{"dispatch_id":1,"N":10}' 'k|7|0|compute|launch<2.1|{"dispatch_id":1,"N":20}' 'FREE|7||||' \
+		'graph launch|7|0||launch<1.1|{"kernels":5}' 'WAIT|7|0|sync||{"event":"0x10"}'
+	rocm rocpd out_results.db 1
+	trace-dump . | trace-stat -g source | cut -f 1 | is_tsv source ./out_results.db
+}
+
+@test "where GPUs are masked, the agents in use tell logical ids from nodes" {
+	lines Node_Id,Logical_Node_Id,Agent_Type 0,0,CPU 2,1,GPU 3,2,GPU >1_agent_info.csv
+	for agents in '2 1|1|0' '2 3|0|1' '2 2|1|1'; do
+		lines "$KERNELS" "K,${agents:0:1},k,1,5,6" "K,Agent ${agents:2:1},k,2,7,8" >1_kernel_trace.csv
+		trace-dump . | trace-cut device | is_tsv device "${agents:4:1}" "${agents:6:1}"
+	done
+}
+
+@test "a package gives the databases that its index lists, wherever they are" {
+	rocm rocpd 'runs/a b.db' 1 && rocm rocpd runs/c.db 1 && rocm rocpd job.rpdb/unlisted.db 1
+	index() {
+		lines 'rocprofiler-sdk:' '  rocpd:' "$@" '    path: .' >job.rpdb/index.yaml
+	}
+	for files in $'\n    - ../runs/a b.db # first\n\n    - "../runs/c.db"' " ['../runs/a b.db', ../runs/c.db]" ' ../runs/*.db'; do
+		index "    files:$files"
+		trace-dump job.rpdb | trace-cut source | sort -u | is_tsv 'job.rpdb/../runs/a b.db' job.rpdb/../runs/c.db source
+	done
+	index '    files: gone.db'
+	is_trouble 'index.yaml: lists gone.db, which does not exist' trace-dump job.rpdb
+	index '    files: []'
+	is_trouble 'index.yaml: no database is listed' trace-dump job.rpdb
+	head -c 5000000 /dev/zero | tr '\0' x >job.rpdb/index.yaml
+	is_trouble 'longer than 4 MiB' trace-dump job.rpdb
+}
+
+@test "the CSVs of a rocprof v2 run are one source, and no work counts twice" {
+	lines Domain,Function,$TIMES,Correlation_ID '' 'HIP_API_DOMAIN,"hipLaunchKernel",1,2,7' >hip_api_trace_40.csv
+	lines Domain,Operation,Kernel_Name,Start_Timestamp,Stop_Timestamp,Correlation_ID '' \
+		'HIP_OPS_DOMAIN,"KernelExecution","k",3,4,7' 'HIP_OPS_DOMAIN,"CopyDeviceToHost",,5,6,0' >hcc_ops_trace_40.csv
+	lines Domain,Operation,Start_Timestamp,Stop_Timestamp,Correlation_ID 'HSA_OPS_DOMAIN,"COPY",5,6,9' >async_copy_trace_40.csv
+	lines Domain,ROCTX_ID,Message,Timestamp 'ROCTX_DOMAIN,0,"go",7' ROCTX_DOMAIN,0,,8 >roctx_trace_40.csv
+	lines a,b 1,2 >results_mine.csv
+	trace-dump . 2>said | trace-cut name,device,class,link | sed 1d |
+		is_tsv 'hipLaunchKernel||api|launch>7' 'k|0|compute|launch<7' 'CopyDeviceToHost|0|memory|' 'go||range|'
+	grep -q 'names no GPU' said && grep -q 'left out the ends of ranges' said
+	lines Dispatch_ID,GPU_ID,Grid_Size,Kernel_Name,$TIMES,Correlation_ID,XCC_Index,N 1,2,64,k,3,4,7,0,5 1,2,64,k,3,4,7,1,6 >results_40.csv
+	trace-dump . 2>said | trace-where 'work()' | trace-cut name,device,link,args | sed 1d |
+		is_tsv 'k|2|launch<7|{"dispatch_id":1,"grid_size":64,"XCC_Index":0,"N":5}' 'CopyDeviceToHost|2||'
+	grep -q 'further XCCs' said
+}
+
+@test "a workload of rocprofiler-compute is read once, from its joined table in either shape" {
+	lines name mine >sysinfo.csv
+	lines Dispatch_ID,GPU_ID,Kernel_Name,A,B,$TIMES 0,2,k,1.0,2,1248227792617386.5,1248227792617390.25 | tee pmc_perf.csv >timestamps.csv
+	trace-dump . | trace-cut ts,dur,device,args.B | sed 1d | is_tsv '1248227792617386|4|2|2'
+	lines GPU_ID,Dispatch_ID,Arch_VGPR,Kernel_Name,$TIMES,Counter_Name,Counter_Value 2,1,4,k,5,7,A,1.0 2,1,4,k,15,19,B,2.0 >pmc_perf.csv
+	trace-dump . | trace-cut ts,dur,device,args | sed 1d | is_tsv '5|2|2|{"dispatch_id":1,"vgpr":4,"A":1,"B":2}'
+}
+
+@test "merged processes have the ranks that their launcher gave them, or else ranks by pid" {
+	python3 -c 'import rocm
+rocm.write_rocpd("job.db", rocm.run(1), pid=9, suffix="_a")
+rocm.write_rocpd("job.db", rocm.run(1), pid=8, suffix="_b")'
+	trace-dump job.db 2>said | trace-cut pid,rank | sort -u | is_tsv '8|0' '9|1' 'pid|rank'
+	grep -q '2 processes state no rank; they were numbered by pid' said
+	sql job.db "UPDATE rocpd_info_process_a SET environment = json_object('SLURM_PROCID', '0', 'SLURM_STEP_NUM_TASKS', '2', 'RANK', '4', 'WORLD_SIZE', '8');
+		UPDATE rocpd_info_process_b SET environment = json_object('RANK', '0', 'WORLD_SIZE', '1', 'PMI_RANK', '5', 'PMI_SIZE', '8')"
+	trace-dump job.db 2>said | tee all | trace-cut pid,rank | sort -u | is_tsv '8|5' '9|4' 'pid|rank'
+	[ ! -s said ]
+	trace-link all | trace-where 'work() && range == "step 0"' | trace-check --count 18
+}
+
+@test "a table of events that is not read gets one warning in each database, unless it is empty" {
+	for format in rocpd rpd v1-db; do
+		rocm $format $format.db 1
+		sql $format.db 'CREATE TABLE rocpd_faults@ (start); CREATE TABLE rocpd_faults_0123abcd_1 (start); CREATE TABLE empty (BeginNs);
+			CREATE TABLE notes (text); INSERT INTO notes VALUES (1); INSERT INTO rocpd_faults@ VALUES (1); INSERT INTO rocpd_faults_0123abcd_1 VALUES (1)'
+		trace-dump $format.db 2>said >/dev/null
+		[ "$(cat said)" = "trace-dump: $format.db: warning: left out the events of table rocpd_faults" ]
+	done
 }

@@ -125,3 +125,18 @@ dump() {
 @test "shuffled, nested slices come back with their lengths and depths, also through disk" {
 	property pairing
 }
+
+@test "kernels of two GPUs on one track keep their own lengths, and a correlation of 0 is no link" {
+	dump name,dur,depth,device,link "track(1, name='STREAM [0]'), *(event(ts, BEGIN, 1, name, fixed(47, 64 ^ id), annotation('corr_id', id),
+			annotation('delta_ns', dur), annotation('agent', agent), category='kernel_dispatch') + event(ts + dur, END, 1, category='kernel_dispatch')
+		for ts, dur, name, agent, id in [(1, 10, 'a', 'GPU-0', 1), (6, 15, 'b', 'GPU-1', 0)])" |
+		is_tsv 'name|dur|depth|device|link' 'a|10|0|0|launch<65' 'b|15|0|1|'
+}
+
+@test "each machine has its own processes, tracks, interned names and links" {
+	dump name,rank,pid,process,link "*(packet(field(98, machine), body) for machine, name in [(None, 'host'), (7, 'guest')] for body in [
+			field(13, 1) + field(12, field(2, field(1, 1) + field(2, 'nccl_' + name))) + field(60, field(1, 1) + field(3, field(1, 42) + field(6, name)))]),
+		*(event(1, INSTANT, 1, None, field(10, 1), fixed(47, 3), category='kernel_dispatch', around=field(98, machine)) for machine in [None, 7])" |
+		is_tsv 'name|rank|pid|process|link' 'nccl_host|0|42|host|launch<3' 'nccl_guest|1|42|guest|launch<7.3'
+	grep -q 'several machines' said
+}

@@ -57,7 +57,7 @@ def figures():
         assert "PRIVATE-CANARY" not in done.stdout + done.stderr, file
         assert done.returncode == (0 if wanted["kernels"] else 2), (file, done.stderr)
         if wanted["kernels"]:
-            assert not done.stderr, done.stderr
+            assert not done.stderr or done.stderr.endswith("numbered by pid\n"), done.stderr
             rows = from_text(done.stdout)
             same([{key: str(value) for key, value in figures_of(rows).items()}], [wanted], file)
             same(top_kernels(rows),

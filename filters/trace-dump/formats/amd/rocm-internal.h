@@ -8,17 +8,22 @@
 extern const struct reader rocpd_reader, rpd_reader, rocprof_db_reader, rocprof_csv_reader;
 
 bool rocm_in_run(const char *path, struct run_member *member);
+/* The folders that `rocpd package` and rocprofiler-compute make. */
+bool rocm_claim_package(const char *path, struct claim *claim);
+bool rocm_claim_workload(const char *path, struct claim *claim);
 
 /* Makes events for the sink. The event under way has its link and args here. */
 struct rocm {
 	struct sink *out;
 	bool wants_args;
+	int64_t rank; /* of the tracks made from now on, or NO_NUMBER */
 	struct buf link, args;
 	struct table kernels; /* classes, by name */
 };
 
 struct rocm rocm_make(struct sink *out);
-void rocm_free(struct rocm *rocm);
+/* Gives ranks to the processes of a job that states none, and frees the rest. */
+void rocm_finish(struct rocm *rocm, const struct input *in);
 
 /* Records that would count device time twice lie beside a stream's work, not among it. */
 enum lane { LANE_HOST, LANE_WORK, LANE_GRAPHS, LANE_EVENTS };
@@ -44,6 +49,8 @@ rocm_stream(int64_t scope, int64_t pid, int64_t device, int64_t stream, int64_t 
 
 /* A new track is named after its stream's and queue's numbers. `fresh` may be NULL. */
 struct track *rocm_track(struct rocm *rocm, const struct rocm_place *place, bool *fresh);
+/* The place that a track was made for. */
+struct rocm_place rocm_place_of(const struct sink *out, const struct track *track);
 /* For formats that name their streams and queues; either may be empty. */
 void rocm_name_track(struct rocm *rocm, struct track *track, enum lane lane, struct str stream,
                      struct str queue);
@@ -53,6 +60,8 @@ struct track *rocm_counter_track(struct rocm *rocm, const struct rocm_place *pla
 
 /* CLASS_API, CLASS_RANGE or CLASS_NONE. */
 enum event_class rocm_host_class(struct str category);
+/* True for the type of an operation that copies or fills memory. */
+bool rocm_is_copy(struct str operation);
 /* The class of a range or mark with this text. */
 enum event_class rocm_marker_class(struct str text);
 /* Sets the class of the kernel that `event` names, and adds its collective to the args. */

@@ -66,6 +66,9 @@ double rocm_rows_real(struct rows *rows, int column);
 void rocm_add_counters(struct rocm *rocm, struct rows *readings, int64_t key,
                        struct row_cache *names, struct buf *sums);
 
+/* Names each table that has rows with times and was never opened. */
+void rocm_warn_unread(struct database *db, const struct input *in);
+
 /* As rocm_put, unless the row is bad. */
 static inline void
 rocm_put_row(struct rocm *rocm, const struct rows *rows, struct event *event, int64_t end)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "input/warning.h"
 #include "mem.h"
 
 /* A longer text's memory is given back when its slot is reused. */
@@ -72,4 +73,48 @@ rocm_add_counters(struct rocm *rocm, struct rows *readings, int64_t key, struct 
 			rocm_add_sum(rocm, cached_text(name), sum->value);
 	}
 	rocm_drop_repeats(rocm);
+}
+
+static bool
+holds_events(struct database *db, const char *table)
+{
+	static const char *const times[] = {"start", "start_id", "timestamp", "timestamp_id",
+	                                    "BeginNs"};
+
+	if (str_starts(str_from(table), "rocpd_info_"))
+		return false;
+	for (size_t i = 0; i < LENGTH(times); i++)
+		if (database_has_column(db, table, times[i]))
+			return true;
+	return false;
+}
+
+/* A merged rocpd has each table once for every process, with that one's UUID after the name. */
+static struct str
+without_uuid(const char *table)
+{
+	const char *end = table;
+
+	while (*end && (*end != '_' || strspn(end + 1, "0123456789abcdef") < 8))
+		end++;
+	return str_between(table, end);
+}
+
+void
+rocm_warn_unread(struct database *db, const struct input *in)
+{
+	struct table told = TABLE_OF(char);
+	const char *table;
+
+	for (size_t i = 0; !*in->error && (table = database_table(db, i)); i++) {
+		struct str name = without_uuid(table);
+
+		if (table_find(&told, name) || !database_left_unread(db, table) ||
+		    !holds_events(db, table))
+			continue;
+		table_get(&told, name, NULL);
+		warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = in->name},
+		             "left out the events of table %.*s", STR_SHOWN(name));
+	}
+	table_free(&told);
 }

@@ -8,10 +8,22 @@ enum { FORMAT_DATABASE, FORMAT_PARTS, FORMAT_CSV, FORMAT_PERFETTO, FORMAT_JSON }
 
 /* In the order of reading: agents, process ids and counters are known before the kernels. */
 static const char *const parts[] = {
-	"agent_info",        "hip_api_trace",           "hsa_api_trace",
-	"rccl_api_trace",    "rocdecode_api_trace",     "rocjpeg_api_trace",
-	"marker_api_trace",  "counter_collection",      "kernel_trace",
-	"memory_copy_trace", "memory_allocation_trace", "scratch_memory_trace",
+	"agent_info",
+	"hip_api_trace",
+	"hsa_api_trace",
+	"rccl_api_trace",
+	"rocdecode_api_trace",
+	"rocjpeg_api_trace",
+	"marker_api_trace",
+	"regions_trace",
+	"region_trace",
+	"counter_collection",
+	"kernel_trace",
+	"memory_copy_trace",
+	"memory_allocation_trace",
+	"scratch_memory_trace",
+	"graph_launch_trace",
+	"hip_event_trace",
 };
 
 static const char *const asides[] = {
@@ -31,6 +43,12 @@ static const char *const asides[] = {
 	"scratch_memory_stats",
 	"pc_sampling_host_trap",
 	"pc_sampling_stochastic",
+};
+
+/* rocprof v2 puts the run's name last. The file with most detail precedes those that repeat it. */
+static const char *const v2_parts[] = {
+	"results",     "hip_api_trace", "hsa_api_trace",
+	"roctx_trace", "hcc_ops_trace", "async_copy_trace",
 };
 
 static const struct {
@@ -88,6 +106,25 @@ is_part(struct str stem, struct run_member *member)
 	return false;
 }
 
+static bool
+is_v2_part(const char *path, struct str stem, struct run_member *member)
+{
+	for (size_t i = 0; i < LENGTH(v2_parts); i++) {
+		size_t len = strlen(v2_parts[i]);
+
+		if (!str_starts(stem, v2_parts[i]) || !str_starts(str_after(stem, len), "_"))
+			continue;
+		member->run = str_after(stem, len);
+		/* Anything may be called results, so that name must not promise a trace. */
+		member->role = i ? RUN_PART : RUN_ASIDE;
+		member->format = FORMAT_PARTS;
+		member->part = (int)i;
+		member->prefix_len = (size_t)(stem.ptr - path) + stem.len;
+		return true;
+	}
+	return false;
+}
+
 static void
 name_whole(struct str stem, struct run_member *member)
 {
@@ -96,7 +133,11 @@ name_whole(struct str stem, struct run_member *member)
 	if (str_starts(stem, "rocpd-") || str_starts(stem, "perfetto-trace-")) {
 		stem = str_after(stem, strlen(stem.ptr[0] == 'r' ? "rocpd" : "perfetto-trace"));
 	} else if (!take_word(&stem, "results")) {
-		stem.len += strlen(".");
+		/* The CSV of this name is taken for one of rocprof v2. */
+		if (str_starts(stem, "results_"))
+			stem = str_after(stem, strlen("results"));
+		else
+			stem.len += strlen(".");
 		member->replaces_copies = wrote_any_run;
 	}
 	member->run = stem;
@@ -113,11 +154,28 @@ rocm_in_run(const char *path, struct run_member *member)
 		name.len -= strlen(wholes[i].ending);
 		*member = (struct run_member){.format = wholes[i].format,
 		                              .replaces_copies = wrote_named_run};
-		if (wholes[i].format != FORMAT_CSV || !is_part(name, member))
+		bool is_csv = wholes[i].format == FORMAT_CSV;
+
+		if (!is_csv || !is_part(name, member)) {
+			if (is_csv && is_v2_part(path, name, member))
+				return true;
 			name_whole(name, member);
+		}
 		/* Without the underscore, or without the slash if there is no prefix. */
 		member->prefix_len = MAX((size_t)(name.ptr - path) + member->run.len, 1) - 1;
 		return true;
 	}
 	return false;
+}
+
+/* Its other tables are the passes that this one joins, in each of which every kernel ran again. */
+bool
+rocm_claim_workload(const char *path, struct claim *claim)
+{
+	const char *joined = path_join(&claim->arena, path, "pmc_perf.csv");
+
+	if (!path_exists(joined) || !path_exists(path_join(&claim->arena, path, "sysinfo.csv")))
+		return false;
+	claim->add(claim, joined, NULL);
+	return true;
 }

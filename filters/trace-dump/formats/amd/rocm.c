@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "formats/process-ranks.h"
 #include "mem.h"
 #include "sink/args.h"
 #include "sink/comm.h"
@@ -21,12 +22,23 @@ rocm_make(struct sink *out)
 {
 	return (struct rocm){.out = out,
 	                     .wants_args = !sink_drops_args(out),
+	                     .rank = NO_NUMBER,
 	                     .kernels = TABLE_OF(struct kernel)};
 }
 
-void
-rocm_free(struct rocm *rocm)
+/* A track has a note once it has communicated. */
+static struct track_owner
+owner_of(const struct sink *out, const struct track *track)
 {
+	struct rocm_place place = rocm_place_of(out, track);
+
+	return (struct track_owner){place.pid, place.scope, track->note != NULL};
+}
+
+void
+rocm_finish(struct rocm *rocm, const struct input *in)
+{
+	process_ranks_assign(rocm->out, in->name, owner_of);
 	buf_free(&rocm->link);
 	buf_free(&rocm->args);
 	table_free(&rocm->kernels);
@@ -64,6 +76,7 @@ describe_track(struct rocm *rocm, struct track *track, const struct rocm_place *
 	track->pid = numbered(out, "", place->pid);
 	track->tid = numbered(out, "", place->tid);
 	track->device = place->device;
+	track->rank = rocm->rank;
 	rocm_name_track(rocm, track, (enum lane)place->lane,
 	                numbered(out, "Stream ", place->stream),
 	                numbered(out, "Queue ", place->queue));
@@ -80,6 +93,15 @@ rocm_track(struct rocm *rocm, const struct rocm_place *place, bool *fresh)
 	if (fresh)
 		*fresh = added;
 	return track;
+}
+
+struct rocm_place
+rocm_place_of(const struct sink *out, const struct track *track)
+{
+	struct rocm_place place;
+
+	memcpy(&place, table_key(sink_tracks(out), track).ptr, sizeof place);
+	return place;
 }
 
 struct track *
@@ -108,8 +130,9 @@ rocm_counter_track(struct rocm *rocm, const struct rocm_place *place, struct str
 enum event_class
 rocm_host_class(struct str category)
 {
-	static const char *const calls[] = {"HIP_RUNTIME_API", "HIP_COMPILER_API", "RCCL_API",
-	                                    "ROCDECODE_API",   "ROCJPEG_API",      NULL};
+	static const char *const calls[] = {
+		"HIP_RUNTIME_API", "HIP_COMPILER_API", "RCCL_API",       "ROCDECODE_API",
+		"ROCJPEG_API",     "HIP_API_DOMAIN",   "HSA_API_DOMAIN", NULL};
 
 	if (str_starts(category, "MARKER_CORE_") || str_is(category, "rocm_marker_api"))
 		return CLASS_RANGE;
@@ -119,6 +142,13 @@ rocm_host_class(struct str category)
 	     !str_is(category, "rocm_ompt_api")))
 		return CLASS_API;
 	return CLASS_NONE;
+}
+
+bool
+rocm_is_copy(struct str operation)
+{
+	return words_any(operation, str_starts,
+	                 LIST("Copy", "COPY", "Fill", "Memcpy", "Memset", "MEMORY_COPY"));
 }
 
 enum event_class
@@ -170,6 +200,8 @@ rocm_put(struct rocm *rocm, struct event *event, int64_t end)
 	event->link = buf_str(&rocm->link);
 	event->args = json_close(&rocm->args);
 	event->unended = end == NO_NUMBER;
+	if (event->class == CLASS_COMM)
+		event->track->note = event->track;
 	if (event->unended || sink_set_end(rocm->out, event, end))
 		sink_put(rocm->out, event);
 	rocm_discard(rocm);

@@ -5,6 +5,7 @@
 #include "formats/amd/rocpd-internal.h"
 
 #include "mem.h"
+#include "text/json.h"
 
 static struct rows *
 open_events(struct rocpd *rocpd, const struct rocpd_table *table)
@@ -50,8 +51,10 @@ advance(struct rocpd *rocpd, struct scan *scan)
 	return true;
 }
 
-/* Takes the tables' rows in turn by event, so that the tables they join are passed over once. */
-/* Reads every table of events, or none if one has an unknown shape. */
+/*
+ * Reads every table of events, or none if one has an unknown shape. It takes their rows in turn by
+ * event, so that the tables they join are passed over once.
+ */
 static void
 read_events(struct rocpd *rocpd)
 {
@@ -209,11 +212,54 @@ find_shape(struct rocpd *rocpd)
 		sink_repair(rocpd->rocm->out, "the schema version is unknown; read by its columns");
 }
 
+/* What launchers tell a process. One inside another comes first, as torchrun does under srun. */
+static const struct {
+	const char *rank, *size;
+} launchers[] = {
+	{"RANK", "WORLD_SIZE"},
+	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+	{"PMI_RANK", "PMI_SIZE"},
+	{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+/* -1 unless it is set to a number. */
+static int64_t
+variable(struct rocpd *rocpd, struct str environment, const char *name)
+{
+	int64_t value = -1;
+
+	num_int(json_text(json_get(environment, str_from(name)), &rocpd->text), &value);
+	return value;
+}
+
+/* Nothing else of the environment is used, since it may hold secrets. */
+static int64_t
+stated_rank(struct rocpd *rocpd)
+{
+	struct rows *rows = rocpd_open(rocpd, "info_process", LIST("environment?"));
+	struct str environment = rows_next(rows) ? rows_text(rows, 0) : STR("");
+	int64_t found = NO_NUMBER;
+
+	for (size_t i = 0; i < LENGTH(launchers) && found == NO_NUMBER; i++) {
+		int64_t rank = variable(rocpd, environment, launchers[i].rank),
+			size = variable(rocpd, environment, launchers[i].size);
+
+		if (size > 1 && rank >= 0 && rank < size)
+			found = rank;
+	}
+	if (rows_next(rows))
+		found = NO_NUMBER;
+	rows_close(rows);
+	return found;
+}
+
 static void
 read_set(struct rocpd *rocpd)
 {
 	read_version(rocpd);
 	find_shape(rocpd);
+	rocpd->rocm->rank = stated_rank(rocpd);
 	open_lookups(rocpd);
 	read_events(rocpd);
 	close_lookups(rocpd);
@@ -267,7 +313,8 @@ rocpd_read(struct input *in, struct sink *out)
 			                                                             : 0});
 	if (!sets && !kernel_sets)
 		database_fail(in, "is no rocpd database: no table " METADATA);
-	rocm_free(&rocm);
+	rocm_warn_unread(db, in);
+	rocm_finish(&rocm, in);
 	return database_status(db);
 }
 
@@ -276,4 +323,5 @@ const struct reader rocpd_reader = {.name = "rocpd",
                                     .sure_endings = LIST("_results.db"),
                                     .reads_database = true,
                                     .probe = rocpd_probe,
-                                    .read = rocpd_read};
+                                    .read = rocpd_read,
+                                    .claim_folder = rocm_claim_package};

@@ -15,7 +15,7 @@ enum item { ITEM_READING, ITEM_TRACED, ITEM_COUNTED };
 
 /* Tells apart the dispatches under one key: files can join processes, whose ids repeat. */
 struct identity {
-	int64_t thread, dispatch;
+	int64_t recording, thread, dispatch;
 };
 
 struct reading {
@@ -39,15 +39,21 @@ struct columns {
 static struct identity
 identity_of(const struct dispatch *dispatch)
 {
-	return (struct identity){dispatch->launch[LAUNCH_THREAD],
+	return (struct identity){dispatch->recording, dispatch->launch[LAUNCH_THREAD],
 	                         dispatch->launch[LAUNCH_DISPATCH]};
+}
+
+static bool
+may_agree(int64_t a, int64_t b)
+{
+	return a == b || a == NO_NUMBER || b == NO_NUMBER;
 }
 
 static bool
 may_be_same(struct identity a, struct identity b)
 {
-	return (a.thread == b.thread || a.thread == NO_NUMBER || b.thread == NO_NUMBER) &&
-	       (a.dispatch == b.dispatch || a.dispatch == NO_NUMBER || b.dispatch == NO_NUMBER);
+	return may_agree(a.recording, b.recording) && may_agree(a.thread, b.thread) &&
+	       may_agree(a.dispatch, b.dispatch);
 }
 
 static void
@@ -68,7 +74,7 @@ rocprof_hold_kernel(struct csv_run *run, const struct dispatch *dispatch, struct
 	add_item(run->counters, dispatch, ITEM_TRACED, KEY_OF(*dispatch), name);
 }
 
-/* Counter files have no Guid, so the process tells whose calls these are, if anyone's. */
+/* Where a counter file has no Guid, the process tells whose calls these are, if anyone's. */
 static int64_t
 scope_of(const struct csv_run *run, int64_t pid)
 {
@@ -87,9 +93,11 @@ read_row(struct csv_file *file, const struct columns *cols, struct identity *bef
 	const struct csv_table *table = &file->table;
 	struct counters *counters = file->run->counters;
 	int64_t pid = csv_file_number(file, cols->pid);
+	int64_t recording = file->guid < 0 ? NO_NUMBER : rocprof_recording(file)->scope;
 	struct dispatch row = {
-		.place = rocm_stream(scope_of(file->run, pid), pid,
-	                             rocprof_device(file, cols->agent), NO_NUMBER,
+		.recording = recording,
+		.place = rocm_stream(file->guid < 0 ? scope_of(file->run, pid) : recording, pid,
+	                             rocprof_agent(file, cols->agent), NO_NUMBER,
 	                             csv_file_number(file, cols->queue)),
 		.correlation = csv_file_number(file, file->correlation),
 	};
@@ -120,12 +128,14 @@ void
 rocprof_read_counters(struct csv_file *file)
 {
 	struct csv_table *table = &file->table;
+	/* rocprofiler-compute calls the agent its GPU. */
+	const char *agent = csv_table_column(table, "GPU_ID") < 0 ? "Agent_Id" : "GPU_ID";
 	const struct columns cols = {
 		csv_table_need(table, "Counter_Name"), csv_table_need(table, "Counter_Value"),
-		csv_table_need(table, "Kernel_Name"),  csv_table_need(table, "Agent_Id"),
+		csv_table_need(table, "Kernel_Name"),  csv_table_need(table, agent),
 		csv_table_column(table, "Queue_Id"),   csv_table_column(table, "Process_Id"),
 	};
-	struct identity before = {NO_NUMBER, NO_NUMBER};
+	struct identity before = {NO_NUMBER, NO_NUMBER, NO_NUMBER};
 
 	rocprof_finish_counters(file->run, table->in);
 	struct counters *counters = file->run->counters = mem_alloc(sizeof *counters);

@@ -1,14 +1,29 @@
-/* The rows of rocprofv3's CSVs of agents, calls, kernels, copies and allocations. */
+/* The rows of rocprofv3's CSVs of calls, kernels, copies, allocations, graphs and HIP's events. */
 #include "formats/amd/rocprof-csv-internal.h"
+
+/* rocprofiler-compute gives the mean of a kernel's times in several passes. */
+static inline bool
+read_time(const struct csv_table *table, int col, int64_t *time)
+{
+	struct str rest = csv_table_cell(table, col), whole;
+	int64_t fraction;
+
+	if (num_int_padded(rest, time))
+		return true;
+	if (str_split(&rest, '.', &whole) && whole.len > strlen("999") &&
+	    num_int(rest, &fraction) && num_int(whole, time))
+		return true;
+	return csv_table_int(table, col, time);
+}
 
 bool
 rocprof_csv_times(const struct csv_table *table, int start_col, int end_col, int64_t *start,
                   int64_t *end)
 {
 	*start = *end = 0;
-	int absent = !csv_table_int(table, start_col, start) ? start_col
-	             : !csv_table_int(table, end_col, end)   ? end_col
-	                                                     : -1;
+	int absent = !read_time(table, start_col, start) ? start_col
+	             : !read_time(table, end_col, end)   ? end_col
+	                                                 : -1;
 	int last = table->width - 1;
 
 	/* Without a line end, only a last cell that cannot be right shows a cut. */
@@ -20,8 +35,8 @@ rocprof_csv_times(const struct csv_table *table, int start_col, int end_col, int
 	return absent < 0 && !*table->in->error;
 }
 
-static struct recording *
-recording_of(const struct csv_file *file)
+struct recording *
+rocprof_recording(const struct csv_file *file)
 {
 	struct table *recordings = &file->run->recordings;
 	bool fresh;
@@ -32,8 +47,8 @@ recording_of(const struct csv_file *file)
 	struct recording *recording = table_get(recordings, guid, &fresh);
 
 	if (fresh)
-		*recording =
-			(struct recording){guid.len ? (int64_t)recordings->count : 0, NO_NUMBER};
+		*recording = (struct recording){guid.len ? (int64_t)recordings->count : 0,
+		                                NO_NUMBER, rocprof_machine(file->run, guid)};
 	return recording;
 }
 
@@ -57,7 +72,7 @@ rocprof_read_calls(struct csv_file *file)
 
 	table->undoubled = name;
 	while (csv_table_next(table)) {
-		struct recording *recording = recording_of(file);
+		struct recording *recording = rocprof_recording(file);
 		struct rocm_place place =
 			rocm_thread(recording->scope, csv_file_number(file, pid),
 		                    csv_file_number(file, file->launch[LAUNCH_THREAD]));
@@ -105,11 +120,12 @@ rocprof_read_kernels(struct csv_file *file)
 	/* A range's text replaces the name under --kernel-rename. */
 	table->undoubled = name;
 	while (csv_table_next(table)) {
-		const struct recording *recording = recording_of(file);
+		const struct recording *recording = rocprof_recording(file);
 
 		row.place =
-			rocm_stream(recording->scope, recording->pid, rocprof_device(file, agent),
+			rocm_stream(recording->scope, recording->pid, rocprof_agent(file, agent),
 		                    csv_file_number(file, stream), csv_file_number(file, queue));
+		row.recording = file->guid < 0 ? NO_NUMBER : recording->scope;
 		row.correlation = csv_file_number(file, file->correlation);
 		csv_file_launch(file, row.launch);
 		if (!rocprof_csv_times(table, file->start, file->end, &row.start, &row.end))
@@ -136,10 +152,10 @@ rocprof_read_copies(struct csv_file *file)
 	int64_t end;
 
 	while (csv_table_next(table)) {
-		const struct recording *recording = recording_of(file);
+		const struct recording *recording = rocprof_recording(file);
 		struct str direction = csv_table_text(table, name);
 		bool upload = str_ends(direction, "HOST_TO_DEVICE");
-		int64_t device = rocprof_device(file, upload ? to : from),
+		int64_t device = rocprof_agent(file, upload ? to : from),
 			peer = str_ends(direction, "DEVICE_TO_DEVICE") ? rocprof_device(file, to)
 		                                                       : NO_NUMBER;
 		struct rocm_place place = rocm_stream(recording->scope, recording->pid, device,
@@ -172,7 +188,7 @@ rocprof_read_allocations(struct csv_file *file)
 	int64_t end;
 
 	while (csv_table_next(table)) {
-		const struct recording *recording = recording_of(file);
+		const struct recording *recording = rocprof_recording(file);
 		struct rocm_place place =
 			rocm_thread(recording->scope, recording->pid,
 		                    csv_file_number(file, file->launch[LAUNCH_THREAD]));
@@ -190,83 +206,57 @@ rocprof_read_allocations(struct csv_file *file)
 	rocm_discard(rocm);
 }
 
-#define MOST_AGENTS 4096
-
-static int64_t
-logical_id(const struct table *agents, const struct agent *agent)
+/* Puts a row beside the work of its stream, with the args so far. */
+static void
+put_beside_work(struct csv_file *file, enum lane lane, struct event *event)
 {
-	int64_t id;
+	const struct csv_table *table = &file->table;
+	const struct recording *recording = rocprof_recording(file);
+	struct rocm *rocm = &file->run->rocm;
+	struct rocm_place place =
+		rocm_stream(recording->scope, recording->pid,
+	                    rocprof_agent(file, csv_table_need(table, "Agent_Id")),
+	                    csv_file_number(file, csv_table_column(table, "Stream_Id")),
+	                    csv_file_number(file, csv_table_column(table, "Queue_Id")));
+	int64_t end;
 
-	memcpy(&id, table_key(agents, agent).ptr, sizeof id);
-	return id;
+	place.lane = lane;
+	rocm_link(rocm, false, recording->scope, csv_file_number(file, file->correlation));
+	rocm_add_int(rocm, "tid", csv_file_number(file, file->launch[LAUNCH_THREAD]));
+	if (!rocprof_csv_times(table, file->start, file->end, &event->ts, &end)) {
+		rocm_discard(rocm);
+		return;
+	}
+	event->category = csv_table_text(table, file->category);
+	event->track = rocm_track(rocm, &place, NULL);
+	rocm_put(rocm, event, end);
 }
 
-static void
-number_gpus(const struct table *agents)
+void
+rocprof_read_graphs(struct csv_file *file)
 {
-	for (size_t i = 0; i < agents->count; i++) {
-		struct agent *agent = agents->values[i];
+	struct csv_table *table = &file->table;
+	int graph = csv_table_column(table, "Graph_Exec_Id"),
+	    kernels = csv_table_column(table, "Kernel_Dispatch_Count");
 
-		for (size_t j = 0; agent->device != NO_NUMBER && j < agents->count; j++) {
-			const struct agent *other = agents->values[j];
-
-			agent->device += other->device != NO_NUMBER &&
-			                 logical_id(agents, other) < logical_id(agents, agent);
-		}
+	while (csv_table_next(table)) {
+		rocm_add_int(&file->run->rocm, "graph_exec_id", csv_file_number(file, graph));
+		rocm_add_int(&file->run->rocm, "kernels", csv_file_number(file, kernels));
+		put_beside_work(file, LANE_GRAPHS, &(struct event){.name = STR("graph launch")});
 	}
 }
 
 void
-rocprof_read_agents(struct csv_file *file)
+rocprof_read_hip_events(struct csv_file *file)
 {
 	struct csv_table *table = &file->table;
-	struct table *agents = &file->run->agents;
-	int logical = csv_table_need(table, "Logical_Node_Id"),
-	    type = csv_table_need(table, "Agent_Type"), node = csv_table_column(table, "Node_Id");
+	int name = csv_table_need(table, "Operation"),
+	    handle = csv_table_column(table, "Event_Handle");
 
-	table_free(agents);
 	while (csv_table_next(table)) {
-		int64_t id = csv_file_number(file, logical);
-
-		*(struct agent *)table_get(agents, KEY_OF(id), NULL) =
-			(struct agent){csv_file_number(file, node),
-		                       str_is(csv_table_text(table, type), "GPU") ? 0 : NO_NUMBER};
-		if (agents->count > MOST_AGENTS)
-			input_fail(table->in, "more than %d agents", MOST_AGENTS);
+		rocm_add_address(&file->run->rocm, "event", csv_file_number(file, handle));
+		put_beside_work(
+			file, LANE_EVENTS,
+			&(struct event){.class = CLASS_SYNC, .name = csv_table_text(table, name)});
 	}
-	number_gpus(agents);
-	input_refuse(table->in, "lists agents, which only number the GPUs of its run");
-}
-
-/* The 2024 releases write the bare Node_Id. */
-static const struct agent *
-agent_of_node(const struct table *agents, int64_t node)
-{
-	for (size_t i = 0; i < agents->count; i++)
-		if (((const struct agent *)agents->values[i])->node == node)
-			return agents->values[i];
-	return NULL;
-}
-
-int64_t
-rocprof_device(const struct csv_file *file, int col)
-{
-	const struct table *agents = &file->run->agents;
-	struct str text = csv_table_text(&file->table, col);
-	bool is_gpu = str_starts(text, "GPU "), is_logical = str_starts(text, "Agent ");
-	size_t word = is_gpu ? strlen("GPU ") : is_logical ? strlen("Agent ") : 0;
-	int64_t number;
-
-	if (!text.len || str_starts(text, "CPU "))
-		return NO_NUMBER;
-	if (word ? !num_int_padded(str_after(text, word), &number)
-	         : !csv_table_int(&file->table, col, &number)) {
-		input_fail(file->table.in, "'%.*s' is no agent", STR_SHOWN(text));
-		return NO_NUMBER;
-	}
-	const struct agent *agent = is_gpu       ? NULL
-	                            : is_logical ? table_find(agents, KEY_OF(number))
-	                                         : agent_of_node(agents, number);
-
-	return agent ? agent->device : number;
 }

@@ -8,19 +8,19 @@
 /* One of the recordings in a run's files; `rocpd convert` can join many. */
 struct recording {
 	int64_t scope, pid;
-};
-
-/* A row of agent_info. */
-struct agent {
-	int64_t node, device; /* `device` is NO_NUMBER for a CPU */
+	const struct table *agents; /* of its machine; NULL without agent_info */
 };
 
 /* What the files of a run tell those after them. */
 struct csv_run {
 	struct rocm rocm;
 	struct table recordings; /* by Guid */
-	struct table agents;     /* struct agent, by Logical_Node_Id */
+	struct table machines;   /* a table of agents for each Guid */
+	enum { AGENTS_LOGICAL, AGENTS_BY_NODE, AGENTS_BY_TYPE } numbering;
 	struct counters *counters;
+	/* rocprof v2 can write the same work to two files. */
+	bool has_kernels, has_copies;
+	int64_t last_gpu;
 };
 
 /* A file of a run, and the columns that every kind has. */
@@ -33,6 +33,7 @@ struct csv_file {
 
 struct dispatch {
 	struct rocm_place place;
+	int64_t recording; /* its scope if the file has Guids, and else NO_NUMBER */
 	int64_t start, end, correlation, launch[LAUNCH_COUNT];
 };
 
@@ -56,16 +57,27 @@ csv_file_launch(const struct csv_file *file, int64_t launch[LAUNCH_COUNT])
 bool rocprof_csv_times(const struct csv_table *table, int start_col, int end_col, int64_t *start,
                        int64_t *end);
 
+/* The recording that the current row belongs to. */
+struct recording *rocprof_recording(const struct csv_file *file);
+
 /* With the args so far. */
 void rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name);
 void rocprof_read_calls(struct csv_file *file);
 void rocprof_read_kernels(struct csv_file *file);
 void rocprof_read_copies(struct csv_file *file);
 void rocprof_read_allocations(struct csv_file *file);
+void rocprof_read_graphs(struct csv_file *file);
+void rocprof_read_hip_events(struct csv_file *file);
 
 void rocprof_read_agents(struct csv_file *file);
-/* The GPU that a cell names; NO_NUMBER for a CPU or an empty cell. */
+/* The agents of the recording with this Guid, or else the first that were listed, or NULL. */
+const struct table *rocprof_machine(const struct csv_run *run, struct str guid);
+/* The agent's number as a cell has it, for a place's `device`; NO_NUMBER if it has none. */
+int64_t rocprof_agent(const struct csv_file *file, int col);
+/* The GPU that a cell names, for args; NO_NUMBER for a CPU or an empty cell. */
 int64_t rocprof_device(const struct csv_file *file, int col);
+/* Turns the agents of the run's tracks into GPUs, and frees the agents. */
+void rocprof_finish_agents(struct csv_run *run);
 
 void rocprof_read_counters(struct csv_file *file);
 /* Keeps a kernel of a run with counters until those can be joined to it. */
@@ -73,6 +85,9 @@ void rocprof_hold_kernel(struct csv_run *run, const struct dispatch *dispatch, s
 /* Puts the kernels of a run with counters, and frees the counters. */
 void rocprof_finish_counters(struct csv_run *run, struct input *whole);
 
-void rocprof_v1_read_csv(struct csv_table *table, struct rocm *rocm);
+/* A row for each kernel, counters included: rocprof v1 and v2, and rocprofiler-compute. */
+void rocprof_read_results(struct csv_file *file);
+void rocprof_v2_read_work(struct csv_file *file);
+void rocprof_v2_read_markers(struct csv_file *file);
 
 #endif

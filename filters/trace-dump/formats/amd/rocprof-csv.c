@@ -1,5 +1,6 @@
 /*
- * rocprofv3's CSVs, one for each kind of event. A file is known by its header:
+ * The CSVs of rocprofv3 and its forerunners, one for each kind of event.
+ * A file is known by its header:
  *
  *   "Domain","Function","Process_Id","Thread_Id","Correlation_Id","Start_Timestamp",...
  *   "HIP_RUNTIME_API_EXT","hipLaunchKernel",717,717,3,1520113899684965,1520113901491622
@@ -8,8 +9,8 @@
 
 #include "mem.h"
 
-/* The second name is that of the 2024 releases. */
-static const char *const launch_names[LAUNCH_COUNT][2] = {
+/* The other names are those of rocprofiler-compute and of the 2024 releases. */
+static const char *const launch_names[LAUNCH_COUNT][4] = {
 	{"Dispatch_Id"},
 	{"Thread_Id"},
 	{"Kernel_Id"},
@@ -21,18 +22,12 @@ static const char *const launch_names[LAUNCH_COUNT][2] = {
 	{"Workgroup_Size_Z"},
 	{"Grid_Size"},
 	{"Workgroup_Size"},
-	{"LDS_Block_Size", "Group_Segment_Size"},
-	{"Scratch_Size", "Private_Segment_Size"},
-	{"VGPR_Count"},
-	{"Accum_VGPR_Count"},
-	{"SGPR_Count"},
+	{"LDS_Block_Size", "LDS_Per_Workgroup", "Group_Segment_Size"},
+	{"Scratch_Size", "Scratch_Per_Workitem", "Private_Segment_Size"},
+	{"VGPR_Count", "Arch_VGPR"},
+	{"Accum_VGPR_Count", "Accum_VGPR"},
+	{"SGPR_Count", "SGPR"},
 };
-
-static void
-read_v1(struct csv_file *file)
-{
-	rocprof_v1_read_csv(&file->table, &file->run->rocm);
-}
 
 static void
 refuse_summary(struct csv_file *file)
@@ -46,25 +41,39 @@ refuse_samples(struct csv_file *file)
 	input_refuse(file->table.in, "holds samples of the program counter, not a trace");
 }
 
+static void
+refuse_ids(struct csv_file *file)
+{
+	input_refuse(file->table.in,
+	             "is a working file of rocprofiler-compute; name its pmc_perf.csv");
+}
+
 /* Two columns tell a kind, so that a file that has lost a third gets a message about that. */
 static const struct kind_of_file {
 	const char *columns[2];
 	void (*read)(struct csv_file *file);
 	bool timed;
 } kinds[] = {
+	{{"GPU_ID", "Counter_Id"}, refuse_ids, false},
 	{{"Counter_Name", "Counter_Value"}, rocprof_read_counters, false},
+	{{"GPU_ID", "Kernel_Name"}, rocprof_read_results, false},
+	{{"Domain", "Stop_Timestamp"}, rocprof_v2_read_work, false},
+	{{"Domain", "ROCTX_ID"}, rocprof_v2_read_markers, false},
 	{{"Domain", "Function"}, rocprof_read_calls, true},
 	{{"Domain", "Start_Timestamp"}, rocprof_read_calls, true},
 	{{"Kind", "Kernel_Name"}, rocprof_read_kernels, true},
 	{{"Kind", "Kernel_Id"}, rocprof_read_kernels, true},
 	{{"Kernel_Name", "Start_Timestamp"}, rocprof_read_kernels, true},
 	{{"Kind", "Direction"}, rocprof_read_copies, true},
+	{{"Kind", "Kernel_Dispatch_Count"}, rocprof_read_graphs, true},
+	{{"Kind", "Event_Handle"}, rocprof_read_hip_events, true},
 	{{"Kind", "Operation"}, rocprof_read_allocations, true},
-	{{"KernelName", "BeginNs"}, read_v1, false},
-	{{"KernelName", "gpu-id"}, read_v1, false},
+	{{"KernelName", "BeginNs"}, rocprof_read_results, false},
+	{{"KernelName", "gpu-id"}, rocprof_read_results, false},
 	{{"Logical_Node_Id", "Agent_Type"}, rocprof_read_agents, false},
 	{{"Calls", "TotalDurationNs"}, refuse_summary, false},
 	{{"Sample_Timestamp", "Exec_Mask"}, refuse_samples, false},
+	{{"GPU_ID", "PC_Sample"}, refuse_samples, false},
 };
 
 static const struct kind_of_file *
@@ -97,9 +106,10 @@ find_columns(struct csv_file *file, bool timed)
 	file->start = find_time(table, "Start_Timestamp");
 	file->end = find_time(table, "End_Timestamp");
 	for (size_t i = 0; i < LAUNCH_COUNT; i++) {
-		file->launch[i] = csv_table_column(table, launch_names[i][0]);
-		if (file->launch[i] < 0 && launch_names[i][1])
-			file->launch[i] = csv_table_column(table, launch_names[i][1]);
+		file->launch[i] = -1;
+		for (const char *const *name = launch_names[i]; *name && file->launch[i] < 0;
+		     name++)
+			file->launch[i] = csv_table_column(table, *name);
 	}
 }
 
@@ -124,16 +134,16 @@ start_run(struct sink *out)
 {
 	return (struct csv_run){.rocm = rocm_make(out),
 	                        .recordings = TABLE_OF(struct recording),
-	                        .agents = TABLE_OF(struct agent)};
+	                        .machines = TABLE_OF(struct table)};
 }
 
 static void
 finish_run(struct csv_run *run, struct input *whole)
 {
 	rocprof_finish_counters(run, whole);
+	rocprof_finish_agents(run);
 	table_free(&run->recordings);
-	table_free(&run->agents);
-	rocm_free(&run->rocm);
+	rocm_finish(&run->rocm, whole);
 }
 
 static bool
@@ -166,6 +176,7 @@ const struct reader rocprof_csv_reader = {
 	.name = "rocprof-csv",
 	.probe = rocprof_csv_probe,
 	.read = rocprof_csv_read,
+	.claim_folder = rocm_claim_workload,
 	.in_run = rocm_in_run,
 	.read_run = rocprof_csv_read_run,
 };

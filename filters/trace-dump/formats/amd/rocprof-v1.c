@@ -1,8 +1,12 @@
-/* rocprof v1. Its CSV is its database's table KERN: a row for each kernel, counters included. */
+/*
+ * rocprof v1. Its CSV is its database's table KERN: a row for each kernel, counters included.
+ * rocprof v2 and rocprofiler-compute write the same table, with some or all columns renamed.
+ */
 #include <strings.h>
 
 #include "formats/amd/rocm-rows-internal.h"
 #include "formats/amd/rocprof-csv-internal.h"
+#include "input/warning.h"
 #include "mem.h"
 
 enum { NAME, BEGIN, END, GPU, QUEUE, PID, FIRST_LAUNCH };
@@ -11,30 +15,33 @@ enum { NAME, BEGIN, END, GPU, QUEUE, PID, FIRST_LAUNCH };
 static const struct {
 	const char *name;
 	enum launch launch;
+	const char *renamed;
 } known[] = {
-	{.name = "KernelName"},
-	{.name = "BeginNs"},
-	{.name = "EndNs"},
-	{.name = "gpu-id"},
-	{.name = "queue-id"},
+	{.name = "KernelName", .renamed = "Kernel_Name"},
+	{.name = "BeginNs", .renamed = "Start_Timestamp"},
+	{.name = "EndNs", .renamed = "End_Timestamp"},
+	{.name = "gpu-id", .renamed = "GPU_ID"},
+	{.name = "queue-id", .renamed = "Queue_ID"},
 	{.name = "pid"},
-	{"Index", LAUNCH_DISPATCH},
-	{"tid", LAUNCH_THREAD},
-	{"grd", LAUNCH_GRID_SIZE},
-	{"wgr", LAUNCH_WORKGROUP_SIZE},
-	{"lds", LAUNCH_LDS},
-	{"scr", LAUNCH_SCRATCH},
-	{"vgpr", LAUNCH_VGPR},
-	{"arch_vgpr", LAUNCH_VGPR},
-	{"accum_vgpr", LAUNCH_ACCUM_VGPR},
-	{"sgpr", LAUNCH_SGPR},
+	{"Index", LAUNCH_DISPATCH, "Dispatch_ID"},
+	{"tid", LAUNCH_THREAD, NULL},
+	{"grd", LAUNCH_GRID_SIZE, "Grid_Size"},
+	{"wgr", LAUNCH_WORKGROUP_SIZE, "Workgroup_Size"},
+	{"lds", LAUNCH_LDS, "LDS_Per_Workgroup"},
+	{"scr", LAUNCH_SCRATCH, "Scratch_Per_Workitem"},
+	{"vgpr", LAUNCH_VGPR, NULL},
+	{"arch_vgpr", LAUNCH_VGPR, NULL},
+	{"accum_vgpr", LAUNCH_ACCUM_VGPR, NULL},
+	{"sgpr", LAUNCH_SGPR, NULL},
+	{"Kernel_ID", LAUNCH_KERNEL, NULL},
 };
 
 static bool
 is_other(const char *column)
 {
 	for (size_t i = 0; i < LENGTH(known); i++)
-		if (strcasecmp(column, known[i].name) == 0)
+		if (strcasecmp(column, known[i].name) == 0 ||
+		    (known[i].renamed && strcasecmp(column, known[i].renamed) == 0))
 			return false;
 	return *column && strcasecmp(column, "DurationNs") != 0;
 }
@@ -68,35 +75,68 @@ start_kernel(struct rocm *rocm, struct str name, const int64_t *numbers)
 	return event;
 }
 
-void
-rocprof_v1_read_csv(struct csv_table *table, struct rocm *rocm)
+static void
+find_columns(const struct csv_table *table, int *cols)
 {
-	int cols[LENGTH(known)];
-	int64_t numbers[LENGTH(known)];
-	bool *others = mem_alloc((size_t)table->width);
+	for (size_t i = 0; i < LENGTH(known); i++) {
+		cols[i] = csv_table_column(table, known[i].name);
+		if (cols[i] < 0 && known[i].renamed)
+			cols[i] = csv_table_column(table, known[i].renamed);
+	}
+	bool is_v1 = csv_table_column(table, known[NAME].name) >= 0;
 
-	if (csv_table_column(table, "BeginNs") < 0 && csv_table_column(table, "EndNs") < 0)
-		input_refuse(table->in, "no column BeginNs; record with rocprof --timestamp on");
-	for (size_t i = 0; i < LENGTH(known); i++)
-		cols[i] = (i <= GPU ? csv_table_need : csv_table_column)(table, known[i].name);
+	if (cols[BEGIN] < 0 && cols[END] < 0)
+		input_refuse(table->in,
+		             is_v1 ? "no column BeginNs; record with rocprof --timestamp on"
+		                   : "lists kernels without their times");
+	for (size_t i = 0; i <= GPU; i++)
+		if (cols[i] < 0)
+			csv_table_need(table, is_v1 ? known[i].name : known[i].renamed);
+}
+
+void
+rocprof_read_results(struct csv_file *file)
+{
+	struct csv_table *table = &file->table;
+	struct rocm *rocm = &file->run->rocm;
+	int cols[LENGTH(known)], die = csv_table_column(table, "XCC_Index");
+	int64_t numbers[LENGTH(known)], last_begin = NO_NUMBER;
+	bool *others = mem_alloc((size_t)table->width);
+	struct warning repeats = {.kind = WARNING_LEFT_OUT, .file = table->in->name};
+
+	if (file->run->has_kernels)
+		input_refuse(table->in, "repeats the kernels of its run");
+	find_columns(table, cols);
 	for (int col = 0; col < table->width; col++)
-		others[col] = is_other(table->names[col].ptr);
+		others[col] = col != file->correlation && is_other(table->names[col].ptr);
 	table->undoubled = cols[NAME];
 	while (csv_table_next(table)) {
+		int64_t correlation = csv_file_number(file, file->correlation);
+
 		for (size_t i = GPU; i < LENGTH(known); i++)
-			if (!csv_table_int(table, cols[i], &numbers[i]))
-				numbers[i] = NO_NUMBER;
+			numbers[i] = csv_file_number(file, cols[i]);
 		if (!rocprof_csv_times(table, cols[BEGIN], cols[END], &numbers[BEGIN],
 		                       &numbers[END]))
 			break;
+		/* v2 can repeat a kernel for each die of its GPU. */
+		if (die >= 0 && numbers[BEGIN] == last_begin) {
+			repeats.count++;
+			continue;
+		}
 		struct event event = start_kernel(rocm, csv_table_text(table, cols[NAME]), numbers);
 
 		for (int col = 0; col < table->width; col++)
 			if (others[col])
 				rocm_add_value(rocm, table->names[col], csv_table_text(table, col));
 		rocm_drop_repeats(rocm);
+		rocm_link(rocm, false, 0, correlation);
 		rocm_put(rocm, &event, numbers[END]);
+		last_begin = numbers[BEGIN];
+		file->run->has_kernels = true;
+		file->run->last_gpu = numbers[GPU];
 	}
+	if (repeats.count)
+		warning_tell(repeats, "left out the counters of a kernel's further XCCs");
 	mem_free(others);
 }
 
@@ -227,12 +267,15 @@ rocprof_db_read(struct input *in, struct sink *out)
 	read_calls(db, &rocm, "HIP", CLASS_API, true);
 	read_calls(db, &rocm, "HSA", CLASS_API, false);
 	/* OPS has the same kernels as KERN, with their links. An empty KERN can lack columns. */
+	bool has_kernels = has_rows(db, "KERN");
+
 	if (has_rows(db, "OPS"))
 		read_work(db, &rocm, "OPS", false);
-	else if (has_rows(db, "KERN"))
+	else if (has_kernels)
 		read_kernels(db, &rocm);
 	read_work(db, &rocm, "COPY", true);
-	rocm_free(&rocm);
+	rocm_warn_unread(db, in);
+	rocm_finish(&rocm, in);
 	return database_status(db);
 }
 

@@ -103,8 +103,7 @@ add_copy_args(struct rpd *rpd, int64_t call, int64_t tid)
 static void
 describe_op(struct rpd *rpd, struct event *event, int64_t call, int64_t tid)
 {
-	if (words_any(event->category, str_starts,
-	              LIST("Copy", "Fill", "Memcpy", "Memset", "MEMORY_COPY"))) {
+	if (rocm_is_copy(event->category)) {
 		event->class = CLASS_MEMORY;
 		add_copy_args(rpd, call, tid);
 	} else if (event->name.len) {
@@ -216,12 +215,13 @@ rpd_read(struct input *in, struct sink *out)
 	read_calls(&rpd);
 	read_ops(&rpd);
 	read_monitor(&rpd);
+	rocm_warn_unread(rpd.db, in);
 	row_cache_free(&rpd.names);
 	row_cache_free(&rpd.categories);
 	row_cache_free(&rpd.counter_names);
 	row_cache_free(&rpd.arguments);
 	buf_free(&rpd.sums);
-	rocm_free(&rpd.rocm);
+	rocm_finish(&rpd.rocm, in);
 	return database_status(rpd.db);
 }
 

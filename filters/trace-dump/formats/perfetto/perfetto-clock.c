@@ -29,10 +29,14 @@ is_private(uint64_t id)
 	return id >= 64 && id <= 127;
 }
 
-static uint64_t
+struct clock_key {
+	uint64_t owner, id;
+};
+
+static struct clock_key
 clock_key(const struct perfetto *perfetto, uint64_t id)
 {
-	return is_private(id) ? (uint64_t)perfetto->sequence->id << 32 | id : (uint32_t)id;
+	return (struct clock_key){is_private(id) ? perfetto->sequence->id : perfetto->machine, id};
 }
 
 void
@@ -74,7 +78,8 @@ add_reading(struct clock *from, struct clock *to)
 static struct clock *
 take_clock(struct perfetto *perfetto, struct str bytes)
 {
-	uint64_t id = proto_find(bytes, 1, &perfetto->corrupt).value, key = clock_key(perfetto, id);
+	uint64_t id = proto_find(bytes, 1, &perfetto->corrupt).value;
+	struct clock_key key = clock_key(perfetto, id);
 	uint64_t unit = proto_find(bytes, 4, &perfetto->corrupt).value;
 	struct clock *clock = table_get(&perfetto->clocks, KEY_OF(key), NULL);
 
@@ -155,7 +160,7 @@ convert(const struct clock *clock, uint64_t target, uint64_t *time)
 bool
 perfetto_convert(struct perfetto *perfetto, uint64_t id, uint64_t *time)
 {
-	uint64_t key = clock_key(perfetto, id);
+	struct clock_key key = clock_key(perfetto, id);
 	struct clock *clock = table_find(&perfetto->clocks, KEY_OF(key));
 
 	if (!clock)
@@ -173,10 +178,13 @@ perfetto_convert(struct perfetto *perfetto, uint64_t id, uint64_t *time)
 void
 perfetto_finish_clocks(struct perfetto *perfetto)
 {
-	const struct clock *own = table_find(&perfetto->clocks, KEY_OF(perfetto->trace_clock));
+	const struct clock_key key = {perfetto->machine, perfetto->trace_clock};
+	const struct clock *own = table_find(&perfetto->clocks, KEY_OF(key));
 	uint64_t base = 0;
 
-	if (perfetto->trace_clock == CLOCK_ID_REALTIME || convert(own, CLOCK_ID_REALTIME, &base))
+	/* Machines start at different times, so no one base holds for several. */
+	if (perfetto->trace_clock == CLOCK_ID_REALTIME ||
+	    (!perfetto->has_guests && convert(own, CLOCK_ID_REALTIME, &base)))
 		sink_set_epoch(perfetto->out, (int64_t)base);
 	for (size_t i = 0; i < perfetto->clocks.count; i++) {
 		struct clock *clock = perfetto->clocks.values[i];

@@ -1,5 +1,7 @@
 /* Track events: slices, instants and counters. */
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "formats/perfetto/perfetto-internal.h"
 #include "mem.h"
@@ -169,7 +171,7 @@ place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct even
 		                                 legacy->id);
 
 		flow.scope = table_hash(legacy_scope(perfetto, legacy, pid, event->category)) ^
-		             table_hash(event->name);
+		             table_hash(event->name) ^ perfetto->machine;
 		sink_flow(perfetto->out, event->track, event->ts, &flow,
 		          phase == 'f' && !legacy->binds_enclosing);
 		return 0;
@@ -338,8 +340,27 @@ add_flows(struct perfetto *perfetto, const struct legacy *legacy, struct event *
 		                                       legacy->bind_id);
 		perfetto->flows[count++].scope = 1;
 	}
+	for (size_t i = 0; i < count; i++)
+		perfetto->flows[i].scope += 2 * (uint64_t)perfetto->machine;
 	event->flows = perfetto->flows;
 	event->flow_count = count;
+}
+
+void
+perfetto_link(struct perfetto *perfetto, struct event *event, uint64_t id)
+{
+	bool is_call = event->class == CLASS_API;
+	char text[2 * NUM_ROOM];
+
+	if (!id)
+		return;
+	if (perfetto->machine) {
+		snprintf(text, sizeof text, "%" PRIu32 ".%" PRIu64, perfetto->machine, id);
+		link_add(&perfetto->link, LINK_LAUNCH, is_call, str_from(text));
+	} else {
+		link_add_number(&perfetto->link, LINK_LAUNCH, is_call, id);
+	}
+	event->link = buf_str(&perfetto->link);
 }
 
 static void
@@ -357,9 +378,14 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 
 	if (!phase)
 		return;
+	if (phase != 'B' && phase != 'E' &&
+	    __builtin_mul_overflow((int64_t)legacy->dur_us, 1000, &event.dur)) {
+		input_fail(perfetto->in, "a slice is longer than 64 bits of nanoseconds hold");
+		return;
+	}
 	if (!event.track->name.len && event.name.len)
 		event.track->name = sink_keep(perfetto->out, event.name);
-	if (!perfetto_classify_rocm(perfetto, &event))
+	if (!perfetto_classify_rocm(perfetto, &event, &phase))
 		add_flows(perfetto, legacy, &event);
 	event.args = buf_str(&perfetto->args);
 	event.kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
@@ -367,8 +393,6 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 		sink_begin(perfetto->out, &event);
 	else if (phase == 'E')
 		sink_end(perfetto->out, &event);
-	else if (__builtin_mul_overflow((int64_t)legacy->dur_us, 1000, &event.dur))
-		input_fail(perfetto->in, "a slice is longer than 64 bits of nanoseconds hold");
 	else
 		sink_nest(perfetto->out, &event);
 }

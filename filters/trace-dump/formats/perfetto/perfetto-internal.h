@@ -19,7 +19,7 @@ enum interned {
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
 
 struct packet {
-	uint64_t ts, clock, sequence, flags;
+	uint64_t ts, clock, sequence, flags, machine;
 	bool has_ts, lost;
 	struct str event, interned, defaults, snapshot, descriptor, zlib, zstd;
 	struct field other; /* the payload, if it is of a rarer kind */
@@ -53,7 +53,7 @@ struct recent_text {
 
 /* The state of one writer. */
 struct sequence {
-	uint32_t id;
+	uint64_t id;
 	bool valid;          /* nothing was lost since it was last cleared */
 	uint64_t generation; /* changes when it is cleared */
 	struct table interned;
@@ -68,9 +68,10 @@ struct sequence {
 /* The `note` of a track that events name by uuid. */
 struct descriptor {
 	uint64_t parent;
+	uint32_t machine;
 	int64_t pid, tid; /* or NO_NUMBER */
 	int64_t multiplier;
-	bool is_counter, incremental, named;
+	bool is_counter, incremental, named, communicates;
 	struct number sum;
 	uint64_t sum_generation;
 	struct perfetto *perfetto;
@@ -82,6 +83,9 @@ struct perfetto {
 	bool corrupt;
 	struct table sequences, clocks, names, left_out;
 	uint64_t trace_clock, generations;
+	/* The packet's. Each machine has its own pids, tracks, flows, sequences and clocks. */
+	uint32_t machine;
+	bool has_guests;
 	struct sequence *sequence;
 	struct track *last_track;
 	uint64_t last_uuid;
@@ -145,8 +149,12 @@ struct track *perfetto_thread_track(struct perfetto *perfetto, int64_t pid, int6
 /* A track that `key` alone tells from others. It takes the first pid and name that it is given. */
 struct track *perfetto_keyed_track(struct perfetto *perfetto, struct str key, int64_t pid,
                                    int64_t tid, struct str name);
-/* The part of a track that ran on one device; with NO_NUMBER, the one in the track's name. */
-struct track *perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device);
+/*
+ * The part of a track that ran on one device; with NO_NUMBER, the one in the track's name. A part
+ * for `whole` slices, which need no end, has a stack of its own.
+ */
+struct track *perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device,
+                                    bool whole);
 void perfetto_take_descriptor(struct perfetto *perfetto, struct str bytes);
 void perfetto_take_process(struct perfetto *perfetto, struct str process,
                            struct descriptor *descriptor);
@@ -159,8 +167,13 @@ void perfetto_finish_tracks(struct perfetto *perfetto);
 void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
 /* perfetto-args.c: adds a debug annotation, flattened, to the args being built. */
 void perfetto_add_annotation(struct perfetto *perfetto, struct str annotation);
-/* perfetto-rocm.c: sets class, device and launch links; false for other producers' events. */
-bool perfetto_classify_rocm(struct perfetto *perfetto, struct event *event);
+/* perfetto-event.c: adds a launch link, whose id holds on the packet's machine. */
+void perfetto_link(struct perfetto *perfetto, struct event *event, uint64_t id);
+/*
+ * perfetto-rocm.c: sets class, device and launch links; false for other producers' events. A begin
+ * that states its length gets its `dur`, and the phase X.
+ */
+bool perfetto_classify_rocm(struct perfetto *perfetto, struct event *event, int *phase);
 /* perfetto-atrace.c */
 void perfetto_take_ftrace(struct perfetto *perfetto, struct str bundle);
 

@@ -113,8 +113,24 @@ add_neutral_args(struct perfetto *perfetto, const struct event *event)
 	json_close(&perfetto->args);
 }
 
+/* rocprofv3 has one track for a stream's number, on whatever GPUs, so its slices need not nest. */
+static void
+place_on_device(struct perfetto *perfetto, struct event *event, int *phase)
+{
+	int64_t dur;
+	bool whole =
+		*phase == 'B' && num_int(annotation(perfetto, "debug.delta_ns"), &dur) && dur >= 0;
+
+	if (whole) {
+		event->dur = dur;
+		*phase = 'X';
+	}
+	event->track =
+		perfetto_device_track(perfetto, event->track, device_of(perfetto, event), whole);
+}
+
 bool
-perfetto_classify_rocm(struct perfetto *perfetto, struct event *event)
+perfetto_classify_rocm(struct perfetto *perfetto, struct event *event, int *phase)
 {
 	enum role role = role_of(event->category);
 
@@ -124,9 +140,13 @@ perfetto_classify_rocm(struct perfetto *perfetto, struct event *event)
 		return false;
 	event->class = role == ROLE_API ? CLASS_API : device_class(perfetto, role, event->name);
 	if (role != ROLE_API && event->name.ptr) {
-		event->track =
-			perfetto_device_track(perfetto, event->track, device_of(perfetto, event));
+		place_on_device(perfetto, event, phase);
 		add_neutral_args(perfetto, event);
+		((struct descriptor *)event->track->note)->communicates |=
+			event->class == CLASS_COMM;
+		/* A flow's id is the correlation mixed with the process, so it hides a 0. */
+		if (str_is(annotation(perfetto, "debug.corr_id"), "0"))
+			return true;
 	}
 	/* One call can have several targets, and the clocks can disagree: the track tells the
 	 * direction. */
@@ -134,8 +154,6 @@ perfetto_classify_rocm(struct perfetto *perfetto, struct event *event)
 
 	for (size_t list = 0; list < LENGTH(lists); list++)
 		for (size_t i = 0; i < lists[list]->count; i++)
-			link_add_number(&perfetto->link, LINK_LAUNCH, role == ROLE_API,
-			                lists[list]->values[i]);
-	event->link = buf_str(&perfetto->link);
+			perfetto_link(perfetto, event, lists[list]->values[i]);
 	return true;
 }

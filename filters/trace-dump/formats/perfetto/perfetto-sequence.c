@@ -77,7 +77,7 @@ clear_sequence(struct perfetto *perfetto, struct sequence *sequence)
 void
 perfetto_enter_sequence(struct perfetto *perfetto, const struct packet *packet)
 {
-	uint32_t id = (uint32_t)packet->sequence;
+	uint64_t id = (uint64_t)perfetto->machine << 32 | (uint32_t)packet->sequence;
 
 	if (!perfetto->sequence || perfetto->sequence->id != id) {
 		perfetto->sequence = table_get(&perfetto->sequences, KEY_OF(id), NULL);

@@ -2,12 +2,13 @@
 #include <inttypes.h>
 
 #include "formats/perfetto/perfetto-internal.h"
+#include "formats/process-ranks.h"
 #include "text/text.h"
 
 #define MOST_ANCESTORS 256
 
 /* The first byte of a track's key. */
-enum { BY_UUID = 'u', BY_THREAD = 't', BY_KEY = 'k', BY_DEVICE = 'd' };
+enum { BY_UUID = 'u', BY_THREAD = 't', BY_KEY = 'k', BY_DEVICE = 'd', BY_DEVICE_ALONE = 'a' };
 
 static struct track *
 find_track(struct perfetto *perfetto, char tag, struct str key, int64_t pid, int64_t tid)
@@ -16,13 +17,18 @@ find_track(struct perfetto *perfetto, char tag, struct str key, int64_t pid, int
 
 	perfetto->key.len = 0;
 	buf_add_char(&perfetto->key, tag);
+	buf_add(&perfetto->key, KEY_OF(perfetto->machine));
 	buf_add(&perfetto->key, key);
 	struct track *track = sink_track(perfetto->out, buf_str(&perfetto->key), &fresh);
 
 	if (fresh) {
 		track->note = sink_alloc(perfetto->out, sizeof(struct descriptor));
-		*(struct descriptor *)track->note = (struct descriptor){
-			.pid = pid, .tid = tid, .multiplier = 1, .perfetto = perfetto};
+		*(struct descriptor *)track->note =
+			(struct descriptor){.machine = perfetto->machine,
+		                            .pid = pid,
+		                            .tid = tid,
+		                            .multiplier = 1,
+		                            .perfetto = perfetto};
 	}
 	return track;
 }
@@ -61,10 +67,11 @@ perfetto_keyed_track(struct perfetto *perfetto, struct str key, int64_t pid, int
 }
 
 struct track *
-perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device)
+perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t device, bool whole)
 {
 	const int64_t key[] = {track->index, device};
-	struct track *part = find_track(perfetto, BY_DEVICE, KEY_OF(key), NO_NUMBER, NO_NUMBER);
+	struct track *part = find_track(perfetto, whole ? BY_DEVICE_ALONE : BY_DEVICE, KEY_OF(key),
+	                                NO_NUMBER, NO_NUMBER);
 
 	part->nests_with = track;
 	part->device = device;
@@ -75,7 +82,7 @@ perfetto_device_track(struct perfetto *perfetto, struct track *track, int64_t de
 static void
 set_name(struct perfetto *perfetto, int64_t pid, int64_t tid, struct str name)
 {
-	const int64_t key[] = {pid, tid};
+	const int64_t key[] = {perfetto->machine, pid, tid};
 	struct str *known = name.len ? table_get(&perfetto->names, KEY_OF(key), NULL) : NULL;
 
 	if (known && !str_eq(*known, name))
@@ -85,7 +92,7 @@ set_name(struct perfetto *perfetto, int64_t pid, int64_t tid, struct str name)
 static struct str
 get_name(const struct perfetto *perfetto, int64_t pid, int64_t tid)
 {
-	const int64_t key[] = {pid, tid};
+	const int64_t key[] = {perfetto->machine, pid, tid};
 	const struct str *name = table_find(&perfetto->names, KEY_OF(key));
 
 	return name ? *name : STR("");
@@ -213,6 +220,8 @@ name_track(struct perfetto *perfetto, struct track *track)
 {
 	const struct descriptor *own = track->note, *owner = own;
 
+	perfetto->machine = own->machine;
+	perfetto->last_track = NULL;
 	for (int i = 0; i < MOST_ANCESTORS && owner->pid == NO_NUMBER && owner->parent; i++)
 		owner = perfetto_track(perfetto, owner->parent)->note;
 	int64_t pid = owner->pid, tid = owner->tid;
@@ -250,6 +259,17 @@ copy_names(struct track *track, bool on_device)
 		track->nests_with = owner->nests_with;
 }
 
+static struct track_owner
+owner_of(const struct sink *out, const struct track *track)
+{
+	const struct descriptor *descriptor = track->note;
+	struct track_owner owner = {NO_NUMBER, descriptor->machine, descriptor->communicates};
+
+	(void)out;
+	num_int(track->pid, &owner.pid);
+	return owner;
+}
+
 void
 perfetto_finish_tracks(struct perfetto *perfetto)
 {
@@ -261,8 +281,12 @@ perfetto_finish_tracks(struct perfetto *perfetto)
 	/* A device's part comes after the track that it is part of. */
 	for (size_t i = 0; i < tracks->count; i++) {
 		struct track *track = tracks->values[i];
+		char tag = table_key(tracks, track).ptr[0];
 
 		if (track->nests_with)
-			copy_names(track, table_key(tracks, track).ptr[0] == BY_DEVICE);
+			copy_names(track, tag == BY_DEVICE || tag == BY_DEVICE_ALONE);
+		if (tag == BY_DEVICE_ALONE)
+			track->nests_with = NULL;
 	}
+	process_ranks_assign(perfetto->out, perfetto->in->name, owner_of);
 }

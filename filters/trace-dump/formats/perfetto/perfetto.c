@@ -95,6 +95,9 @@ parse_packet(struct perfetto *perfetto, struct str bytes, struct packet *packet)
 		case 50:
 			packet->zlib = field.bytes;
 			break;
+		case 98:
+			packet->machine = field.value;
+			break;
 		case 133:
 			packet->zstd = field.bytes;
 			break;
@@ -155,6 +158,11 @@ take_packet(struct perfetto *perfetto, struct input *in, struct str bytes)
 		return input_fail(in, "the packet is corrupt");
 	if (packet.zlib.ptr || packet.zstd.ptr)
 		return take_compressed(perfetto, in, &packet);
+	if (perfetto->machine != (uint32_t)packet.machine) {
+		perfetto->has_guests |= perfetto->sequence != NULL;
+		perfetto->machine = (uint32_t)packet.machine;
+		perfetto->last_track = NULL;
+	}
 	perfetto_enter_sequence(perfetto, &packet);
 	if (packet.snapshot.ptr) {
 		perfetto_take_snapshot(perfetto, packet.snapshot);
@@ -299,6 +307,10 @@ perfetto_read(struct input *in, struct sink *out)
 	perfetto_finish_clocks(perfetto);
 	perfetto_finish_sequences(perfetto);
 	warn_left_out(perfetto);
+	if (perfetto->has_guests)
+		warning_tell((struct warning){.kind = WARNING_DOUBTFUL, .file = in->name},
+		             "the trace has several machines, and each one's times are on its own "
+		             "clock");
 	release(perfetto);
 	return status;
 }
