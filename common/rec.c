@@ -13,6 +13,7 @@
 #include "msg.h"
 
 #define READ_BLOCK (128 * 1024)
+#define CACHE_LINE 64
 
 _Thread_local struct rec_checks rec_checks;
 
@@ -52,12 +53,16 @@ __attribute__((noinline)) static bool
 refill(struct rec *in)
 {
 	struct buf *block = &in->block;
+	size_t left = block->len - in->next;
 
-	if (block->len) {
-		block->len -= in->whole;
-		memmove(block->ptr, block->ptr + in->whole, block->len);
-	}
-	in->next = in->whole = 0;
+	/* The kernel copies faster to an aligned place. */
+	buf_room(block, CACHE_LINE);
+	size_t start = in->line_number ? -((uintptr_t)block->ptr + left) % CACHE_LINE : 0;
+
+	memmove(block->ptr + start, block->ptr + in->next, left);
+	block->len = start + left;
+	in->next = start;
+	in->whole = 0;
 	while (!in->whole && !in->at_end) {
 		size_t old = block->len;
 		ssize_t got = in->read(in->from, buf_room(block, READ_BLOCK), READ_BLOCK);
@@ -70,7 +75,8 @@ refill(struct rec *in)
 			rec_checks.start(in, buf_str(block));
 		for (size_t end = block->len; end > old && !in->whole; end--)
 			in->whole = block->ptr[end - 1] == '\n' ? end : 0;
-		if (in->whole || (block->len <= REC_MAX_LINE && !(in->at_end && block->len)))
+		left = block->len - start;
+		if (in->whole || (left <= REC_MAX_LINE && !(in->at_end && left)))
 			continue;
 		in->line_number++;
 		if (!in->at_end)

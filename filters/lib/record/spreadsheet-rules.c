@@ -28,7 +28,10 @@ spreadsheet_is_misspelled(struct str column)
 void
 spreadsheet_explain_missing(const struct rec *in, const char *name)
 {
-	if (in->width > 1 ? strstr(in->header.ptr, "\t\t") : memchr(in->block.ptr, '\t', in->whole))
+	size_t unread = in->whole > in->next ? in->whole - in->next : 0;
+
+	if (in->width > 1 ? strstr(in->header.ptr, "\t\t")
+	                  : memchr(in->block.ptr + in->next, '\t', unread))
 		rec_fail(in, "no column '%s': remove the lines above the header", name);
 	if (in->width == 1 && strpbrk(in->header.ptr, ",; "))
 		rec_fail(in, "no column '%s': the header has no tabs between its names", name);
