@@ -1,39 +1,65 @@
 /*
  * match-collectives: for trace-collectives, join the ranks' parts of each collective.
  *
- * The records of place-collectives come sorted by group, step and index, so that the parts of one
- * collective are adjacent. Each also says how many `members` of its group were given, and whether
- * the group is `stepped`: whether any of its collectives lies in a step.
+ * The records of place-collectives come sorted by group, seq, period and turn, so that the parts of
+ * one collective are adjacent. Each also says how many `members` of its group were given, and
+ * whether the group is `stepped`: whether any of its collectives lies in a step.
  *
  * All ranks leave a collective together, and the one that came last waited for nobody. So the
  * shortest part is the transfer, and what the others took longer is waiting.
+ *
+ * The file is read twice: first to learn whether the clocks of each group's ranks agree.
  */
+#include <stdlib.h>
+
 #include "base/arena.h"
 #include "base/number.h"
+#include "base/table.h"
 #include "cli.h"
 #include "mem.h"
 #include "record/columns.h"
 #include "record/records.h"
 
+/* Two clocks part by at most one nanosecond in this many. */
+#define DRIFT_PERIOD 10000
+
+/* What a group's collectives that ended together on all ranks show about its clocks. */
+struct clocks {
+	bool agree;
+	int128 skew;        /* the furthest apart that the ends of one of them lie */
+	int128 first, last; /* when they ended */
+};
+
 /* One rank's part in a collective. Its text lies in the collective's arena. */
 struct part {
 	struct str rank, kind, bytes;
-	int64_t of, dur;
+	int64_t of, ts, dur;
+	double stated_size; /* of the group, or 0 */
 	bool ended;
 };
 
 struct collective {
-	struct buf place; /* group, step and index */
+	struct str group, step;
 	int64_t members;
 	bool outside_steps;
-	double stated_size; /* of the group, or 0 */
 	struct part *parts;
 	size_t count, cap;
 	struct arena arena;
 };
 
+/* When the ranks left a collective, and when the last of them came to it. */
+struct extent {
+	int128 last_start, first_end, last_end;
+};
+
+struct job {
+	struct table clocks;  /* by group */
+	struct table written; /* how many collectives, by group and step */
+	struct buf key;
+};
+
 struct part_columns {
-	int step, rank, kind, bytes, size, of, dur, members, stepped;
+	int group, step, seq, rank, kind, bytes, size, of, ts, dur, members, stepped;
 };
 
 static bool
@@ -42,9 +68,9 @@ is_kind(const struct part *part, const char *kind)
 	return strstr(part->kind.ptr, kind) != NULL;
 }
 
-/* Why the parts cannot be taken for one collective, or NULL if they can. */
+/* Why the parts cannot be one collective, whatever the clocks say, or NULL if they can. */
 static const char *
-mismatch(const struct collective *collective)
+unlike(const struct collective *collective)
 {
 	const struct part *first = collective->parts;
 
@@ -54,6 +80,8 @@ mismatch(const struct collective *collective)
 		return "outside the steps";
 	if ((int64_t)collective->count < collective->members)
 		return "not on every rank";
+	if (first->stated_size > 0 && (double)collective->count > first->stated_size)
+		return "too many ranks";
 	for (const struct part *part = first; part < first + collective->count; part++) {
 		if (part->of != first->of)
 			return "counts differ";
@@ -62,7 +90,8 @@ mismatch(const struct collective *collective)
 			is_kind(first, "all_to_all") || str_eq(number_without_point(part->bytes),
 		                                               number_without_point(first->bytes));
 
-		if (!str_eq(part->kind, first->kind) || !same_size)
+		if (!str_eq(part->kind, first->kind) || !same_size ||
+		    part->stated_size != first->stated_size)
 			return "kinds differ";
 		if (!part->ended)
 			return "never ended";
@@ -81,6 +110,63 @@ last_to_come(const struct collective *collective)
 	return last;
 }
 
+static struct extent
+extent_of(const struct collective *collective)
+{
+	const struct part *first = collective->parts;
+	int128 first_end = (int128)first->ts + first->dur;
+	struct extent extent = {first->ts, first_end, first_end};
+
+	for (const struct part *part = first; part < first + collective->count; part++) {
+		int128 end = (int128)part->ts + part->dur;
+
+		extent.last_start = MAX(extent.last_start, part->ts);
+		extent.first_end = MIN(extent.first_end, end);
+		extent.last_end = MAX(extent.last_end, end);
+	}
+	return extent;
+}
+
+/* Ends that lie within a tenth of the transfer are no accident: the clocks agree that well. */
+static void
+compare_clocks(struct job *job, const struct collective *collective)
+{
+	if (unlike(collective))
+		return;
+	struct extent extent = extent_of(collective);
+	int128 skew = extent.last_end - extent.first_end;
+
+	if (10 * skew >= last_to_come(collective)->dur)
+		return;
+	struct clocks *clocks = table_get(&job->clocks, collective->group, NULL);
+
+	clocks->skew = MAX(clocks->skew, skew);
+	clocks->first = clocks->agree ? MIN(clocks->first, extent.last_end) : extent.last_end;
+	clocks->last = clocks->agree ? MAX(clocks->last, extent.last_end) : extent.last_end;
+	clocks->agree = true;
+}
+
+/* True if one rank left before another came, and the error of the clocks cannot explain it. */
+static bool
+at_different_times(const struct clocks *clocks, const struct collective *collective)
+{
+	struct extent extent = extent_of(collective);
+	int128 unchecked = MAX(clocks->first - extent.last_end, extent.last_end - clocks->last);
+	int128 error = 2 * clocks->skew + MAX(unchecked, 0) / DRIFT_PERIOD;
+
+	return extent.last_start >= extent.first_end && extent.last_end - extent.first_end > error;
+}
+
+/* Why the parts cannot be taken for one collective, or NULL if they can. */
+static const char *
+mismatch(const struct job *job, const struct collective *collective)
+{
+	const struct clocks *clocks = table_find(&job->clocks, collective->group);
+	const char *fault = unlike(collective);
+
+	return !fault && clocks && at_different_times(clocks, collective) ? "times differ" : fault;
+}
+
 static int128
 total_wait(const struct collective *collective, const struct part *last)
 {
@@ -97,8 +183,7 @@ bus_factor(const struct part *part, double ranks)
 {
 	if (is_kind(part, "all_reduce"))
 		return 2 * (ranks - 1) / ranks;
-	if (is_kind(part, "all_gather") || is_kind(part, "reduce_scatter") ||
-	    is_kind(part, "all_to_all"))
+	if (is_kind(part, "gather") || is_kind(part, "scatter") || is_kind(part, "all_to_all"))
 		return (ranks - 1) / ranks;
 	return 1;
 }
@@ -125,18 +210,30 @@ put_bandwidths(const struct part *last, double ranks)
 	buf_printf(&out_buf, "\t%.2f\t%.2f", rate, rate * bus_factor(last, ranks));
 }
 
+/* The group, the step, and the collective's number among those that have both. */
 static void
-put_collective(const struct collective *collective)
+put_place(struct job *job, const struct collective *collective)
 {
-	const char *fault = mismatch(collective);
+	job->key.len = 0;
+	buf_add(&job->key, collective->group);
+	buf_add_char(&job->key, '\t');
+	buf_add(&job->key, collective->step);
+	int64_t *written = table_get(&job->written, buf_str(&job->key), NULL);
+
+	out_str(buf_str(&job->key));
+	out_int_field(++*written);
+}
+
+static void
+put_collective(struct job *job, const struct collective *collective)
+{
+	const char *fault = mismatch(job, collective);
 	const struct part *last = fault ? collective->parts : last_to_come(collective);
 	double given = (double)collective->count;
 
-	out_str(buf_str(&collective->place));
+	put_place(job, collective);
 	out_field(last->kind);
-	out_field(str_from(fault                             ? fault
-	                   : collective->stated_size > given ? "partial"
-	                                                     : "matched"));
+	out_field(str_from(fault ? fault : last->stated_size > given ? "partial" : "matched"));
 	out_int_field((int64_t)collective->count);
 	out_field(last->bytes);
 	if (fault) {
@@ -147,15 +244,15 @@ put_collective(const struct collective *collective)
 		out_int_field(last->dur);
 		put_wait(wait);
 		out_field(wait ? last->rank : STR(""));
-		put_bandwidths(last, MAX(collective->stated_size, given));
+		put_bandwidths(last, MAX(last->stated_size, given));
 	}
 	out_line();
 }
 
 static void
-put_parts(const struct collective *collective)
+put_parts(struct job *job, const struct collective *collective)
 {
-	if (mismatch(collective))
+	if (mismatch(job, collective))
 		return;
 	const struct part *last = last_to_come(collective);
 
@@ -182,23 +279,68 @@ add_part(struct collective *collective, const struct rec *in, const struct part_
 	struct number size;
 
 	rec_int(in, cols->of, &part.of);
+	rec_int(in, cols->ts, &part.ts);
 	part.ended = rec_int(in, cols->dur, &part.dur);
+	part.stated_size = number_parse(rec_get(in, cols->size), &size) ? number_double(size) : 0;
 	MEM_ROOM(collective->parts, collective->count, collective->cap);
 	collective->parts[collective->count++] = part;
-
-	rec_int(in, cols->members, &collective->members);
-	collective->outside_steps =
-		!rec_get(in, cols->step).len && str_is(rec_get(in, cols->stepped), "1");
-	collective->stated_size =
-		number_parse(rec_get(in, cols->size), &size) ? number_double(size) : 0;
+	if (!collective->step.len)
+		collective->step = arena_keep(&collective->arena, rec_get(in, cols->step));
 }
 
 static void
-start_collective(struct collective *collective, struct str place)
+start_collective(struct collective *collective, const struct rec *in,
+                 const struct part_columns *cols)
 {
-	collective->count = collective->place.len = 0;
-	buf_add(&collective->place, place);
 	arena_free(&collective->arena);
+	collective->count = 0;
+	collective->group = arena_keep(&collective->arena, rec_get(in, cols->group));
+	collective->step = STR("");
+	rec_int(in, cols->members, &collective->members);
+	collective->outside_steps = !rec_get(in, cols->seq).len && !rec_get(in, cols->step).len &&
+	                            str_is(rec_get(in, cols->stepped), "1");
+}
+
+static void
+each_collective(struct job *job, struct rec *in,
+                void (*take)(struct job *, const struct collective *))
+{
+	struct columns place_cols = columns_named(in, "group,seq,period,turn");
+	const struct part_columns cols = {
+		.group = rec_need(in, "group"),
+		.step = rec_need(in, "step"),
+		.seq = rec_need(in, "seq"),
+		.rank = rec_need(in, "rank"),
+		.kind = rec_need(in, "collective"),
+		.bytes = rec_need(in, "bytes"),
+		.size = rec_need(in, "size"),
+		.of = rec_need(in, "of"),
+		.ts = rec_need(in, "ts"),
+		.dur = rec_need(in, "dur"),
+		.members = rec_need(in, "members"),
+		.stepped = rec_need(in, "stepped"),
+	};
+	struct collective collective = {0};
+	struct buf current = {0};
+
+	while (rec_next(in)) {
+		struct str place = columns_key(&place_cols, in);
+
+		if (!str_eq(place, buf_str(&current))) {
+			if (collective.count)
+				take(job, &collective);
+			start_collective(&collective, in, &cols);
+			current.len = 0;
+			buf_add(&current, place);
+		}
+		add_part(&collective, in, &cols);
+	}
+	if (collective.count)
+		take(job, &collective);
+	arena_free(&collective.arena);
+	free(collective.parts);
+	buf_free(&current);
+	columns_free(&place_cols);
 }
 
 int
@@ -209,37 +351,17 @@ main(int argc, char **argv)
 		{0, "parts", cli_flag, &by_rank, "write each rank's part in those that match"},
 		{0},
 	};
-	struct rec *in = records_open(cli_parse(argc, argv, "[--parts] [file ...]", options));
-	struct columns place_cols = columns_named(in, "group,step,index");
-	const struct part_columns cols = {
-		.step = rec_need(in, "step"),
-		.rank = rec_need(in, "rank"),
-		.kind = rec_need(in, "collective"),
-		.bytes = rec_need(in, "bytes"),
-		.size = rec_need(in, "size"),
-		.of = rec_need(in, "of"),
-		.dur = rec_need(in, "dur"),
-		.members = rec_need(in, "members"),
-		.stepped = rec_need(in, "stepped"),
-	};
-	void (*put)(const struct collective *) = by_rank ? put_parts : put_collective;
-	struct collective collective = {0};
+	char **files = cli_parse(argc, argv, "[--parts] file", options);
+	struct job job = {.clocks = TABLE_OF(struct clocks), .written = TABLE_OF(int64_t)};
+	struct rec *in = records_open(files);
 
+	each_collective(&job, in, compare_clocks);
+	rec_free(in);
+	in = records_open(files);
 	out_str(by_rank ? STR("rank\tlast\tcaused\twait")
 	                : STR("group\tstep\tindex\tcollective\tstatus\tranks\tbytes\t"
 	                      "transfer\twait\tlast_rank\talgbw\tbusbw"));
 	out_line();
-	while (rec_next(in)) {
-		struct str place = columns_key(&place_cols, in);
-
-		if (!str_eq(place, buf_str(&collective.place))) {
-			if (collective.count)
-				put(&collective);
-			start_collective(&collective, place);
-		}
-		add_part(&collective, in, &cols);
-	}
-	if (collective.count)
-		put(&collective);
+	each_collective(&job, in, by_rank ? put_parts : put_collective);
 	return rec_close(in);
 }

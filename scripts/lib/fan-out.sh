@@ -2,6 +2,8 @@
 # Runs a script's `reduce FILE` on each of many files, where it lies, and joins the results.
 
 records='' jobs='' logins='' login_file='' retries='' joblog='' resume='' reducing=''
+# Raise this when a reduce writes other columns, so that --resume never joins old results with new.
+results_layout=2
 usage="$usage
   -j, --jobs=n             files to reduce at once on each machine
       --sshlogin=logins    reduce them on these machines, through GNU parallel
@@ -17,7 +19,7 @@ set_option() {
 	--jobs) need_count "$@" && jobs=$2 ;;
 	--retries) need_count "$@" && retries=$2 ;;
 	--sshlogin) logins=${logins:+$logins,}$2 ;;
-	--sshloginfile) login_file=$(absolute "$2") ;;
+	--sshloginfile) login_file=$2 && [ -n "$2" ] || die "$1 needs a value" ;;
 	--joblog) joblog=$(absolute "$2") ;;
 	--resume) resume=yes ;;
 	--reduce) reducing=yes ;;
@@ -33,9 +35,8 @@ absolute() {
 reduce_if_worker() {
 	[ -n "$reducing" ] || return 0
 	make_tmp
-	reduce "$1" >"$tmp/result"
-	echo end >>"$tmp/result"
-	say_file "$tmp/result"
+	reduce "$1"
+	say end
 	exit 0
 }
 
@@ -69,16 +70,17 @@ join_results() {
 }
 
 has_gnu_parallel() {
-	parallel --version 2>/dev/null | grep -q '^GNU parallel'
+	parallel --plain --version 2>/dev/null | grep -q '^GNU parallel'
 }
 
 # Names reach a worker as arguments, which parallel and xargs quote, and never as script text.
+# --plain keeps out the user's defaults for parallel, many of which change how results are stored.
 run_workers() (
 	worker="cd \"\$2\" && PATH=\$3:\$PATH && exec $tool --reduce ${salvage:+--salvage} \"\$4\" -- \"\$5\""
 	cd "$state" || exit
 	if has_gnu_parallel; then
 		[ -z "$logins$login_file" ] || retries=${retries:-3}
-		parallel -0 -N 5 --results '{1}.out' ${jobs:+--jobs "$jobs"} ${retries:+--retries "$retries"} \
+		parallel --plain -0 -N 5 --results '{1}.out' ${jobs:+--jobs "$jobs"} ${retries:+--retries "$retries"} \
 			${logins:+--sshlogin "$logins"} ${login_file:+--sshloginfile "$login_file"} \
 			${joblog:+--joblog "${resume:++}$joblog"} -q sh -c "$worker" sh '{1}' '{2}' '{3}' '{4}' '{5}' >/dev/null || :
 		sed 's/$/.out.err/' "$tmp/missing" | xargs cat >&2
@@ -87,11 +89,30 @@ run_workers() (
 	fi
 ) <"$tmp/jobs"
 
+# Makes $login_file a path that holds in any folder. "..", "." and "-" mean what they do to parallel,
+# which would run everything on this machine if the file named no other.
+find_login_file() {
+	case $login_file in
+	..) login_file=${PARALLEL_HOME:-${HOME-}/.parallel}/sshloginfile ;;
+	.) login_file=/etc/parallel/sshloginfile ;;
+	-) login_file=/dev/stdin ;;
+	esac
+	[ -r "$login_file" ] && [ ! -d "$login_file" ] || die "--sshloginfile: $login_file: is no file that can be read"
+	cat <"$login_file" >"$tmp/logins"
+	grep -q '^[[:space:]]*[^#[:space:]]' "$tmp/logins" || die "--sshloginfile: $login_file: names no machine"
+	# parallel follows changes to a file during the run. A stream can be read only once.
+	case $login_file in
+	/dev/stdin | /dev/fd/*) login_file=$tmp/logins ;;
+	*) [ -f "$login_file" ] || login_file=$tmp/logins ;;
+	esac
+	login_file=$(absolute "$login_file")
+}
+
 # With a job log the results stay beside it, for --resume.
 choose_state() {
 	state=$tmp/results
 	[ -z "$joblog" ] || state=$joblog.results
-	printf '%s\0' "$tool" "$PWD" "$comm" "$salvage" "$@" >"$tmp/files"
+	printf '%s\0' "$tool" "$results_layout" "$PWD" "$comm" "$salvage" "$@" >"$tmp/files"
 	if [ -n "$resume" ] && [ -z "$joblog" ]; then
 		die "--resume needs the --joblog of the run to go on with"
 	elif [ -z "$resume" ] || [ ! -e "$state/files" ]; then
@@ -99,7 +120,7 @@ choose_state() {
 		mkdir "$state" || exit 2
 		cp "$tmp/files" "$state/files"
 	elif ! cmp -s "$tmp/files" "$state/files"; then
-		die "$joblog: is the log of a run with other files or options"
+		die "$joblog: is the log of a run with other files or options, or of another version"
 	fi
 }
 
@@ -108,6 +129,7 @@ fan_out() {
 	[ $# -gt 0 ] || die "no trace given; try --help"
 	for file; do [ "$file" != - ] || die "each rank is a file or folder, not standard input"; done
 	[ -z "$logins$login_file" ] || has_gnu_parallel || die "other machines need GNU parallel, which is not installed"
+	[ -z "$login_file" ] || find_login_file
 	failed=''
 	choose_state "$@"
 	list_jobs "$@"

@@ -71,3 +71,84 @@ under_this_awk() {
 	trace-collectives --records in 2>said | trace-cut group,status | is_tsv 'group|status' '0|never ended' '1|never ended'
 	grep -q 'left out 2 slices that never ended' said
 }
+
+# parts 'RANK|TS|DUR|ARGS'...: all-reduces of one group, unless ARGS says otherwise, in the file "in".
+parts() {
+	local part rank ts dur args
+	for part; do
+		IFS='|' read -r rank ts dur args <<<"$part"
+		[[ $args == *'"collective"'* ]] || args=${args:+$args,}'"collective":"all_reduce"'
+		tsv "$ts|$dur|$rank|comm|{$args,\"group\":\"g\"}"
+	done | cat <(tsv 'ts|dur|rank|class|args') - | as_one_file | trace-sort -k ts >in
+}
+
+found() {
+	trace-collectives --records "${@:2}" in 2>said | trace-cut "$1" | sed 1d
+}
+
+@test "a sequence number matches recordings that are shifted, also in records stored with PyTorch's name for it" {
+	for key in seq Seq; do
+		parts "0|1000|100|\"$key\":9" "0|2000|900|\"$key\":10" "0|3000|100|\"$key\":11" \
+			"1|52000|900|\"$key\":10" "1|52970|130|\"$key\":11" "1|54000|900|\"$key\":12"
+		found index,status,wait,last_rank |
+			is_tsv '1|not on every rank||' '2|matched|0|' '3|matched|30|0' '4|not on every rank||'
+	done
+}
+
+@test "kernels that share a sequence number go by their order, and a number of 0 is none" {
+	parts '0|0|10|"seq":4' '0|20|15|"seq":4' '1|0|10|"seq":4' '1|25|10|"seq":4' \
+		'0|40|10|"seq":5' '0|50|10|"seq":5' '1|40|10|"seq":5' '0|70|10|"seq":0' '1|70|10|'
+	found status,wait | is_tsv 'matched|0' 'matched|5' 'counts differ|' 'not on every rank|' 'matched|0'
+}
+
+@test "where the clocks agree, parts that ran at different times are not matched" {
+	# Rank 1 lost its second collective, and rank 0 its fourth.
+	parts '0|0|1000|' '0|2000|9000|' '0|12000|1000|' '0|30000|3000|' \
+		'1|500|510|' '1|12500|500|' '1|20000|5000|' '1|32000|1000|'
+	found status,wait | is_tsv 'matched|490' 'times differ|' 'times differ|' 'matched|2000'
+	grep -q 'may have lost events' said
+	trace-collectives in | sed -n 3p | grep -q '^ *1  *2  *2.49 us'
+}
+
+@test "clocks that are a little off, or drift, do not part a short collective" {
+	parts '0|0|50000|' '0|60000|20|' '1|1000|50000|' '1|61000|20|'
+	found status | is_tsv matched matched
+	parts '0|0|500|' '0|1000000000|20|' '1|0|500|' '1|1000050000|20|'
+	found status | is_tsv matched matched
+	[ ! -s said ]
+}
+
+@test "a group that has more ranks than were given is partial, and one that has fewer is not matched" {
+	parts {0,1}'|0|100|"group_size":8,"bytes":800'
+	found status,busbw | is_tsv 'partial|14.00'
+	grep -q 'straggler may be among the missing' said
+	parts {0,1,2}'|0|100|"group_size":2'
+	found status | is_tsv 'too many ranks'
+	grep -q 'files of one run' said
+	parts '0|0|100|"group_size":2' '1|0|100|"group_size":4'
+	found status | is_tsv 'kinds differ'
+}
+
+@test "gather and scatter move all but one rank's share" {
+	parts {0..3}'|0|100|"collective":"gather","bytes":800' {0..3}'|200|100|"collective":"scatter","bytes":800'
+	found collective,algbw,busbw | is_tsv 'gather|8.00|6.00' 'scatter|8.00|6.00'
+}
+
+@test "a SendRecv kernel is a collective only under a range that names one" {
+	job 2 1 1 1
+	under() {
+		trace-dump --no-args rank?.json |
+			trace-cut -a "name=class == \"comm\" ? \"ncclDevKernel_SendRecv\" : class == \"step\" ? \"$1\" : name" \
+				'class=class == "step" ? "range" : class' >in
+		found collective,status
+	}
+	under nccl:all_to_all | is_tsv 'nccl:all_to_all|matched'{,}
+	for range in nccl:coalesced 'nccl:send 0->1' pipeline; do
+		under "$range" >out
+		[ ! -s out ]
+		grep -q 'hold no collectives' said
+	done
+	parts {0,1}'|0|100|"collective":"send_recv"'
+	found status >out
+	[ ! -s out ]
+}

@@ -79,7 +79,8 @@ start_sshd() {
 	awkward_names
 	trace-ranks --records -- "${NAMES[@]}" >local
 	export PARALLEL_SSH="ssh -F $PWD/ssh_config" PARALLEL_HOME=$PWD
-	trace-ranks --records --sshlogin 1/node1,1/node2 --joblog log -- "${NAMES[@]}" | diff - local
+	printf '1/node%s\n' 1 2 >sshloginfile
+	trace-ranks --records --sshloginfile .. --joblog log -- "${NAMES[@]}" | diff - local
 	[ "$(cut -f 2 log | grep -o 'node[12]' | sort -u | wc -l)" -eq 2 ]
 	kill "$(cat sshd1.pid)"
 	while [ -e sshd1.pid ]; do sleep 0.05; done
@@ -93,4 +94,42 @@ start_sshd() {
 		'9000|'{30'|0',10'|'{1..6}}'|memory' | as_one_file >in
 	trace-ranks --records in | trace-where 'has(unusual)' | trace-cut rank,unusual |
 		is_tsv 'rank|unusual' '3|compute+' '4|compute-'
+}
+
+@test "ranks that share a file and a device number each have their own waits and steps" {
+	# Each rank's kernels fall into the other's gap. Rank 1 has no step, and process 9 only a step.
+	tsv 'ts|dur|rank|pid|class|device|link' '0|900|0|1|step||' '0|500|9|9|step||' \
+		'0|5|0|1|api||launch>1' '10|100|0|100|compute|0|launch<1' \
+		'200|5|1|2|api||launch>2' '220|100|1|101|compute|0|launch<2' \
+		'400|5|0|1|api||launch>3' '410|100|0|100|compute|0|launch<3' \
+		'700|5|1|2|api||launch>4' '720|50|1|101|compute|0|launch<4' |
+		trace-cut -a 'kind="slice"' 'source="job"' 'name="k"' tid=1 >in
+	trace-ranks --records in | trace-cut rank,count,idle,host_wait,step_dur |
+		is_tsv 'rank|count|idle|host_wait|step_dur' '0|2|300|300|900' '1|2|400|400|700'
+}
+
+@test "the user's defaults for parallel change nothing" {
+	job 2 1 1 1
+	trace-ranks --records rank*.json >plain
+	for option in --compress --dry-run --no-such-option; do
+		PARALLEL=$option trace-ranks --records --joblog log rank*.json | diff - plain
+		[ "$(wc -l <log)" -eq 3 ] || ! command -v parallel
+		rm -f log
+	done
+}
+
+@test "--sshloginfile takes parallel's names for files, and refuses one that names no machine" {
+	command -v parallel >/dev/null || skip "GNU parallel is not installed"
+	job 1 0 1 1
+	export PARALLEL_HOME=$PWD/home
+	mkdir home
+	is_trouble "home/sshloginfile: is no file" trace-ranks --sshloginfile .. rank0.json
+	is_trouble "home: is no file" trace-ranks --sshloginfile home rank0.json
+	echo '# none today' >home/sshloginfile
+	is_trouble "names no machine" trace-ranks --sshloginfile .. rank0.json
+	# A colon is parallel's name for this machine.
+	echo 1/: >home/sshloginfile
+	trace-ranks --records rank0.json >plain
+	trace-ranks --records --sshloginfile .. rank0.json | diff - plain
+	trace-ranks --records --sshloginfile - rank0.json <home/sshloginfile | diff - plain
 }

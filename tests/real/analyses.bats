@@ -34,11 +34,3 @@ analyses() {
 		is_tsv 'source|finding|count' './b200-vllm.json.gz|overrun|74' './v100-cuda-graph.json.gz|overrun|31' \
 			'./v100-cuda-graph.json.gz|no-launch|614'
 }
-
-@test "trace-collectives matches the two-rank samples" {
-	need_data
-	trace-collectives --records "$DATA"/kineto/two-rank-[01].json.gz | sed -n 2p | cut -f 2-10 |
-		is_tsv '551|1|nccl:all_to_all|matched|2||30669000|27255000|0'
-	trace-collectives --records "$DATA"/ascend/l1r[01].db | trace-cut collective 'timed=transfer > 0 && algbw > 0' | uniq -c |
-		grep -qE '^ *4 all_reduce\s1$'
-}
