@@ -269,6 +269,6 @@ rocm.write_rocpd("job.db", rocm.run(1), pid=8, suffix="_b")'
 		sql $format.db 'CREATE TABLE rocpd_faults@ (start); CREATE TABLE rocpd_faults_0123abcd_1 (start); CREATE TABLE empty (BeginNs);
 			CREATE TABLE notes (text); INSERT INTO notes VALUES (1); INSERT INTO rocpd_faults@ VALUES (1); INSERT INTO rocpd_faults_0123abcd_1 VALUES (1)'
 		trace-dump $format.db 2>said >/dev/null
-		[ "$(cat said)" = "trace-dump: $format.db: warning: left out the events of table rocpd_faults" ]
+		[ "$(cat said)" = "trace-dump: $format.db: warning: the events of the table rocpd_faults are not read" ]
 	done
 }

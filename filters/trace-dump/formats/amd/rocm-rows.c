@@ -114,7 +114,7 @@ rocm_warn_unread(struct database *db, const struct input *in)
 			continue;
 		table_get(&told, name, NULL);
 		warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = in->name},
-		             "left out the events of table %.*s", STR_SHOWN(name));
+		             "the events of the table %.*s are not read", STR_SHOWN(name));
 	}
 	table_free(&told);
 }

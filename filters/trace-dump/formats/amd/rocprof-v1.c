@@ -101,11 +101,14 @@ rocprof_read_results(struct csv_file *file)
 	struct rocm *rocm = &file->run->rocm;
 	int cols[LENGTH(known)], die = csv_table_column(table, "XCC_Index");
 	int64_t numbers[LENGTH(known)], last_begin = NO_NUMBER;
-	bool *others = mem_alloc((size_t)table->width);
 	struct warning repeats = {.kind = WARNING_LEFT_OUT, .file = table->in->name};
 
-	if (file->run->has_kernels)
-		input_refuse(table->in, "repeats the kernels of its run");
+	if (file->run->has_kernels) {
+		warning_skip(table->in->name, "it repeats the kernels of its run");
+		return;
+	}
+	bool *others = mem_alloc((size_t)table->width);
+
 	find_columns(table, cols);
 	for (int col = 0; col < table->width; col++)
 		others[col] = col != file->correlation && is_other(table->names[col].ptr);
