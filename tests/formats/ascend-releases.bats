@@ -38,7 +38,7 @@ timeline_of_2023() {
 	sqlite3 a.db 'ALTER TABLE COMMUNICATION_OP ADD rankSize DEFAULT 4'
 	while read -r call number type wanted; do
 		sqlite3 a.db "UPDATE STRING_IDS SET value = 'hcom_${call}__586_0_1' WHERE value LIKE 'hcom%586%'; UPDATE COMMUNICATION_OP SET dataType = $number"
-		sed "s/allReduce__/${call}__/; s/\"FP32\"/\"$type\", \"rank_size\": 4/" a.json >b.json
+		sed "s/allReduce__/${call}__/g; s/\"FP32\"/\"$type\", \"rank_size\": 4/" a.json >b.json
 		[ "$(sizes a.db) $(sizes b.json)" = "$wanted $wanted" ]
 	done <<-'EOF'
 		allReduce 4 FP32 4096|4
@@ -55,7 +55,7 @@ timeline_of_2023() {
 
 @test "a group's size comes from the run's metadata, and without one a share is not given as the whole" {
 	sqlite3 a.db "UPDATE STRING_IDS SET value = replace(value, 'allReduce', 'allGather')"
-	sed -i s/allReduce/allGather/ a.json
+	sed -i s/allReduce/allGather/g a.json
 	[ "$(sizes a.db) $(sizes a.json)" = '| |' ]
 	groups='{"other": {"global_ranks": [5]}, "192.0.2.7%PRIVATE-CANARY_60000_0": {"global_ranks": [1, 5, 9]}}'
 	sqlite3 a.db "CREATE TABLE META_DATA (name, value); INSERT INTO META_DATA VALUES ('parallel_group_info', '$groups')"
@@ -65,7 +65,7 @@ timeline_of_2023() {
 
 @test "a collective's steps tell its group's size only in a whole mesh within one server" {
 	sqlite3 a.db "INSERT INTO STRING_IDS VALUES (90, ''); ALTER TABLE COMMUNICATION_OP ADD algType DEFAULT 90;
-		ALTER TABLE COMMUNICATION_TASK_INFO ADD srcRank DEFAULT 0; ALTER TABLE COMMUNICATION_TASK_INFO ADD dstRank; ALTER TABLE COMMUNICATION_TASK_INFO ADD transportType"
+		UPDATE COMMUNICATION_TASK_INFO SET srcRank = 0; ALTER TABLE COMMUNICATION_TASK_INFO ADD transportType"
 	while read -r algorithm peer number transport wanted; do
 		sqlite3 a.db "UPDATE STRING_IDS SET value = '$algorithm' WHERE id = 90; UPDATE COMMUNICATION_TASK_INFO SET dstRank = $peer, transportType = $number"
 		jq "map(if .name == \"Memcpy\" then .args = {\"src rank\": 0, \"dst rank\": $peer, \"transport type\": \"$transport\"} else . end)" a.json |

@@ -171,3 +171,49 @@ setup() {
 	sqlite3 a.insight "UPDATE flow SET type = 'X' WHERE rowid = 2"
 	is_trouble 'a.insight:flow row 2: type is not s, t or f' trace-dump a.insight
 }
+
+@test "the counters of networks, links and modules are read, a series a column" {
+	sqlite3 a.db <<-'EOF'
+		INSERT INTO STRING_IDS VALUES (70, 'OTHERS');
+		CREATE TABLE NIC (deviceId, timestampNs, rxByteRate, txByteRate, funcId); INSERT INTO NIC VALUES (1, 1, 10, 11, 0), (1, 2, 12, NULL, 3);
+		CREATE TABLE PCIE (deviceId, timestampNs, txPostAvg); INSERT INTO PCIE VALUES (1, 3, 0.5);
+		CREATE TABLE HCCS (deviceId, timestampNs, rxThroughput); INSERT INTO HCCS VALUES (1, 4, 13);
+		CREATE TABLE QOS (deviceId, eventName, bandwidth, timestampNs, dieId); INSERT INTO QOS VALUES (1, 70, 14, 5, -1), (1, 70, 15, 6, 1);
+		CREATE TABLE ENUM_MODULE (id, name); INSERT INTO ENUM_MODULE VALUES (3, 'HCCL');
+		CREATE TABLE NPU_MODULE_MEM (moduleId, timestampNs, totalReserved, deviceId); INSERT INTO NPU_MODULE_MEM VALUES (3, 7, 16, 1), (99, 8, 17, 1);
+	EOF
+	trace-dump a.db 2>warnings | trace-where 'ts < 9 && device == 1 && rank == 5' | trace-cut ts,name,value |
+		is_tsv 'ts|name|value' '1|NIC 0/rxByteRate|10' '1|NIC 0/txByteRate|11' '2|NIC 3/rxByteRate|12' '3|PCIe/txPostAvg|0.5' \
+			'4|HCCS/rxThroughput|13' '5|QoS OTHERS/Bandwidth|14' '6|QoS OTHERS Die 1/Bandwidth|15' '7|Module HCCL/Reserved|16' '8|Module 99/Reserved|17'
+	[ ! -s warnings ]
+	sed 's/"AI Core Freq", "pid"/"PCIe_post", "pid"/; s/{"MHz": 1800}/{"Tx": 1, "Rx": 2}/' a.json >trace_view.json
+	printf 'Component,Timestamp(us),Total Reserved(MB),Device\nHCCL,0.007\t,1.5,NPU:1\n' >npu_module_mem.csv
+	trace-dump trace_view.json | trace-where 'kind == "counter"' | trace-cut device,name,value |
+		is_tsv 'device|name|value' '1|Module HCCL/Reserved|1572864' '1|PCIe_post Tx|1' '1|PCIe_post Rx|2'
+}
+
+@test "a timeline's kernels get their own rows of the kernel table, in whatever order that is" {
+	python3 "$TESTS/gen/ascend.py" --launches 1200 b.json b.csv
+	mkdir -p run/ASCEND_PROFILER_OUTPUT PROF_1/mindstudio_profiler_output PROF_2/device_1/{timeline,summary}
+	# Each row gets its own duration in place of a counter.
+	{ sed 1q b.csv && sed -E '1d; s/,([0-9.]+),("""4,4"""),0.25/,\1,\2,\1/' b.csv | tac; } >rows
+	while read -r folder timeline table; do
+		cp b.json "$folder/$timeline" && gzip <rows >"$folder/$table.gz"
+		trace-dump "${folder%%/*}" | trace-link | trace-where 'class == "compute"' |
+			trace-check --count 900 'has(op) && has(args.opType) && int(args.aic_mac_ratio * 1000 + 0.5) == dur'
+	done <<-'EOF'
+		run/ASCEND_PROFILER_OUTPUT trace_view.json kernel_details.csv
+		PROF_1/mindstudio_profiler_output msprof_20250101000000.json op_summary_20250101000001.csv
+		PROF_2/device_1 timeline/msprof_1_1.json summary/op_summary_1_1.csv
+	EOF
+}
+
+@test "a kernel table of another run gives a timeline nothing, and a damaged one a warning" {
+	cp a.json trace_view.json
+	sed 's/aclnnAdd/other/; s/0110.001/0110.002/' a.csv >kernel_details.csv
+	trace-dump trace_view.json | trace-where 'has(args.opType)' | trace-cut name | is_tsv name aclnnMatMul
+	sed '3s/,/,,/' a.csv >kernel_details.csv
+	trace-dump trace_view.json 2>warnings | trace-where 'class == "compute"' | trace-cut name t=args.opType |
+		is_tsv 'name|t' 'aclnnMatMul|MatMul' 'aclnnAdd|' 'aclnnRelu|'
+	grep -q 'warning: the timeline was read without the rest of this table: .*kernel_details.csv:3: ' warnings
+}

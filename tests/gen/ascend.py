@@ -27,7 +27,8 @@ SCHEMA = {
                          "taskType INTEGER, opType INTEGER, inputShapes INTEGER, "
                          "inputDataTypes INTEGER",
     "COMMUNICATION_TASK_INFO": "globalTaskId INTEGER, taskType INTEGER, planeId INTEGER, "
-                               "groupName INTEGER, size INTEGER",
+                               "groupName INTEGER, size INTEGER, srcRank INTEGER, "
+                               "dstRank INTEGER",
     "COMMUNICATION_OP": "opName INTEGER, startNs INTEGER, endNs INTEGER, connectionId INTEGER, "
                         "groupName INTEGER, opId INTEGER PRIMARY KEY, dataType INTEGER, "
                         "count INTEGER",
@@ -90,7 +91,8 @@ def write_database(path, options):
             continue
         add_task(launch, "AI_CORE", 4, launch.dur)
         rows["COMMUNICATION_TASK_INFO"].append((add_task(launch, "SDMA", 4, launch.dur - 1),
-                                                ids["Memcpy"], 0, ids[GROUP], 4096))
+                                                ids["Memcpy"], 0, ids[GROUP], 4096,
+                                                options.rank, launch.id // 4 % 2))
         rows["COMMUNICATION_OP"].append((
             ids[launch.name], launch.at + 9000, launch.at + 9000 + launch.dur, launch.id,
             ids[GROUP], launch.id, 4, 1024))

@@ -52,3 +52,8 @@ gives() {
 	trace-dump "$DATA"/ascend/l1r[01].db "$DATA"/ascend/text/l1r[01] | trace-where 'class == "comm"' |
 		trace-check --count 16 'args.group_size == 8'
 }
+
+@test "the recipes of tracepipe-ascend(7) give the vendor's tables and Insight's views" {
+	need_data
+	python3 "$TESTS/real/ascend_recipes.py" "$DATA/ascend" "$TESTS/../man/tracepipe-ascend.7"
+}

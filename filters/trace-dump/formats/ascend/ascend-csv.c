@@ -16,7 +16,6 @@ struct kernels {
 	int name, core, start, dur, stream, device;
 	struct buf *keys; /* of each column, as `,"KEY":`; empty for one that is no arg */
 	struct buf args, number;
-	bool *has_collectives; /* lasts until the records are written */
 };
 
 /* What the database calls the same things. */
@@ -196,62 +195,102 @@ count_collective_once(struct event *event)
 	return true;
 }
 
-static void
-put_row(struct kernels *file)
+/* A kernel that HCCL runs has the core of a collective, but is on a stream. */
+static bool
+is_hccl_kernel(struct str name)
 {
-	const struct csv_table *table = &file->table;
-	struct event event = {.name = csv_table_text(table, file->name),
-	                      .category = csv_table_text(table, file->core)};
-	bool on_stream = str_ends(event.name, "AivKernel") || str_ends(event.name, "AicpuKernel");
-	bool is_collective =
-		!on_stream &&
-		(is_word(event.category, "HCCL") || is_word(event.category, "COMMUNICATION") ||
-	         (!event.category.len && str_starts(event.name, "hcom_")));
+	return str_ends(name, "AivKernel") || str_ends(name, "AicpuKernel");
+}
 
-	if (!csv_table_decimal(table, file->start, 3, &event.ts) ||
-	    !csv_table_decimal(table, file->dur, 3, &event.dur)) {
+static bool
+is_collective(const struct event *event)
+{
+	return !is_hccl_kernel(event->name) &&
+	       (is_word(event->category, "HCCL") || is_word(event->category, "COMMUNICATION") ||
+	        (!event->category.len && str_starts(event->name, "hcom_")));
+}
+
+/* All but the track. False at the end, and at a fault. */
+static bool
+next_event(struct kernels *file, struct event *event)
+{
+	struct csv_table *table = &file->table;
+
+	if (!csv_table_next(table))
+		return false;
+	*event = (struct event){.name = csv_table_text(table, file->name),
+	                        .category = csv_table_text(table, file->core)};
+	if (!csv_table_decimal(table, file->start, 3, &event->ts) ||
+	    !csv_table_decimal(table, file->dur, 3, &event->dur)) {
 		input_fail(table->in, "the row has no start or no duration");
-		return;
+		return false;
 	}
-	event.class = is_collective ? CLASS_COMM
-	                            : ascend_kernel_class(file->out, event.name, event.category);
-	event.track = find_track(file, is_collective);
-	*file->has_collectives |= is_collective;
-	if (on_stream) {
-		event.track->amend = count_collective_once;
-		event.track->note = file->has_collectives;
-	}
-	event.args = make_args(file, &event);
-	if (!*table->in->error)
-		sink_put(file->out, &event);
+	event->class = is_collective(event)
+	                       ? CLASS_COMM
+	                       : ascend_kernel_class(file->out, event->name, event->category);
+	event->args = make_args(file, event);
+	return !*table->in->error;
 }
 
 static void
 read_kernels(struct kernels *file)
 {
+	bool *has_collectives = sink_alloc(file->out, sizeof *has_collectives);
+
 	find_columns(file);
 	sink_set_epoch(file->out, 0);
 	ascend_find_rank(file->table.in->name, file->out);
-	while (csv_table_next(&file->table))
-		put_row(file);
-	for (int col = 0; col < file->table.width; col++)
+	for (struct event event; next_event(file, &event);) {
+		event.track = find_track(file, is_collective(&event));
+		*has_collectives |= is_collective(&event);
+		if (is_hccl_kernel(event.name)) {
+			event.track->amend = count_collective_once;
+			event.track->note = has_collectives;
+		}
+		if (!*file->table.in->error)
+			sink_put(file->out, &event);
+	}
+}
+
+static void
+close_kernels(struct kernels *file)
+{
+	for (int col = 0; file->keys && col < file->table.width; col++)
 		buf_free(&file->keys[col]);
 	mem_free(file->keys);
 	buf_free(&file->args);
 	buf_free(&file->number);
+	csv_table_close(&file->table);
+}
+
+void
+ascend_list_kernels(const char *path, struct sink *out,
+                    void (*take)(void *state, const struct event *kernel), void *state)
+{
+	struct input *in = input_open(path);
+	struct kernels file = {.out = out};
+
+	if (csv_table_open(&file.table, in, has_kernels)) {
+		find_columns(&file);
+		for (struct event event; next_event(&file, &event);)
+			if (!is_collective(&event) && event.args.len && event.name.len)
+				take(state, &event);
+	}
+	close_kernels(&file);
+	ascend_close_companion(in);
 }
 
 static int
 read_csv(struct input *in, struct sink *out)
 {
-	struct kernels file = {.out = out, .has_collectives = sink_alloc(out, sizeof(bool))};
+	struct kernels file = {.out = out};
 
 	if (csv_table_open(&file.table, in, is_header) && has_kernels(&file.table))
 		read_kernels(&file);
 	else
 		input_refuse(in, "holds an Ascend run's totals, not its events; read "
 		                 "trace_view.json or kernel_details.csv beside it");
-	csv_table_close(&file.table);
+	close_kernels(&file);
 	return *in->error ? -1 : 0;
 }
 

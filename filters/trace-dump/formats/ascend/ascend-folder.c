@@ -1,6 +1,9 @@
 /* An Ascend run is saved in several forms, which describe the same work: the fullest is read. */
 #include <dirent.h>
 #include <fnmatch.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "formats/ascend/ascend-internal.h"
 #include "input/path.h"
@@ -9,12 +12,12 @@
 #define PYTORCH_OUTPUT "ASCEND_PROFILER_OUTPUT"
 #define MSPROF_OUTPUT "mindstudio_profiler_output"
 #define DATABASE "ascend_pytorch_profiler*.db"
+#define TIMELINE "trace_view.json"
 #define DEVICE_FOLDER "device_[0-9]*"
 #define STAMP_DIGITS 14
 
 /* Each list has the fullest form first. */
-static const char *const pytorch_forms[] = {DATABASE, "trace_view.json", "kernel_details.csv",
-                                            NULL};
+static const char *const pytorch_forms[] = {DATABASE, TIMELINE, "kernel_details.csv", NULL};
 static const char *const msprof_databases[] = {"msprof_[0-9]*.db", NULL};
 static const char *const msprof_forms[] = {"msprof_[0-9]*.json", "op_summary_*.csv", NULL};
 static const char *const timelines_of_2023[] = {"msprof_[0-9]*.json", "msprof.json", NULL};
@@ -173,6 +176,46 @@ claim_folder(const char *path, struct claim *claim)
 	       (find_child(claim, path, "host") && add_fullest(claim, path, msprof_databases)) ||
 	       add_fullest(claim, find_output(claim, path, MSPROF_OUTPUT), msprof_forms) ||
 	       add_run_of_2023(claim, path);
+}
+
+/* A claim that only lists what it is given. */
+struct companions {
+	struct claim claim;
+	struct listing found;
+};
+
+static void
+add_companion(struct claim *claim, const char *path, const struct reader *reader)
+{
+	struct listing *found = &((struct companions *)claim)->found;
+	struct stat status;
+
+	(void)reader;
+	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, R_OK) == 0)
+		found->paths[found->count++] = (char *)path;
+}
+
+struct listing
+ascend_find_companions(const char *path, const char *table, const char *msprof_table,
+                       struct arena *arena)
+{
+	struct companions companions = {.claim.add = add_companion};
+	bool by_msprof = timelines_of_2023[place_among(path, timelines_of_2023)];
+	const char *folder = arena_keep(arena, path_folder(path)).ptr;
+	char pattern[64];
+
+	if (str_ends(str_from(folder), "timeline/"))
+		folder = path_join(arena, folder, "../summary");
+	if ((!by_msprof && !is_form(path, TIMELINE)) || !path_is_folder(folder) ||
+	    access(folder, R_OK) != 0)
+		return companions.found;
+	struct listing listing = path_list(folder, arena);
+
+	snprintf(pattern, sizeof pattern, by_msprof ? "%s_*.csv" : "%s.csv",
+	         by_msprof ? msprof_table : table);
+	companions.found.paths = arena_alloc(arena, (listing.count + 1) * sizeof *listing.paths);
+	add_form(&companions.claim, listing, pattern);
+	return companions.found;
 }
 
 /* People gather the databases of many ranks in one folder, and those are many runs. */

@@ -3,6 +3,7 @@
 #define ASCEND_INTERNAL_H
 
 #include "formats/reader.h"
+#include "input/path.h"
 
 /* How ids and counts spell "none". */
 #define ASCEND_NONE 4294967295
@@ -50,6 +51,19 @@ struct str ascend_mstx_type(int64_t number);
 bool ascend_in_run(const char *path, struct run_member *member);
 /* Sets the source's rank, if a profiler_info file beside `path`, or one folder up, has it. */
 void ascend_find_rank(const char *path, struct sink *out);
+/*
+ * The files that belong to the timeline at `path` and are called `table`.csv by torch_npu, or
+ * `msprof_table`_*.csv by msprof.
+ */
+struct listing ascend_find_companions(const char *path, const char *table, const char *msprof_table,
+                                      struct arena *arena);
+/* Closes one of those. A fault in it only gets a warning, since the timeline is sound. */
+void ascend_close_companion(struct input *in);
+/* Gives `take` each kernel of the table at `path` that has args. It has no track. */
+void ascend_list_kernels(const char *path, struct sink *out,
+                         void (*take)(void *state, const struct event *kernel), void *state);
+/* Puts the samples of an npu_module_mem.csv, on tracks that are finished. */
+void ascend_read_module_memory(const char *path, struct sink *out);
 /* Call it when a database has been read: warns of each table of events that was not. */
 void ascend_warn_of_unread(struct input *in);
 /* Reads a file of settings into `to`; false, with errno set, if it cannot be read or is huge. */

@@ -34,6 +34,8 @@ struct ascend_json {
 	struct table npu_pids;    /* int64_t: the NPU that a label puts each on, or NO_NUMBER */
 	struct table connections; /* of ascend_ids, by track and block */
 	struct buf text;
+	struct ascend_details *details;
+	bool sought_details;
 
 	/* For amending, as the records are written. */
 	struct ascend_ids *sorted_connections;

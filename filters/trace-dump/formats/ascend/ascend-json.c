@@ -1,5 +1,6 @@
 /* Ascend's conventions for Chrome JSON. An event's category and args say what it is. */
 #include "base/units.h"
+#include "formats/ascend/ascend-details-internal.h"
 #include "formats/ascend/ascend-json-internal.h"
 #include "mem.h"
 #include "sink/words.h"
@@ -137,15 +138,34 @@ is_kernel(struct str type)
 }
 
 static void
+add_details(struct chrome *chrome, struct ascend_json *file, const struct event *event)
+{
+	if (!file->sought_details && !sink_drops_args(chrome->out))
+		file->details = ascend_details_load(chrome->in->name, chrome->out);
+	file->sought_details = true;
+	if (!file->details)
+		return;
+	json_reopen(&chrome->event.args);
+	json_add_members(&chrome->event.args,
+	                 ascend_details_find(file->details, event->ts, event->name));
+	json_close(&chrome->event.args);
+}
+
+static void
 classify_task(struct chrome *chrome, struct ascend_json *file, struct event *event, struct str type)
 {
-	event->category = json_text(type, &file->text);
+	/* A copy, since `type` is among the args, which move as they grow. */
+	file->text.len = 0;
+	buf_add(&file->text, json_text(type, &chrome->text));
+	event->category = buf_str(&file->text);
 	event->class =
 		is_kernel(event->category) || ascend_runs_collective(event->name, event->category)
 			? ascend_kernel_class(chrome->out, event->name, event->category)
 			: ascend_task_class(event->name);
 	ascend_note_of(chrome, file, event->track)->role = ROLE_STREAM;
 	add_launch(chrome, file, event, false);
+	if (event->class == CLASS_COMPUTE || event->class == CLASS_COMM)
+		add_details(chrome, file, event);
 }
 
 static void
@@ -274,6 +294,18 @@ put_counter(struct chrome *chrome, void *state, struct event *event)
 	return true;
 }
 
+static void
+add_module_memory(struct chrome *chrome)
+{
+	struct arena arena = {0};
+	struct listing tables = ascend_find_companions(chrome->in->name, "npu_module_mem",
+	                                               "npu_module_mem", &arena);
+
+	for (size_t i = 0; i < tables.count; i++)
+		ascend_read_module_memory(tables.paths[i], chrome->out);
+	arena_free(&arena);
+}
+
 static bool
 finish(struct chrome *chrome, void *state)
 {
@@ -282,8 +314,10 @@ finish(struct chrome *chrome, void *state)
 	if (file->certain) {
 		ascend_finish_tracks(chrome, file);
 		ascend_start_amending(chrome, file);
+		add_module_memory(chrome);
 		sink_set_epoch(chrome->out, 0);
 	}
+	ascend_details_free(file->details);
 	table_free(&file->npu_pids);
 	table_free(&file->connections);
 	buf_free(&file->text);

@@ -7,6 +7,7 @@
 
 #include "containers/json/json-mend.h"
 #include "input/path.h"
+#include "input/warning.h"
 #include "mem.h"
 #include "text/json.h"
 #include "text/text.h"
@@ -14,7 +15,8 @@
 bool
 ascend_runs_collective(struct str name, struct str core)
 {
-	return str_ends(name, "AivKernel") || str_is(core, "COMMUNICATION");
+	return str_ends(name, "AivKernel") || str_starts(name, "hcom_") ||
+	       str_is(core, "COMMUNICATION");
 }
 
 enum event_class
@@ -145,4 +147,13 @@ ascend_find_groups(const char *path, struct buf *json)
 
 	buf_free(&folder);
 	return found ? json_get(buf_str(json), STR(ASCEND_GROUPS)) : STR("");
+}
+
+void
+ascend_close_companion(struct input *in)
+{
+	if (*in->error)
+		warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = in->name},
+		             "the timeline was read without the rest of this table: %s", in->error);
+	input_close(in);
 }
