@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Writes an invented Nsight Systems export: two processes, which reuse each other's ids."""
 import argparse
+import struct
 from collections import defaultdict
 
 import sqlite_tables
@@ -53,19 +54,49 @@ def add_process(rows, ids, device, launches):
         (end - 5400, end - 4900, 0, 1, 7, launches + 2, process, 3))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("path")
-    parser.add_argument("--launches", type=int, default=3, help="in each process")
-    options = parser.parse_args()
+def add_nccl_ranges(rows, launches):
+    """The processes are ranks 5 and 4 of one communicator of eight. Returns the new schema."""
+    def payload(schema, layout, *members):
+        body = struct.pack(layout, 0xfeedfacecafef00d, *members)
+        return struct.pack("<4Q", 1, schema, len(body), 32 + len(body)) + body
+
+    rows["NVTX_EVENTS"] = [row + (None,) for row in rows["NVTX_EVENTS"]]
+    for device in range(2):
+        thread = 1 << 48 | (700 + device) << 24 | 700 + device
+        for number in range(3, launches + 1, 3):
+            at = 50000 * number - 48500 + device
+            rows["NVTX_EVENTS"].append(
+                (at, at + 2000, 59, "ncclAllReduce", thread, None, 1, payload(21, "<QQ", 4096)))
+        rows["NVTX_EVENTS"].append(
+            (10, 20, 59, "ncclCommInitRank", thread, None, 1, payload(20, "<Qii", 8, 5 - device)))
+    rows["NVTX_PAYLOAD_SCHEMA_ENTRIES"] = [
+        (1, 20, "NCCL communicator ID", None), (1, 20, "No. of ranks", 8), (1, 20, "Rank", 12),
+        (1, 21, "NCCL communicator ID", None), (1, 21, "Message size [bytes]", 8)]
+    return SCHEMA | {"NVTX_EVENTS": SCHEMA["NVTX_EVENTS"] + ", binaryData",
+                     "NVTX_PAYLOAD_SCHEMA_ENTRIES": "domainId, schemaId, name, offset"}
+
+
+def capture(launches):
+    """The rows of each table."""
     ids, rows = sqlite_tables.Strings(), defaultdict(list)
     for device in range(2):
-        add_process(rows, ids, device, options.launches)
+        add_process(rows, ids, device, launches)
     rows["PROCESSES"].append((1 << 48 | 5 << 24, 5, "PRIVATE-CANARY"))
     rows["ThreadNames"].append((ids["PRIVATE-CANARY"], 1 << 48 | 5 << 24 | 5))
     rows |= {"META_DATA_EXPORT": [("EXPORT_SCHEMA_VERSION", "3.20"), ("HOST", "PRIVATE-CANARY")],
              "TARGET_INFO_SESSION_START_TIME": [(1760000000000000001,)], "StringIds": ids.rows()}
-    sqlite_tables.write(options.path, SCHEMA, rows)
+    return rows
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path")
+    parser.add_argument("--launches", type=int, default=3, help="in each process")
+    parser.add_argument("--nccl", action="store_true", help="add NCCL's ranges, with payloads")
+    options = parser.parse_args()
+    rows = capture(options.launches)
+    schema = add_nccl_ranges(rows, options.launches) if options.nccl else SCHEMA
+    sqlite_tables.write(options.path, schema, rows)
 
 
 if __name__ == "__main__":

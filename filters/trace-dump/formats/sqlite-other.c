@@ -22,6 +22,10 @@ explain(struct input *in, struct sink *out)
 	if (database_has(db, "MsprofTx") || database_has(db, "MsprofTxEx") ||
 	    database_has(db, "StepTrace"))
 		return input_refuse(in, "has times in ticks and no clock; name its PROF_* folder");
+	if (database_has(db, "StringTable"))
+		return input_refuse(in,
+		                    "is a database of nvprof or the Visual Profiler, which this "
+		                    "does not read; record the program with nsys profile");
 	if (!database_table(db, 0))
 		return database_fail(in, "the database has no tables; if it had a -wal file, keep "
 		                         "that beside it");

@@ -3,6 +3,17 @@
 #include "mem.h"
 #include "sink/args.h"
 
+enum nvtx_type {
+	MARK = 34,
+	THREAD_NAME = 39,
+	NESTED = 59,
+	LOOSE = 60,
+	FILE_MARK = 65,
+	FILE_NESTED = 70,
+	FILE_LOOSE = 71,
+	DOMAIN_NAME = 75
+};
+
 /* Moves `, KEY = NUMBER` from the start of `rest` to the args. */
 static bool
 take_number(struct str *rest, const char *prefix, const char *key, struct buf *args)
@@ -44,49 +55,64 @@ classify(struct nsight *file, struct event *event)
 	event->class = words_step_or(event->name, event->class);
 }
 
-bool
-nsight_describe_nvtx(struct nsight *file, struct rows *rows, struct event *event)
+static bool
+gives_record(int64_t type)
 {
-	enum { TEXT = HOST_OWN, TYPE, DOMAIN, JSON };
-	enum {
-		MARK = 34,
-		THREAD_NAME = 39,
-		NESTED = 59,
-		LOOSE = 60,
-		FILE_MARK = 65,
-		FILE_NESTED = 70,
-		FILE_LOOSE = 71,
-		DOMAIN_NAME = 75
-	};
-	int64_t type = rows_need(rows, TYPE), thread = rows_int(rows, OWNER);
-	const int64_t domain[] = {nsight_process(thread), rows_int(rows, DOMAIN)};
-	bool loose = type == LOOSE || type == FILE_LOOSE;
+	return type == NESTED || type == LOOSE || type == MARK || type == FILE_NESTED ||
+	       type == FILE_LOOSE || type == FILE_MARK;
+}
 
-	event->name = rows->cells[TEXT].type != CELL_NULL
-	                      ? rows_text(rows, TEXT)
-	                      : rows_string(rows, NAME, file->strings)->text;
-	if (type == THREAD_NAME)
+static const struct str *
+domain_name(const struct nsight *file, int64_t thread, int64_t domain)
+{
+	const int64_t key[] = {nsight_process_key(thread), domain};
+
+	return domain ? table_find(&file->domains, KEY_OF(key)) : NULL;
+}
+
+bool
+nsight_nvtx_lacks_domain(const struct nsight *file, int64_t thread, const struct nsight_nvtx *nvtx)
+{
+	return nvtx->domain > 0 && gives_record(nvtx->type) &&
+	       !domain_name(file, thread, nvtx->domain);
+}
+
+static void
+take_name(struct nsight *file, int64_t thread, const struct nsight_nvtx *nvtx)
+{
+	const int64_t domain[] = {nsight_process_key(thread), nvtx->domain};
+
+	if (nvtx->type == THREAD_NAME) {
 		*(struct str *)table_get(&file->threads, KEY_OF(thread), NULL) =
-			sink_keep(file->out, event->name);
-	else if (type == DOMAIN_NAME)
+			sink_keep(file->out, nvtx->text);
+	} else if (nvtx->type == DOMAIN_NAME) {
 		*(struct str *)table_get(&file->domains, KEY_OF(domain), NULL) =
-			sink_keep(file->out, event->name);
-	if (type == MARK || type == FILE_MARK)
-		event->kind = KIND_INSTANT;
-	else if (type != NESTED && type != FILE_NESTED && !loose)
-		return false;
-	const struct str *domain_name =
-		domain[1] ? table_find(&file->domains, KEY_OF(domain)) : NULL;
+			sink_keep(file->out, nvtx->text);
+		nsight_process(file, thread)->communicates |= str_is(nvtx->text, "NCCL");
+	}
+}
 
-	classify(file, event);
-	if (domain_name)
-		args_add_text(file->out, &file->args, "domain", *domain_name);
-	else if (domain[1] > 0)
-		rows_add_arg(rows, DOMAIN, &file->args, NULL, file->out);
-	if (rows->cells[JSON].type != CELL_NULL)
-		args_add_text(file->out, &file->args, "json",
-		              rows_string(rows, JSON, file->strings)->text);
+bool
+nsight_nvtx(struct nsight *file, struct nsight_row *row, const struct nsight_nvtx *nvtx)
+{
+	bool loose = nvtx->type == LOOSE || nvtx->type == FILE_LOOSE;
+	const struct str *domain = domain_name(file, row->owner, nvtx->domain);
+
+	if (!gives_record(nvtx->type)) {
+		take_name(file, row->owner, nvtx);
+		return false;
+	}
+	if (nvtx->type == MARK || nvtx->type == FILE_MARK)
+		row->event.kind = KIND_INSTANT;
+	nsight_on_host(file, row, nvtx->text, loose ? NSIGHT_LOOSE_RANGES : NSIGHT_THREAD);
+	classify(file, &row->event);
+	if (domain)
+		args_add_text(file->out, &file->args, "domain", *domain);
+	else if (nvtx->domain > 0)
+		json_add_int(&file->args, "domainId", nvtx->domain);
+	if (nvtx->json.ptr)
+		args_add_text(file->out, &file->args, "json", nvtx->json);
 	if (loose)
 		json_add_text(&file->args, "event_type", STR("start/end"));
-	return nsight_on_host(file, rows, event, loose ? NSIGHT_LOOSE_RANGES : NSIGHT_THREAD);
+	return true;
 }

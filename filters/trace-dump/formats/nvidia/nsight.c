@@ -1,196 +1,139 @@
-/* Nsight Systems' SQLite export. Times are nanoseconds since the capture began. */
-#include "formats/nvidia/nsight-internal.h"
+/* Nsight Systems' SQLite export: which tables are read, and those that describe the capture. */
+#include <ctype.h>
 
-#include <inttypes.h>
-
+#include "formats/nvidia/nsight-export-internal.h"
 #include "formats/reader.h"
+#include "input/warning.h"
 
-#define ID_BITS 0xffffff
-#define NO_STREAM 4294967295
-
-struct process {
-	struct str name;
-	int64_t rank;
-};
-
-struct track *
-nsight_track(struct nsight *file, struct nsight_place place)
-{
-	bool fresh;
-
-	if (file->last_track && memcmp(&place, &file->last_place, sizeof place) == 0)
-		return file->last_track;
-	file->last_place = place;
-	file->last_track = sink_track(file->out, KEY_OF(place), &fresh);
-	if (fresh)
-		file->last_track->pid =
-			sink_keepf(file->out, "%" PRId64, nsight_process(place.id) & ID_BITS);
-	return file->last_track;
-}
-
-static struct nsight_place
-place_of(const struct nsight *file, const struct track *track)
-{
-	struct nsight_place place;
-
-	memcpy(&place, table_key(sink_tracks(file->out), track).ptr, sizeof place);
-	return place;
-}
-
-static struct process *
-process_of(const struct table *processes, int64_t id)
-{
-	int64_t key = nsight_process(id);
-
-	return table_find(processes, KEY_OF(key));
-}
-
-static void
-learn_from_thread(struct process *process, int64_t id, struct str name)
-{
-	if (process && (id & ID_BITS) == (nsight_process(id) & ID_BITS) && !process->name.len)
-		process->name = name;
-	if (process && str_starts(name, "MPI Rank "))
-		num_int(str_after(name, strlen("MPI Rank ")), &process->rank);
-}
-
-/* The tables of names list the whole machine, so only the processes with events are looked at. */
-static void
-read_thread_names(struct nsight *file, const struct table *processes)
-{
-	struct rows *rows = rows_open(file->db, "ThreadNames", LIST("globalTid", "nameId"));
-	int64_t id;
-
-	while (rows_next(rows)) {
-		id = rows_int(rows, 0);
-		if (!process_of(processes, id))
-			continue;
-		struct str name = sink_keep(file->out, rows_string(rows, 1, file->strings)->text);
-		struct str *known = table_get(&file->threads, KEY_OF(id), NULL);
-
-		*known = known->len ? *known : name;
-		learn_from_thread(process_of(processes, id), id, name);
-	}
-	for (size_t i = 0; i < file->threads.count; i++) {
-		const struct str *name = file->threads.values[i];
-
-		memcpy(&id, table_key(&file->threads, name).ptr, sizeof id);
-		learn_from_thread(process_of(processes, id), id, *name);
-	}
-}
-
-static void
-read_processes(struct nsight *file, const struct table *processes)
-{
-	struct rows *rows = rows_open(file->db, "PROCESSES", LIST("globalPid", "name"));
-	struct process *process;
-
-	while (rows_next(rows))
-		if ((process = process_of(processes, rows_int(rows, 0))) && rows_text(rows, 1).len)
-			process->name = sink_keep(file->out, rows_text(rows, 1));
-	rows = rows_open(file->db, "MPI_RANKS", LIST("globalTid?", "rank?"));
-	while (rows_next(rows))
-		if ((process = process_of(processes, rows_int(rows, 0))) && rows_int(rows, 1) >= 0)
-			process->rank = rows_int(rows, 1);
-}
-
-static struct str
-track_name(struct nsight *file, struct nsight_place place)
-{
-	const struct str *stated = table_find(&file->threads, KEY_OF(place.id));
-	struct sink *out = file->out;
-
-	if (place.lane == NSIGHT_MIGRATIONS)
-		return STR("unified memory");
-	if (place.lane == NSIGHT_SYNC && place.stream == NO_STREAM)
-		return STR("device (sync)");
-	if (place.lane >= NSIGHT_STREAM)
-		return sink_keepf(out, "stream %" PRId64 "%s", place.stream,
-		                  place.lane == NSIGHT_SYNC ? " (sync)" : "");
-	struct str name = stated && stated->len
-	                          ? *stated
-	                          : sink_keepf(out, "thread %" PRId64, place.id & ID_BITS);
-
-	return place.lane == NSIGHT_THREAD ? name : sink_keepf(out, "%s (ranges)", name.ptr);
-}
-
-/* Gives the tracks all but their pid, once the events are read. */
-static void
-name_tracks(struct nsight *file)
-{
-	const struct table *tracks = sink_tracks(file->out);
-	struct table processes = TABLE_OF(struct process);
-
-	for (size_t i = 0; i < tracks->count; i++) {
-		int64_t key = nsight_process(place_of(file, tracks->values[i]).id);
-
-		((struct process *)table_get(&processes, KEY_OF(key), NULL))->rank = NO_NUMBER;
-	}
-	read_thread_names(file, &processes);
-	read_processes(file, &processes);
-	for (size_t i = 0; i < tracks->count; i++) {
-		struct track *track = tracks->values[i];
-		struct nsight_place place = place_of(file, track);
-		const struct process *process = process_of(&processes, place.id);
-
-		track->process = process->name;
-		track->rank = process->rank;
-		track->device = place.device;
-		track->name = track_name(file, place);
-		if (place.lane < NSIGHT_STREAM)
-			track->tid = sink_keepf(file->out, "%" PRId64, place.id & ID_BITS);
-	}
-	table_free(&processes);
-}
+/* Eighteen years: no capture is that long, and no Unix time that early. */
+#define EARLIEST_UNIX_NS ((int64_t)1 << 59)
 
 static bool
 probe(struct input *in)
 {
 	struct database *db = database_open(in);
 
+	/* nvprof's databases have CUPTI's tables too. */
+	if (database_has(db, "StringTable") && !database_has(db, "StringIds"))
+		return false;
 	return database_has(db, "META_DATA_EXPORT") || database_has(db, "EXPORT_META_DATA") ||
-	       database_has(db, "CUPTI_ACTIVITY_KIND_KERNEL") || database_has(db, "NVTX_EVENTS");
+	       database_has(db, "CUPTI_ACTIVITY_KIND_KERNEL") || database_has(db, "NVTX_EVENTS") ||
+	       (database_has(db, "StringIds") &&
+	        (database_has(db, "TARGET_INFO_SESSION_START_TIME") ||
+	         database_has(db, "ThreadNames") ||
+	         database_has(db, "CUPTI_ACTIVITY_KIND_RUNTIME")));
 }
 
 static void
-read_session(struct nsight *file)
+read_ranks(struct export *export)
+{
+	struct rows *rows = rows_open(export->db, "MPI_RANKS", LIST("globalTid?", "rank?"));
+
+	while (rows_next(rows))
+		if (rows_int(rows, 1) >= 0)
+			nsight_process(&export->file, rows_int(rows, 0))->rank = rows_int(rows, 1);
+}
+
+static void
+read_names(struct export *export)
+{
+	struct nsight *file = &export->file;
+	struct rows *rows = rows_open(export->db, "ThreadNames", LIST("globalTid", "nameId"));
+
+	while (rows_next(rows))
+		if (nsight_has_events(file, rows_int(rows, 0)))
+			nsight_name_thread(file, rows_int(rows, 0),
+			                   rows_string(rows, 1, export->strings)->text);
+	rows = rows_open(export->db, "PROCESSES", LIST("globalPid", "name"));
+	while (rows_next(rows))
+		if (nsight_has_events(file, rows_int(rows, 0)) && rows_text(rows, 1).len)
+			nsight_process(file, rows_int(rows, 0))->name =
+				sink_keep(file->out, rows_text(rows, 1));
+}
+
+/* Older exports give CUDA's numbers only for the machine as a whole. */
+static void
+read_gpus(struct export *export)
 {
 	struct rows *rows =
-		rows_open(file->db, "TARGET_INFO_SESSION_START_TIME", LIST("utcEpochNs?"));
+		rows_open(export->db, "TARGET_INFO_CUDA_DEVICE", LIST("gpuId?", "cudaId?", "pid?"));
+
+	while (rows_next(rows))
+		if (rows_int(rows, 0) >= 0 && rows_int(rows, 1) >= 0)
+			nsight_note_gpu(&export->file, rows_int(rows, 2), rows_int(rows, 1),
+			                rows_int(rows, 0));
+	if (export->file.gpus.count)
+		return;
+	rows = rows_open(export->db, "TARGET_INFO_GPU", LIST("id?", "cuDevice?"));
+	while (rows_next(rows))
+		if (rows_int(rows, 0) >= 0 && rows_int(rows, 1) >= 0)
+			nsight_note_gpu(&export->file, NO_NUMBER, rows_int(rows, 1),
+			                rows_int(rows, 0));
+}
+
+/* nsys export --ts-normalize writes Unix times, and still states the session's start. */
+static void
+read_session(struct export *export)
+{
+	struct nsight *file = &export->file;
+	struct rows *rows =
+		rows_open(export->db, "TARGET_INFO_SESSION_START_TIME", LIST("utcEpochNs?"));
 
 	if (rows_next(rows))
-		sink_set_epoch(file->out, rows_int(rows, 0));
-	rows = rows_open(file->db, "DIAGNOSTIC_EVENT", LIST("severity?"));
+		sink_set_epoch(file->out,
+		               file->earliest >= EARLIEST_UNIX_NS ? 0 : rows_int(rows, 0));
+	rows = rows_open(export->db, "DIAGNOSTIC_EVENT", LIST("severity?"));
 	while (!file->has_kernels && rows_next(rows))
 		if (rows_int(rows, 0) == 2 || rows_int(rows, 0) == 3)
 			sink_repair(file->out,
 			            "no kernels were recorded; the text of this row may say why");
 }
 
+/* Nsight names its tables of events in capitals, which tells them from those that people add. */
+static bool
+holds_events(struct database *db, const char *table)
+{
+	return isupper((unsigned char)table[0]) && !islower((unsigned char)table[1]) &&
+	       (database_has_column(db, table, "start") ||
+	        database_has_column(db, table, "timestamp"));
+}
+
+static void
+name_unread_tables(struct export *export)
+{
+	const struct warning warning = {.kind = WARNING_LEFT_OUT, .file = export->file.in->name};
+	const char *table;
+
+	for (size_t i = 0; (table = database_table(export->db, i)); i++)
+		if (holds_events(export->db, table) && database_left_unread(export->db, table))
+			warning_tell(warning, "the events of the table %.100s are not read", table);
+}
+
 static int
 read_export(struct input *in, struct sink *out)
 {
-	struct nsight file = {
+	struct export export = {
+		.file = nsight_open(in, out),
 		.db = database_need_table(in, "StringIds"),
-		.out = out,
-		.devices = TABLE_OF(int64_t),
-		.domains = TABLE_OF(struct str),
-		.threads = TABLE_OF(struct str),
+		.last_mpi_calls = TABLE_OF(struct mpi_call),
 	};
 
-	if (!file.db)
+	if (!export.db)
 		return -1;
-	file.strings = strings_load(file.db, "StringIds", "id", "value");
-	nsight_read_events(&file);
-	read_session(&file);
-	name_tracks(&file);
-	table_free(&file.devices);
-	table_free(&file.domains);
-	table_free(&file.threads);
-	buf_free(&file.args);
-	buf_free(&file.link);
-	buf_free(&file.name);
-	return database_status(file.db);
+	export.strings = strings_load(export.db, "StringIds", "id", "value");
+	read_ranks(&export);
+	export_load_groups(&export);
+	export_read_events(&export);
+	export_read_counters(&export);
+	read_session(&export);
+	read_names(&export);
+	read_gpus(&export);
+	if (!*in->error)
+		name_unread_tables(&export);
+	export_finish_groups(&export);
+	nsight_close(&export.file);
+	table_free(&export.last_mpi_calls);
+	return database_status(export.db);
 }
 
 static bool
