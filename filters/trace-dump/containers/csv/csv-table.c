@@ -173,14 +173,17 @@ static bool
 has_width(const struct csv_table *table)
 {
 	size_t width = (size_t)table->width;
+	size_t least = table->least_width ? (size_t)table->least_width : width;
 
-	return table->row.count >= width && is_blank_from(&table->row, width);
+	return table->row.count >= least && is_blank_from(&table->row, width);
 }
 
 /* As `cat a.csv b.csv` leaves it. */
 static bool
 repeats_header(const struct csv_table *table)
 {
+	if (table->row.count < (size_t)table->width)
+		return false;
 	for (int i = table->width - 1; i >= 0; i--) {
 		struct str cell = table->row.cells[i];
 

@@ -27,6 +27,8 @@ struct csv_table {
 	bool takes_total;
 	/* A reader may set this if the last two columns are a start and an end in nanoseconds. */
 	bool ends_in_times;
+	/* A reader may set this if rows may end after that many cells, and reads no later one. */
+	int least_width;
 
 	struct csv_row row;
 	struct arena arena;
