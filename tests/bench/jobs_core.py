@@ -43,7 +43,7 @@ def sort(bench, title):
                   answers=(f"{ours} | sed 1d", f"{peer} | sed 1d"))
 
 
-def spooling(bench, title):
+def spilling(bench, title):
     path = records(bench)
     bench.alone(title + "trace-window -s 20% -e 80%", f"trace-window -s 20% -e 80% {path}", mib=8)
     bench.alone(title + "trace-stat -p 50,99", f"trace-stat -p 50,99 {path}", mib=8)
@@ -55,6 +55,6 @@ def run(bench):
                        ("trace-window, 3M records", window),
                        ("trace-stat -g name, 3M records", stat),
                        ("trace-sort -k dur, 3M records", sort),
-                       ("spooling: ", spooling)]:
+                       ("spilling: ", spilling)]:
         if bench.wants(title):
             job(bench, title)

@@ -49,3 +49,9 @@ work_records() {
 	tsv 'ts|dur|device|track|class|step|launch_ts' '0|10|0|a|compute|1|' '5|15|0|b|comm|1|' '6|99|0|c|sync|1|' \
 		'18|7|0|a|memory|2|3' '40|10|0|a|compute|2|30' '45|2|0|b|comm|2|' '90|1|||api||'
 }
+
+# Every real file, and folder of a trace, that might dump.
+real_traces() {
+	find "$DATA" -path '*/expected' -prune -o -path "$DATA/spm" -prune -o -path "$DATA/otf2" -prune -o \
+		-name 'PROF_*' -print -prune -o -type f ! -name '*.md' ! -name '*.tsv' ! -name '*.txt' -print | sort
+}

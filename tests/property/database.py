@@ -133,5 +133,5 @@ if sys.argv[1:2] == ["live"]:
         check_live(int(sys.argv[2]) if sys.argv[2:] else 10, *writing)
 else:
     for_seeds(12, check_rows)
-    for_seeds(1, lambda random: check_rows(random, 20000))  # an index that spools
+    for_seeds(1, lambda random: check_rows(random, 20000))  # an index that spills
     for_seeds(int(os.environ.get("DAMAGE_SEEDS", 8)), check_damage)

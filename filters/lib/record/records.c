@@ -19,6 +19,7 @@ static const struct {
 	{" launch_ts delay api op range step ", "trace-link"},
 	{" forward_op ", "trace-link --forward"},
 	{" wait cause ", "trace-gaps"},
+	{" bound inferred unexplained ", "trace-path"},
 	{" bin_ts ", "trace-bin"},
 	{" count total pct mean min max stddev ", "trace-stat"},
 	{" median mad ", "trace-stat --median"},

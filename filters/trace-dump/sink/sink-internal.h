@@ -52,7 +52,7 @@ struct sink {
 	uint64_t serial;
 	struct track **tracks;
 	size_t track_count, track_cap;
-	/* The first names are stored once, as "category\tname\t", so that they do not spool. */
+	/* The first names are stored once, as "category\tname\t", so that they do not spill. */
 	struct table labels_by_name;
 	struct str *labels;
 	size_t label_count, label_cap, label_bytes;

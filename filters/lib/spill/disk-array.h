@@ -1,0 +1,54 @@
+/* An array of any length, of which only the pages in recent use are in memory. */
+#ifndef DISK_ARRAY_H
+#define DISK_ARRAY_H
+
+#include "buf.h"
+
+#define DISK_ARRAY_PAGE_SHIFT 8
+
+struct disk_page {
+	uint64_t number;
+	char *items; /* NULL until the slot is first used */
+	bool changed;
+};
+
+struct disk_array {
+	size_t item_size, mask;
+	struct disk_page *pages;
+	uint64_t pages_in_file;
+	int fd;
+};
+
+/* Every item starts as zeroes. */
+struct disk_array disk_array_new(size_t item_size, size_t memory);
+void disk_array_load(struct disk_array *array, uint64_t page_number);
+void disk_array_free(struct disk_array *array);
+
+static inline struct disk_page *
+disk_array_page(struct disk_array *array, uint64_t index)
+{
+	uint64_t number = index >> DISK_ARRAY_PAGE_SHIFT;
+	struct disk_page *page = &array->pages[number & array->mask];
+
+	if (page->number != number || !page->items)
+		disk_array_load(array, number);
+	return page;
+}
+
+/* An item to read. It lasts until the next call on this array. */
+static inline const void *
+disk_array_get(struct disk_array *array, uint64_t index)
+{
+	return disk_array_page(array, index)->items +
+	       index % (1 << DISK_ARRAY_PAGE_SHIFT) * array->item_size;
+}
+
+/* The same, to change. */
+static inline void *
+disk_array_edit(struct disk_array *array, uint64_t index)
+{
+	disk_array_page(array, index)->changed = true;
+	return (void *)disk_array_get(array, index);
+}
+
+#endif

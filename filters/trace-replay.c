@@ -1,0 +1,259 @@
+/* trace-replay: the same records, at the times they would have if some were shorter or longer. */
+#include <math.h>
+
+#include "base/number.h"
+#include "base/units.h"
+#include "expr/expr.h"
+#include "graph/graph.h"
+#include "mem.h"
+#include "msg.h"
+#include "record/records.h"
+#include "spill/disk-list.h"
+#include "spill/sorter.h"
+
+/* An edge that does not bind gets the median length of those of its kind that do, within these. */
+#define LAG_BIN 100
+#define LAG_BINS 100
+
+struct lags {
+	uint32_t bins[EDGE_KINDS][LAG_BINS + 1];
+	int64_t usual[EDGE_KINDS];
+};
+
+struct replay {
+	struct rec *in;
+	struct graph graph;
+	struct expr *length, *no_wait;
+	int ts_col, dur_col, kind_col, launch_col, delay_col;
+	struct disk_list *lines, *edges;
+	struct lags *lags;       /* for each source */
+	struct disk_array times; /* the new time of each point */
+	struct buf text;
+};
+
+static int64_t
+new_length(struct replay *replay)
+{
+	struct number number;
+
+	replay->text.len = 0;
+	expr_put(replay->length, &replay->text);
+	struct str text = buf_str(&replay->text);
+
+	if (!text.len)
+		rec_fail(replay->in,
+		         "the expression gives this slice no length; end it with ': dur', "
+		         "as in 'CONDITION ? LENGTH : dur'");
+	if (!number_of_field(text, &number) ||
+	    !(number_value(number) >= 0 && number_value(number) <= GRAPH_LONGEST))
+		rec_fail(
+			replay->in,
+			"the expression gives this slice the length '%.*s'; it must be a number of "
+			"nanoseconds, 0 or more, as max(0, LENGTH) is",
+			STR_SHOWN(text));
+	return number.is_real ? llround(number.real) : (int64_t)number.whole;
+}
+
+static void
+read_records(struct replay *replay)
+{
+	struct rec *in = replay->in;
+
+	while (rec_next(in)) {
+		struct graph_change change = {
+			.has_length = rec_get(in, replay->dur_col).len &&
+		                      span_kind(rec_get(in, replay->kind_col)) == KIND_SLICE,
+			.no_wait = replay->no_wait && expr_holds(replay->no_wait)};
+
+		change.length = change.has_length ? new_length(replay) : 0;
+		graph_add(&replay->graph, change);
+		disk_list_add_line(replay->lines, in->line);
+	}
+}
+
+static void
+keep_edges(void *state, uint32_t source, const struct edge *edges, size_t count)
+{
+	struct replay *replay = state;
+	char *at = disk_list_add(replay->edges, sizeof source + count * sizeof *edges);
+
+	memcpy(at, &source, sizeof source);
+	for (size_t i = 0; i < count; i++) {
+		int64_t bin = MIN(MAX(edges[i].recorded, 0) / LAG_BIN, LAG_BINS);
+
+		replay->lags[source - 1].bins[edges[i].kind][bin] += edges[i].binds;
+		memcpy(at + sizeof source + i * sizeof *edges, &edges[i], sizeof *edges);
+	}
+}
+
+static void
+find_usual_lags(struct lags *lags)
+{
+	for (enum edge_kind kind = 0; kind < EDGE_KINDS; kind++) {
+		uint64_t count = 0, below = lags->bins[kind][0];
+		int64_t bin = 0;
+
+		for (size_t i = 0; i <= LAG_BINS; i++)
+			count += lags->bins[kind][i];
+		while (2 * below < count)
+			below += lags->bins[kind][++bin];
+		lags->usual[kind] = bin * LAG_BIN;
+	}
+}
+
+static int64_t
+new_time(struct replay *replay, uint64_t point)
+{
+	return *(const int64_t *)disk_array_get(&replay->times, point);
+}
+
+static int64_t
+later_by(int64_t time, int64_t lag)
+{
+	if (__builtin_add_overflow(time, lag, &time))
+		msg_fail("the new lengths put a time past what 64 bits hold");
+	return time;
+}
+
+/* No lag is longer than it was recorded, and that of the binding edge is: so no change, no move. */
+static void
+play(struct replay *replay)
+{
+	uint64_t point = 0;
+
+	for (size_t i = 0; i < replay->graph.sources.count; i++)
+		find_usual_lags(&replay->lags[i]);
+	for (struct str item; disk_list_next(replay->edges, &item);) {
+		int64_t time = INT64_MIN;
+		uint32_t source;
+		struct edge edge;
+
+		memcpy(&source, item.ptr, sizeof source);
+		for (size_t at = sizeof source; at < item.len; at += sizeof edge) {
+			memcpy(&edge, item.ptr + at, sizeof edge);
+			int64_t usual = edge.usual < 0 ? replay->lags[source - 1].usual[edge.kind]
+			                               : edge.usual;
+			int64_t reached =
+				later_by(new_time(replay, edge.from),
+			                 edge.binds ? edge.length : MIN(edge.length, usual));
+
+			time = edge.dropped ? time : MAX(time, reached);
+		}
+		point++;
+		*(int64_t *)disk_array_edit(&replay->times, point) =
+			time == INT64_MIN ? graph_point(&replay->graph, point)->time : time;
+	}
+}
+
+/* Where a time goes that lies at a point, or between it and the next on its thread or device. */
+static int64_t
+moved(struct replay *replay, int64_t time, uint64_t number)
+{
+	if (!number)
+		return time;
+	struct point point = *graph_point(&replay->graph, number);
+	int64_t after = time - point.time, start = new_time(replay, number);
+
+	if (after <= 0 || !point.next)
+		return later_by(start, after);
+	int64_t stretch = graph_point(&replay->graph, point.next)->time - point.time;
+	int128 new_stretch = (int128)new_time(replay, point.next) - start;
+
+	return later_by(start, after > stretch ? after : (int64_t)(after * new_stretch / stretch));
+}
+
+static void
+move_launch(struct replay *replay, const struct event *event, int64_t start)
+{
+	struct rec *in = replay->in;
+	int64_t launch;
+
+	if (!event->on_device || !rec_int(in, replay->launch_col, &launch))
+		return;
+	if (!event->origin) {
+		rec_set_int(in, replay->launch_col,
+		            later_by(launch, span_difference(in, start, event->start)));
+		return;
+	}
+	struct event call = *graph_event(&replay->graph, event->origin);
+
+	rec_set_int(in, replay->launch_col, moved(replay, call.start, call.start_point));
+	if (rec_get(in, replay->delay_col).len)
+		rec_set_int(in, replay->delay_col,
+		            span_difference(in, start, moved(replay, call.end, call.end_point)));
+}
+
+static void
+write_records(struct replay *replay, size_t memory)
+{
+	struct rec *in = replay->in;
+	struct sorter *sorter = sorter_new(memory);
+	struct buf *text = &replay->text;
+	uint64_t number = 0;
+
+	for (struct str line; disk_list_next(replay->lines, &line);) {
+		struct event event = *graph_event(&replay->graph, ++number);
+		int64_t start = moved(replay, event.start, event.start_point),
+			end = moved(replay, event.end, event.end_point);
+
+		rec_replay(in, line.ptr);
+		rec_set_int(in, replay->ts_col, start);
+		if (rec_get(in, replay->dur_col).len &&
+		    span_kind(rec_get(in, replay->kind_col)) == KIND_SLICE)
+			rec_set_int(in, replay->dur_col,
+			            span_difference(in, MAX(end, start), start));
+		move_launch(replay, &event, start);
+		text->len = 0;
+		rec_format(in, text, -1);
+		memcpy(sorter_add(sorter, sorter_key(start), 0, text->len), text->ptr, text->len);
+	}
+	rec_pass_header(in);
+	for (struct sorted item; sorter_next(sorter, &item);) {
+		out_str(item.data);
+		out_line();
+	}
+	sorter_free(sorter);
+}
+
+int
+main(int argc, char **argv)
+{
+	struct replay replay = {0};
+	const char *no_wait = NULL;
+	size_t memory = DEFAULT_MEMORY;
+	bool joint = false;
+	const struct cli_option options[] = {
+		{0, "no-wait=expr", cli_text, &no_wait, "these calls return without waiting"},
+		{0, "joint", cli_flag, &joint,
+	         "follow collectives from rank to rank, on one clock"},
+		MEMORY_OPTION(&memory),
+		{0},
+	};
+	char **operands = cli_parse(argc, argv, "[option ...] expression [file ...]", options);
+
+	if (!*operands)
+		msg_fail(
+			"needs an expression for each slice's new length, such as dur; try --help");
+	struct rec *in = replay.in = records_open(operands + 1);
+
+	replay.graph = graph_start(in, memory, joint);
+	replay.length = expr_value(in, *operands);
+	replay.no_wait = no_wait ? expr_condition(in, no_wait, false) : NULL;
+	replay.ts_col = rec_need(in, "ts");
+	replay.dur_col = rec_need(in, "dur");
+	replay.launch_col = rec_need(in, "launch_ts");
+	replay.kind_col = rec_find(in, "kind");
+	replay.delay_col = rec_find(in, "delay");
+	replay.lines = disk_list_new(memory / 8);
+	replay.edges = disk_list_new(memory / 8);
+	replay.times = disk_array_new(sizeof(int64_t), memory / 8);
+	read_records(&replay);
+	replay.lags = mem_alloc(replay.graph.sources.count * sizeof *replay.lags);
+	graph_connect(&replay.graph, keep_edges, &replay);
+	play(&replay);
+	disk_list_free(replay.edges);
+	for (size_t i = 0; i < replay.graph.sources.count; i++)
+		graph_warn_of_gaps(&replay.graph, replay.graph.sources.values[i]);
+	write_records(&replay, memory / 2);
+	return rec_close(in);
+}
