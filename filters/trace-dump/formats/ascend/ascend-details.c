@@ -28,6 +28,7 @@ struct block {
 
 struct ascend_details {
 	int fd;
+	uint64_t size;
 	struct block *blocks;
 	size_t count, cap;
 	const struct block *held;
@@ -63,9 +64,7 @@ sort_tables(const char *timeline, struct sink *out)
 static void
 write_block(struct ascend_details *details)
 {
-	const struct block *last = details->count ? &details->blocks[details->count - 1] : NULL;
-	struct block block = {.offset = last ? last->offset + last->len : 0,
-	                      .len = details->rows.len};
+	struct block block = {.offset = details->size, .len = details->rows.len};
 
 	if (!block.len)
 		return;
@@ -73,6 +72,7 @@ write_block(struct ascend_details *details)
 	scratch_write(details->fd, details->rows.ptr, block.len, block.offset);
 	MEM_ROOM(details->blocks, details->count, details->cap);
 	details->blocks[details->count++] = block;
+	details->size += block.len;
 	details->rows.len = 0;
 }
 

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "formats/ascend/ascend-json-internal.h"
+#include "formats/process-ranks.h"
 #include "input/path.h"
-#include "input/warning.h"
 #include "mem.h"
 #include "text/text.h"
 
@@ -260,34 +260,18 @@ find_packing(struct layout *layout, const struct table *tracks)
 	layout->only_device = MAX(device, 0);
 }
 
-/* Timelines that were simply joined state no ranks. */
-static void
-number_by_pid(struct layout *layout, const struct table *tracks)
+/* Each process with a device counts, since links must be kept apart even with no collective. */
+static struct track_owner
+owner_of(const struct sink *out, const struct track *track)
 {
-	struct table pids = TABLE_OF(int64_t);
 	int64_t pid;
 
-	for (size_t i = 0; i < tracks->count; i++) {
-		const struct track *track = tracks->values[i];
-
-		if (((const struct ascend_note *)track->note)->role >= ROLE_STREAM &&
-		    num_int(track->pid, &pid))
-			*(int64_t *)table_get(&pids, track->pid, NULL) = pid;
-	}
-	for (size_t i = 0; i < tracks->count && pids.count > 1; i++) {
-		struct track *track = tracks->values[i];
-		const int64_t *own = table_find(&pids, track->pid);
-
-		track->rank = own ? 0 : NO_NUMBER;
-		for (size_t k = 0; own && k < pids.count; k++)
-			track->rank += *(const int64_t *)pids.values[k] < *own;
-	}
-	layout->file->has_ranks = pids.count > 1;
-	if (pids.count > 1)
-		warning_tell((struct warning){.kind = WARNING_DOUBTFUL,
-		                              .file = layout->chrome->in->name},
-		             "%zu processes state no rank; they were numbered by pid", pids.count);
-	table_free(&pids);
+	(void)out;
+	if (!num_int(track->pid, &pid))
+		return (struct track_owner){.pid = NO_NUMBER};
+	return (struct track_owner){
+		.pid = pid,
+		.communicates = ((const struct ascend_note *)track->note)->role >= ROLE_STREAM};
 }
 
 static void
@@ -295,12 +279,12 @@ find_ranks(struct layout *layout, const struct table *tracks)
 {
 	struct ascend_json *file = layout->file;
 
-	if (!file->has_ranks)
-		number_by_pid(layout, tracks);
+	process_ranks_assign(layout->chrome->out, layout->chrome->in->name, owner_of);
 	for (size_t i = 0; i < tracks->count; i++) {
 		const struct track *track = tracks->values[i];
 
 		((struct ascend_note *)track->note)->owner = MAX(track->rank, 0);
+		file->has_ranks |= track->rank != NO_NUMBER;
 	}
 	if (!file->has_ranks)
 		ascend_find_rank(layout->chrome->in->name, layout->chrome->out);

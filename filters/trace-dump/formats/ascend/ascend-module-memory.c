@@ -25,7 +25,10 @@ find_track(struct sink *out, struct buf *key, struct str module, struct str devi
 	bool fresh;
 
 	key->len = 0;
-	buf_printf(key, "module %.*s %.*s", STR_SHOWN(device), STR_SHOWN(module));
+	buf_add(key, STR("module "));
+	buf_add(key, device);
+	buf_add_char(key, '\0');
+	buf_add(key, module);
 	struct track *track = sink_track(out, buf_str(key), &fresh);
 
 	if (!fresh)

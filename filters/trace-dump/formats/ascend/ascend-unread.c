@@ -31,7 +31,7 @@ ascend_warn_of_unread(struct input *in)
 	struct database *db = database_open(in);
 	const char *table;
 
-	for (size_t i = 0; (table = database_table(db, i)); i++)
+	for (size_t i = 0; !*in->error && (table = database_table(db, i)); i++)
 		if (!is_copy(str_from(table)) && has_times(db, table) &&
 		    database_left_unread(db, table))
 			warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = in->name},
