@@ -12,7 +12,7 @@ setup() {
 }
 
 sizes() {
-	trace-dump "$1" | trace-where 'class == "comm"' | trace-cut b=args.bytes n=args.group_size | sed 1d | tr '\t' '|'
+	trace-dump --args bytes,group_size "$1" | trace-where 'class == "comm"' | trace-cut b=args.bytes n=args.group_size | sed 1d | tr '\t' '|'
 }
 
 work() {

@@ -154,8 +154,8 @@ describe_collective(const struct ascend_note *note, const struct event *event)
 	return json_close(&new_args);
 }
 
-static bool
-amend(struct event *event)
+bool
+ascend_amend(struct event *event)
 {
 	const struct ascend_note *note = event->track->note;
 
@@ -181,8 +181,7 @@ ascend_start_amending(struct chrome *chrome, struct ascend_json *file)
 		const struct ascend_note *note = track->note;
 
 		if (note->role >= ROLE_STREAM || note->role == ROLE_UNMARKED_CALLS ||
-		    note->has_collectives || file->has_ranks ||
-		    (note->role == ROLE_PYTORCH && !file->has_calls))
-			track->amend = amend;
+		    file->has_ranks || (note->role == ROLE_PYTORCH && !file->has_calls))
+			track->amend = ascend_amend;
 	}
 }

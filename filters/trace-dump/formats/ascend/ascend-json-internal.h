@@ -48,8 +48,7 @@ struct ascend_json {
 struct ascend_note {
 	enum ascend_role role;
 	struct ascend_json *file;
-	int64_t owner; /* the rank, where the file has several; else 0 */
-	bool has_collectives;
+	int64_t owner;             /* the rank, where the file has several; else 0 */
 	struct ascend_group group; /* as far as this track tells; a group's own track learns all */
 };
 
@@ -67,5 +66,6 @@ struct ascend_process ascend_process_named(struct str stated);
 void ascend_finish_tracks(struct chrome *chrome, struct ascend_json *file);
 /* Call it after that. */
 void ascend_start_amending(struct chrome *chrome, struct ascend_json *file);
+bool ascend_amend(struct event *event);
 
 #endif

@@ -182,7 +182,9 @@ classify_collective(struct chrome *chrome, struct ascend_json *file, struct even
 	}
 	event->class = CLASS_COMM;
 	event->category = STR("HCCL");
-	note->has_collectives = file->has_collectives = true;
+	file->has_collectives = file->certain = true;
+	/* Set now, so that the sink keeps the args that amending reads, whatever --args says. */
+	event->track->amend = ascend_amend;
 }
 
 static void
