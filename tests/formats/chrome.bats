@@ -169,3 +169,14 @@ dump() {
 	dump class,link "'ph':'X','cat':'cuda_runtime','ts':1,'dur':1,'args':{'correlation':0}" \
 		"'ph':'X','cat':'kernel','ts':2,'dur':1,'args':{'correlation':0}" | is_tsv 'class|link' 'api|' 'compute|'
 }
+
+@test "PyTorch's categories of other accelerators give calls, work and counters" {
+	mtia="'ph':'X','cat':'mtia_ccp_events','pid':3,'tid':4,'dur':1" call="'ph':'X','pid':9,'tid':9,'dur':1"
+	dump pid,device,class,link "$call,'ts':1,'cat':'privateuse1_driver','args':{'correlation':1}" \
+		"$call,'ts':2,'cat':'xpu_driver'" "$mtia,'ts':3,'name':'fc','args':{'correlation':1}" \
+		"$mtia,'ts':4,'name':'dma_request'" "$mtia,'ts':5,'name':'event_wait'" "$mtia,'ts':6,'name':'hccl::allreduce'" \
+		"'ph':'X','cat':'mtia_runtime','pid':3,'tid':4,'ts':7,'dur':1,'args':{'device':3}" \
+		"'ph':'C','cat':'hardware_counters','pid':'GPU 1 Counters','ts':8,'args':{'':5}" |
+		is_tsv 'pid|device|class|link' '9||api|launch>1' '9||api|' '9|3|compute|launch<1' '9|3|memory|' '9|3|sync|' \
+			'9|3|comm|' '9|3|sync|' 'GPU 1 Counters|1||'
+}

@@ -9,26 +9,28 @@
 #include "text/json.h"
 #include "text/text.h"
 
+/* Gives a dialect its state, and lists those that have one in the order of their table. */
+static void
+start_dialect(struct chrome *chrome, size_t place)
+{
+	struct chrome_speaker *speaker = chrome->speakers;
+
+	chrome->states[place] = sink_alloc(chrome->out, chrome_dialects[place]->state_size + 1);
+	for (size_t i = 0; chrome_dialects[i]; i++)
+		if (chrome->states[i])
+			*speaker++ = (struct chrome_speaker){chrome_dialects[i], chrome->states[i]};
+}
+
 struct chrome
 chrome_start(struct input *in, struct sink *out)
 {
 	struct chrome chrome = {.in = in, .out = out, .names = TABLE_OF(struct str)};
 
 	for (size_t i = 0; chrome_dialects[i]; i++)
-		chrome.states[i] = sink_alloc(out, chrome_dialects[i]->state_size);
+		if (!chrome_dialects[i]->recognises)
+			start_dialect(&chrome, i);
+	chrome_start_processes(&chrome);
 	return chrome;
-}
-
-static struct str
-pid_of(const struct chrome *chrome)
-{
-	return chrome->event.fields[KEY_PID].ptr ? chrome->event.fields[KEY_PID] : STR("0");
-}
-
-static struct str
-tid_of(const struct chrome *chrome)
-{
-	return chrome->event.fields[KEY_TID].ptr ? chrome->event.fields[KEY_TID] : pid_of(chrome);
 }
 
 /* A key for a table, which lasts until the next is made. */
@@ -50,23 +52,43 @@ chrome_lane(const struct chrome *chrome, const struct track *track)
 	return (enum lane)table_key(sink_tracks(chrome->out), track).ptr[0];
 }
 
+static bool
+is_of_stream(enum lane lane)
+{
+	return lane >= LANE_STREAM && lane <= LANE_STREAM_SYNC;
+}
+
 struct track *
 chrome_track(struct chrome *chrome, enum lane lane)
 {
-	const struct str parts[] = {pid_of(chrome),
-	                            lane == LANE_PROCESS ? STR("") : tid_of(chrome)};
+	struct chrome_process *owner = is_of_stream(lane) ? chrome->process : NULL;
+	const struct str parts[] = {chrome_pid(chrome),
+	                            lane == LANE_PROCESS ? STR("") : chrome_tid(chrome),
+	                            owner ? KEY_OF(owner->number) : STR("")};
 	struct track *track = chrome->last_track;
 	bool fresh;
 
-	if (track && str_eq(track->tid, parts[1]) && str_eq(track->pid, parts[0]) &&
-	    chrome_lane(chrome, track) == lane)
+	if (track && owner == chrome->last_owner && str_eq(track->tid, parts[1]) &&
+	    str_eq(track->pid, parts[0]) && chrome_lane(chrome, track) == lane)
 		return track;
-	track = sink_track(chrome->out, make_key(chrome, (char)lane, parts, 2), &fresh);
+	track = sink_track(chrome->out, make_key(chrome, (char)lane, parts, owner ? 3 : 2), &fresh);
 	if (fresh) {
 		track->pid = sink_keep(chrome->out, parts[0]);
 		track->tid = sink_keep(chrome->out, parts[1]);
+		if (owner)
+			chrome_give_track(chrome, track, owner);
 	}
+	chrome->last_owner = owner;
 	return chrome->last_track = track;
+}
+
+struct track *
+chrome_device_track(struct chrome *chrome, enum lane lane, int64_t device)
+{
+	struct track *track = chrome_track(chrome, lane);
+
+	track->device = device;
+	return track;
 }
 
 /* A track that is no thread's: global, async or a counter's. */
@@ -86,16 +108,19 @@ named_track(struct chrome *chrome, struct str key, struct str pid, struct str na
 static void
 let_dialects_notice(struct chrome *chrome)
 {
-	for (size_t i = 0; chrome_dialects[i]; i++)
-		if (chrome_dialects[i]->notice)
+	for (size_t i = 0; chrome_dialects[i]; i++) {
+		if (!chrome->states[i] && chrome_dialects[i]->recognises(chrome))
+			start_dialect(chrome, i);
+		if (chrome->states[i] && chrome_dialects[i]->notice)
 			chrome_dialects[i]->notice(chrome, chrome->states[i]);
+	}
 }
 
 static void
 take_metadata(struct chrome *chrome)
 {
 	struct str what = chrome->event.fields[KEY_NAME], name = chrome_arg(&chrome->event, "name");
-	const struct str parts[] = {pid_of(chrome), tid_of(chrome)};
+	const struct str parts[] = {chrome_pid(chrome), chrome_tid(chrome)};
 
 	let_dialects_notice(chrome);
 	if (!name.len || (!str_is(what, "process_name") && !str_is(what, "thread_name")))
@@ -116,6 +141,12 @@ chrome_stated_name(struct chrome *chrome, struct str pid, struct str tid)
 		table_find(&chrome->names, make_key(chrome, 'n', parts, tid.ptr ? 2 : 1));
 
 	return name ? *name : STR("");
+}
+
+struct str
+chrome_process_name(struct chrome *chrome)
+{
+	return chrome_stated_name(chrome, chrome_pid(chrome), (struct str){0});
 }
 
 /* A stated name; else the id itself, if that is a word. */
@@ -145,7 +176,7 @@ name_stream(struct chrome *chrome, struct track *track)
 		name = sink_keepf(chrome->out, "%s (%s)", name.ptr,
 		                  lane == LANE_STREAM_SYNC ? "sync" : "ranges");
 	track->name = name;
-	track->pid = chrome->host_pid;
+	track->pid = chrome_owner(chrome, track)->pid;
 	track->tid = STR("");
 }
 
@@ -163,7 +194,13 @@ name_tracks(struct chrome *chrome)
 			                                   : name_of(chrome, track, true);
 		if (lane == LANE_THREAD && !track->name.len && track->tid.len)
 			track->name = sink_keepf(chrome->out, "thread %s", track->tid.ptr);
-		if (lane >= LANE_STREAM && lane <= LANE_STREAM_SYNC)
+		const struct chrome_process *process =
+			is_of_stream(lane) ? chrome_owner(chrome, track)
+					   : chrome_process_of_pid(chrome, track->pid);
+
+		if (process)
+			track->rank = process->rank;
+		if (is_of_stream(lane))
 			name_stream(chrome, track);
 		track->process = name_of(chrome, track, false);
 	}
@@ -184,8 +221,8 @@ parse_time(struct str text, int64_t *ns)
 	return units_decimal(text_trim(text), 3, ns);
 }
 
-static bool
-take_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
+bool
+chrome_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
 {
 	struct str text = chrome->event.fields[key];
 
@@ -221,14 +258,14 @@ static void
 take_flow(struct chrome *chrome, char phase)
 {
 	const struct str *fields = chrome->event.fields;
-	struct chrome_flow end = {LINK_FLOW, LANE_THREAD, fields[KEY_ID]};
+	struct chrome_flow end = {LINK_FLOW, LANE_THREAD, fields[KEY_ID], 0};
 	int64_t ts;
 
-	for (size_t i = 0; chrome_dialects[i]; i++)
-		if (chrome_dialects[i]->keeps_flow &&
-		    !chrome_dialects[i]->keeps_flow(chrome, chrome->states[i], &end))
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		if (next->dialect->keeps_flow &&
+		    !next->dialect->keeps_flow(chrome, next->state, &end))
 			return;
-	if (!take_time(chrome, KEY_TS, &ts))
+	if (!chrome_time(chrome, KEY_TS, &ts))
 		return;
 	struct flow flow = flow_with_id(chrome, end.type,
 	                                phase == 's'   ? FLOW_START
@@ -236,9 +273,9 @@ take_flow(struct chrome *chrome, char phase)
 	                                               : FLOW_TARGET,
 	                                end.id);
 	const struct str scope[] = {fields[KEY_CAT], fields[KEY_NAME],
-	                            chrome->event.local_id ? pid_of(chrome) : STR("")};
+	                            chrome->event.local_id ? chrome_pid(chrome) : STR("")};
 
-	flow.scope = table_hash(make_key(chrome, 'f', scope, 3));
+	flow.scope = table_hash(make_key(chrome, 'f', scope, 3)) + end.scope;
 	sink_flow(chrome->out, chrome_track(chrome, end.lane), ts, &flow,
 	          phase == 'f' && !str_is(fields[KEY_BP], "e"));
 }
@@ -259,18 +296,13 @@ chrome_counter_value(struct chrome *chrome, struct str json)
 	return true;
 }
 
-static void
-take_counters(struct chrome *chrome, struct event *event)
+void
+chrome_put_counters(struct chrome *chrome, struct event *event, int64_t device)
 {
 	const struct chrome_event *source = &chrome->event;
 	struct str id = source->fields[KEY_ID];
 	struct buf *name = &chrome->link;
 
-	event->kind = KIND_COUNTER;
-	for (size_t i = 0; chrome_dialects[i]; i++)
-		if (chrome_dialects[i]->put_counter &&
-		    chrome_dialects[i]->put_counter(chrome, chrome->states[i], event))
-			return;
 	for (size_t i = 0; i < source->arg_count; i++) {
 		const struct json_member *member = &source->scan.members[i];
 
@@ -283,14 +315,27 @@ take_counters(struct chrome *chrome, struct event *event)
 		if (member->key_len)
 			buf_add_char(name, ' ');
 		buf_add(name, text_of_json(json_member_key(&source->args, member), &chrome->text));
-		const struct str key[] = {STR("counter"), pid_of(chrome), buf_str(name)};
+		const struct str key[] = {STR("counter"), chrome_pid(chrome), buf_str(name)};
 
 		event->name = buf_str(name);
 		event->value = buf_str(&chrome->value);
 		event->track =
 			named_track(chrome, make_key(chrome, LANE_NAMED, key, 3), key[1], key[2]);
+		if (device != NO_NUMBER)
+			event->track->device = device;
 		sink_put(chrome->out, event);
 	}
+}
+
+static void
+take_counters(struct chrome *chrome, struct event *event)
+{
+	event->kind = KIND_COUNTER;
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		if (next->dialect->put_counter &&
+		    next->dialect->put_counter(chrome, next->state, event))
+			return;
+	chrome_put_counters(chrome, event, NO_NUMBER);
 }
 
 static void
@@ -302,11 +347,11 @@ take_async(struct chrome *chrome, struct event *event, char phase)
 		fields[KEY_CAT],
 		fields[KEY_SCOPE],
 		fields[KEY_ID],
-		chrome->event.local_id ? pid_of(chrome) : STR(""),
+		chrome->event.local_id ? chrome_pid(chrome) : STR(""),
 		strchr("ben", phase) ? STR("") : fields[KEY_NAME],
 	};
 
-	event->track = named_track(chrome, make_key(chrome, LANE_NAMED, key, 6), pid_of(chrome),
+	event->track = named_track(chrome, make_key(chrome, LANE_NAMED, key, 6), chrome_pid(chrome),
 	                           event->name);
 	if (phase == 'b' || phase == 'S') {
 		sink_begin(chrome->out, event);
@@ -335,12 +380,8 @@ take_instant(struct chrome *chrome, struct event *event)
 static void
 classify(struct chrome *chrome, struct event *event)
 {
-	if (!chrome->has_slices)
-		let_dialects_notice(chrome);
-	chrome->has_slices = true;
-	for (size_t i = 0; chrome_dialects[i]; i++)
-		if (chrome_dialects[i]->classify &&
-		    chrome_dialects[i]->classify(chrome, chrome->states[i], event))
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		if (next->dialect->classify && next->dialect->classify(chrome, next->state, event))
 			break;
 	if (!event->track)
 		event->track = chrome_track(chrome, LANE_THREAD);
@@ -355,6 +396,9 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 	     flow_out = str_is(fields[KEY_FLOW_OUT], "true");
 	struct flow flow;
 
+	if (!chrome_time(chrome, KEY_TS, &event->ts) ||
+	    (phase == 'X' && fields[KEY_DUR].ptr && !chrome_time(chrome, KEY_DUR, &event->dur)))
+		return;
 	if (fields[KEY_BIND_ID].len && (flow_in || flow_out)) {
 		flow = flow_with_id(chrome, LINK_FLOW,
 		                    !flow_in   ? FLOW_START
@@ -375,10 +419,19 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		sink_repair(chrome->out, "an X event has no dur; it was read as never ended");
 		event->unended = true;
 		sink_put(chrome->out, event);
-	} else if (take_time(chrome, KEY_DUR, &event->dur)) {
+	} else {
 		sink_put_enclosing(chrome->out, event);
 	}
 	event->flows = NULL;
+}
+
+static bool
+let_dialect_put_slice(struct chrome *chrome)
+{
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		if (next->dialect->put_slice && next->dialect->put_slice(chrome, next->state))
+			return true;
+	return false;
 }
 
 void
@@ -398,7 +451,10 @@ chrome_take_event(struct chrome *chrome)
 	case 'i':
 	case 'I':
 	case 'R':
-		if (take_time(chrome, KEY_TS, &event.ts))
+		if (!chrome->has_slices)
+			let_dialects_notice(chrome);
+		chrome->has_slices = true;
+		if (phase != 'X' || !let_dialect_put_slice(chrome))
 			take_on_thread(chrome, &event, phase);
 		break;
 	case 'b':
@@ -409,11 +465,11 @@ chrome_take_event(struct chrome *chrome)
 	case 'p':
 	case 'F':
 		event.args = buf_str(&chrome->event.args);
-		if (take_time(chrome, KEY_TS, &event.ts))
+		if (chrome_time(chrome, KEY_TS, &event.ts))
 			take_async(chrome, &event, phase);
 		break;
 	case 'C':
-		if (take_time(chrome, KEY_TS, &event.ts))
+		if (chrome_time(chrome, KEY_TS, &event.ts))
 			take_counters(chrome, &event);
 		break;
 	case 's':
@@ -434,12 +490,12 @@ chrome_finish(struct chrome *chrome)
 {
 	bool named = false;
 
-	for (size_t i = 0; chrome_dialects[i]; i++)
-		named |= chrome_dialects[i]->finish &&
-		         chrome_dialects[i]->finish(chrome, chrome->states[i]);
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		named |= next->dialect->finish && next->dialect->finish(chrome, next->state);
 	if (!named)
 		name_tracks(chrome);
 	chrome_event_free(&chrome->event);
+	chrome_free_processes(chrome);
 	table_free(&chrome->names);
 	buf_free(&chrome->key);
 	buf_free(&chrome->text);

@@ -19,14 +19,32 @@ enum lane {
 	LANE_NAMED
 };
 
+/* A process on a host. A file that was merged has several. */
+struct chrome_process {
+	struct str pid; /* `ptr` is NULL until it is known */
+	int64_t rank;   /* or NO_NUMBER, for the source's */
+	uint32_t number;
+	void *note; /* the dialect's own */
+};
+
+struct chrome_dialect;
+
+struct chrome_speaker {
+	const struct chrome_dialect *dialect;
+	void *state;
+};
+
 struct chrome {
 	struct input *in;
 	struct sink *out;
 	struct chrome_event event;
 	struct table names; /* from metadata: of processes by "pid", and of threads by "pid\0tid" */
-	struct str host_pid; /* that of the first operator or runtime call */
+	struct chrome_process *process; /* the event's, and the owner of its stream; never NULL */
+	struct table processes, processes_by_pid, owners; /* of pointers to processes */
 	struct track *last_track;
-	void *states[MOST_DIALECTS]; /* in the order of chrome_dialects */
+	const struct chrome_process *last_owner;
+	void *states[MOST_DIALECTS]; /* in the order of chrome_dialects; NULL until recognised */
+	struct chrome_speaker speakers[MOST_DIALECTS]; /* those that have a state, and then zeros */
 	bool has_slices;
 	struct buf key, text, value, link;
 };
@@ -36,6 +54,7 @@ struct chrome_flow {
 	enum link_type type;
 	enum lane lane;
 	struct str id;
+	uint32_t scope; /* flows of other scopes are other flows */
 };
 
 /*
@@ -44,8 +63,12 @@ struct chrome_flow {
  */
 struct chrome_dialect {
 	size_t state_size;
-	/* Sees all metadata and the first slice, to learn whether the trace is its producer's. */
+	/* Sees all metadata and the first slice. Until it says yes, the dialect is not asked. */
+	bool (*recognises)(struct chrome *chrome);
+	/* Sees the same from then on. */
 	void (*notice)(struct chrome *chrome, void *state);
+	/* Puts the records of an X event itself; false leaves it to `classify`. */
+	bool (*put_slice)(struct chrome *chrome, void *state);
 	/* Sets the track, class and link of a slice or instant; false leaves it to the next. */
 	bool (*classify)(struct chrome *chrome, void *state, struct event *event);
 	/* False drops a flow that only repeats a link. */
@@ -67,10 +90,47 @@ void chrome_finish(struct chrome *chrome);
 
 /* The event's track in that lane. Until chrome_finish, its `pid` and `tid` are the file's. */
 struct track *chrome_track(struct chrome *chrome, enum lane lane);
+/* The same for a lane of a stream, which is on `device`. */
+struct track *chrome_device_track(struct chrome *chrome, enum lane lane, int64_t device);
 enum lane chrome_lane(const struct chrome *chrome, const struct track *track);
 /* The name that metadata gave a process (`tid.ptr` is NULL) or a thread; empty if none has. */
 struct str chrome_stated_name(struct chrome *chrome, struct str pid, struct str tid);
+/* The event's process's name, in the same way. */
+struct str chrome_process_name(struct chrome *chrome);
+/* Reads `ts` or `dur` in nanoseconds; false, with the input's error noted, if it is no time. */
+bool chrome_time(struct chrome *chrome, enum chrome_key key, int64_t *ns);
+/* Puts a counter for each member of args. `device` may be NO_NUMBER. */
+void chrome_put_counters(struct chrome *chrome, struct event *event, int64_t device);
 /* Puts a counter's value in chrome->value; false if it is no number. */
 bool chrome_counter_value(struct chrome *chrome, struct str json);
+
+/* chrome-process.c. To enter a process makes it chrome->process, and adds it if it is new. */
+void chrome_start_processes(struct chrome *chrome);
+struct chrome_process *chrome_enter_process(struct chrome *chrome, struct str key);
+/* Enters the process that has this pid for its key. */
+void chrome_enter_host(struct chrome *chrome, struct str pid);
+/* Gives the threads and counters of a pid to chrome->process, whose rank they will have. */
+void chrome_claim_pid(struct chrome *chrome, struct str pid);
+/* The process that last claimed the pid, or NULL. */
+struct chrome_process *chrome_process_of_pid(const struct chrome *chrome, struct str pid);
+/* Makes a process the owner of a stream's track, in place of the one that it was made under. */
+void chrome_give_track(struct chrome *chrome, const struct track *track,
+                       struct chrome_process *owner);
+/* NULL for a track that is no stream's. */
+const struct chrome_process *chrome_owner(const struct chrome *chrome, const struct track *track);
+void chrome_free_processes(struct chrome *chrome);
+
+static inline struct str
+chrome_pid(const struct chrome *chrome)
+{
+	return chrome->event.fields[KEY_PID].ptr ? chrome->event.fields[KEY_PID] : STR("0");
+}
+
+static inline struct str
+chrome_tid(const struct chrome *chrome)
+{
+	return chrome->event.fields[KEY_TID].ptr ? chrome->event.fields[KEY_TID]
+	                                         : chrome_pid(chrome);
+}
 
 #endif

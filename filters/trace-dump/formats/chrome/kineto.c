@@ -1,14 +1,20 @@
-/* PyTorch's conventions for Chrome JSON, on CUDA and ROCm. The category says what an event is. */
-#include "base/number.h"
+/* PyTorch's conventions for Chrome JSON, on any accelerator. The category says what an event is. */
+#include "base/units.h"
 #include "formats/chrome/kineto-internal.h"
 #include "mem.h"
 #include "sink/words.h"
-#include "text/json.h"
 
 #define CATEGORY(name, lane, class)                                                                \
 	{                                                                                          \
 		name, sizeof(name) - 1, lane, class                                                \
 	}
+
+struct kineto {
+	struct kineto_ranks ranks;
+	struct kineto_batches *batches;
+	int64_t last_ts;
+	bool has_events;
+};
 
 /* The commonest first; those with capitals are from 2021. */
 static const struct category {
@@ -27,9 +33,14 @@ static const struct category {
 	CATEGORY("gpu_memset", LANE_STREAM, CLASS_MEMORY),
 	CATEGORY("cuda_sync", LANE_STREAM_SYNC, CLASS_SYNC),
 	CATEGORY("gpu_user_annotation", LANE_STREAM_RANGES, CLASS_RANGE),
-	CATEGORY("mtia_ccp_events", LANE_STREAM, CLASS_NONE),
+	CATEGORY("cuda_event", LANE_STREAM_SYNC, CLASS_SYNC),
+	CATEGORY("cuda_profiler_range", LANE_STREAM_RANGES, CLASS_NONE),
+	CATEGORY("mtia_ccp_events", LANE_STREAM, CLASS_COMPUTE),
 	CATEGORY("mtia_runtime", LANE_THREAD, CLASS_API),
 	CATEGORY("xpu_runtime", LANE_THREAD, CLASS_API),
+	CATEGORY("xpu_driver", LANE_THREAD, CLASS_API),
+	CATEGORY("privateuse1_runtime", LANE_THREAD, CLASS_API),
+	CATEGORY("privateuse1_driver", LANE_THREAD, CLASS_API),
 	CATEGORY("Operator", LANE_THREAD, CLASS_OP),
 	CATEGORY("Runtime", LANE_THREAD, CLASS_API),
 	CATEGORY("Kernel", LANE_STREAM, CLASS_COMPUTE),
@@ -55,55 +66,119 @@ is_rocm_copy(struct str name)
 	       str_starts(name, "__amd_rocclr_fillBuffer") || str_starts(name, "MEMORY_COPY_");
 }
 
-/* ROCm writes a correlation of 0 where it has none. */
-static void
-add_launch(struct chrome *chrome, struct event *event)
+/* MTIA has one category for all that runs on the device, and one for all calls. */
+static struct category
+refine_mtia(const struct chrome *chrome, struct category category, struct str name)
+{
+	int64_t device, pid;
+	/* A wait for a stream is written on that stream too. */
+	bool waits = category.class == CLASS_API
+	                     ? chrome_whole_arg(&chrome->event, "device", &device) &&
+	                               units_decimal(kineto_own_pid(chrome), 0, &pid) &&
+	                               pid == device
+	                     : words_any(name, str_is, LIST("event_wait", "event_record"));
+
+	if (waits)
+		return (struct category){.lane = LANE_STREAM_SYNC, .class = CLASS_SYNC};
+	if (str_is(name, "dma_request"))
+		category.class = CLASS_MEMORY;
+	return category;
+}
+
+/* 0 for none, as ROCm writes it. A merger may have added to that 0. */
+static int64_t
+correlation_of(const struct chrome *chrome, const struct kineto *file)
 {
 	int64_t correlation;
 
-	if (!chrome_whole_arg(&chrome->event, "correlation", &correlation) || !correlation)
-		return;
-	chrome->link.len = 0;
-	link_add_number(&chrome->link, LINK_LAUNCH, event->class == CLASS_API,
-	                (uint64_t)correlation);
-	event->link = buf_str(&chrome->link);
+	if (file->ranks.marks && str_is(chrome_arg(&chrome->event, "correlation_raw"), "0"))
+		return 0;
+	return chrome_whole_arg(&chrome->event, "correlation", &correlation) ? correlation : 0;
 }
 
 /* The event's pid is the device's number, unless the file was rewritten. */
-static void
-find_device(const struct chrome *chrome, struct track *track)
+static int64_t
+device_of(const struct chrome *chrome)
 {
-	if (!chrome_whole_arg(&chrome->event, "device", &track->device) &&
-	    !num_int(track->pid, &track->device))
-		track->device = 0;
+	int64_t device;
+
+	return chrome_whole_arg(&chrome->event, "device", &device) ||
+	                       units_decimal(kineto_own_pid(chrome), 0, &device)
+	               ? device
+	               : 0;
+}
+
+static void
+notice(struct chrome *chrome, void *state)
+{
+	struct kineto *file = state;
+
+	if (!file->ranks.marks && !file->has_events &&
+	    (category_named(chrome->event.fields[KEY_CAT]) || str_starts(chrome_pid(chrome), "[") ||
+	     chrome_arg(&chrome->event, "pid_raw").len))
+		kineto_look_for_marks(chrome, &file->ranks);
+}
+
+static void
+classify_on_thread(struct chrome *chrome, struct kineto *file, struct event *event)
+{
+	event->track = chrome_track(chrome, LANE_THREAD);
+	if (event->class == CLASS_NONE)
+		return;
+	kineto_enter_host(chrome, &file->ranks, event);
+	int64_t correlation = event->class == CLASS_API ? correlation_of(chrome, file) : 0;
+
+	if (correlation)
+		event->link = kineto_launch(chrome, &file->ranks, correlation, true);
+	if (str_is(event->name, KINETO_BATCH_RANGE))
+		kineto_watch_batches(chrome, &file->batches, event->track);
+}
+
+static void
+classify_on_device(struct chrome *chrome, struct kineto *file, struct event *event, enum lane lane)
+{
+	int64_t correlation = lane == LANE_STREAM_RANGES ? 0 : correlation_of(chrome, file);
+
+	kineto_enter_owner(chrome, &file->ranks, correlation);
+	event->track = chrome_track(chrome, lane);
+	if (event->track->device == NO_NUMBER)
+		event->track->device = device_of(chrome);
+	if (correlation)
+		event->link = kineto_launch(chrome, &file->ranks, correlation, false);
+	if (event->class == CLASS_COMPUTE)
+		event->class = is_rocm_copy(event->name)
+		                       ? CLASS_MEMORY
+		                       : sink_kernel_class(chrome->out, event->name);
+	if (event->class != CLASS_COMM)
+		return;
+	kineto_join_group(chrome, &file->ranks);
+	kineto_add_collective(chrome, &file->batches, event);
 }
 
 static bool
 classify(struct chrome *chrome, void *state, struct event *event)
 {
-	const struct category *category = category_named(event->category);
+	struct kineto *file = state;
+	const struct category *known = category_named(event->category);
 
-	if (!category)
+	if (file->ranks.marks)
+		kineto_follow_mark(chrome, &file->ranks);
+	if (!known)
 		return false;
-	enum event_class class = category->class;
+	struct category category = str_starts(event->category, "mtia")
+	                                   ? refine_mtia(chrome, *known, event->name)
+	                                   : *known;
 
-	event->track = chrome_track(chrome, category->lane);
-	if (category->lane != LANE_THREAD && event->track->device == NO_NUMBER)
-		find_device(chrome, event->track);
-	if (class != CLASS_NONE && category->lane == LANE_THREAD && !chrome->host_pid.ptr)
-		chrome->host_pid = event->track->pid;
-	if (class == CLASS_COMPUTE)
-		class = is_rocm_copy(event->name) ? CLASS_MEMORY
-		                                  : sink_kernel_class(chrome->out, event->name);
-	else if (class == CLASS_RANGE || class == CLASS_OP)
-		class = words_step_or(event->name, class);
-	event->class = class;
-	if (class == CLASS_API || category->lane == LANE_STREAM || class == CLASS_SYNC)
-		add_launch(chrome, event);
-	if (class == CLASS_COMM)
-		kineto_add_collective(chrome, state, event);
-	else if (str_is(event->name, KINETO_BATCH_RANGE) && category->lane == LANE_THREAD)
-		kineto_watch_batches(chrome, state, event->track);
+	file->ranks.went_back |= file->has_events && event->ts < file->last_ts;
+	file->last_ts = event->ts;
+	file->has_events = true;
+	event->class = category.class;
+	if (event->class == CLASS_RANGE || event->class == CLASS_OP)
+		event->class = words_step_or(event->name, event->class);
+	if (category.lane == LANE_THREAD)
+		classify_on_thread(chrome, file, event);
+	else
+		classify_on_device(chrome, file, event, category.lane);
 	return true;
 }
 
@@ -112,14 +187,53 @@ static bool
 keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 {
 	struct str category = chrome->event.fields[KEY_CAT], name = chrome->event.fields[KEY_NAME];
+	const struct kineto *file = state;
 
-	(void)state;
-	if (str_is(category, "fwdbwd") || str_is(category, "forward_backward"))
+	if (str_is(category, "fwdbwd") || str_is(category, "forward_backward")) {
+		notice(chrome, state);
+		if (file->ranks.marks)
+			kineto_follow_mark(chrome, &file->ranks);
+		const struct chrome_process *process =
+			chrome_process_of_pid(chrome, chrome_pid(chrome));
+
 		flow->type = LINK_FWDBWD;
+		flow->scope = process ? process->number : 0;
+	}
 	return !str_is(category, "ac2g") && !str_is(category, "async_cpu_to_gpu") &&
 	       !(str_is(category, "async") && str_is(name, "launch"));
 }
 
-const struct chrome_dialect kineto_dialect = {.state_size = sizeof(struct kineto_batches *),
+/* A device's counters have its number for a pid, or else "GPU 0 Counters". */
+static bool
+put_counter(struct chrome *chrome, void *state, struct event *event)
+{
+	struct kineto *file = state;
+	struct str pid = kineto_own_pid(chrome);
+	int64_t device;
+
+	if (file->ranks.marks)
+		kineto_follow_mark(chrome, &file->ranks);
+	if (!words_any(event->category, str_is,
+	               LIST("hardware_counters", "mtia_counters", "xpu_scope_profiler")))
+		return false;
+	units_take(&pid, '"');
+	pid = str_after(pid, str_starts(pid, "GPU ") ? strlen("GPU ") : 0);
+	chrome_put_counters(chrome, event,
+	                    units_decimal(units_take_digits(&pid), 0, &device) ? device
+	                                                                       : NO_NUMBER);
+	return true;
+}
+
+static bool
+finish(struct chrome *chrome, void *state)
+{
+	kineto_finish_ranks(chrome, &((struct kineto *)state)->ranks);
+	return false;
+}
+
+const struct chrome_dialect kineto_dialect = {.state_size = sizeof(struct kineto),
+                                              .notice = notice,
                                               .classify = classify,
-                                              .keeps_flow = keeps_flow};
+                                              .keeps_flow = keeps_flow,
+                                              .put_counter = put_counter,
+                                              .finish = finish};
