@@ -20,10 +20,11 @@ const struct reader *const readers[] = {
 	&ascend_folder_reader, &msproftx_reader,    NULL,
 };
 
-extern const struct chrome_dialect ascend_dialect, kineto_dialect;
+extern const struct chrome_dialect ascend_dialect, onnxruntime_dialect, rocprof_dialect,
+	rpd_dialect, tensorflow1_dialect, unitrace_dialect, kineto_dialect;
 
-/* Ascend's traces have PyTorch's categories too, with other meanings. */
+/* PyTorch's comes last, since others use its categories too, with other meanings. */
 const struct chrome_dialect *const chrome_dialects[MOST_DIALECTS] = {
-	&ascend_dialect,
-	&kineto_dialect,
+	&ascend_dialect,      &onnxruntime_dialect, &rocprof_dialect, &rpd_dialect,
+	&tensorflow1_dialect, &unitrace_dialect,    &kineto_dialect,
 };
