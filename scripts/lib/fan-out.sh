@@ -19,7 +19,10 @@ set_option() {
 	--jobs) need_count "$@" && jobs=$2 ;;
 	--retries) need_count "$@" && retries=$2 ;;
 	--sshlogin) logins=${logins:+$logins,}$2 ;;
-	--sshloginfile) login_file=$2 && [ -n "$2" ] || die "$1 needs a value" ;;
+	--sshloginfile)
+		[ -n "$2" ] || die "$1 needs a value"
+		login_file=$2
+		;;
 	--joblog) joblog=$(absolute "$2") ;;
 	--resume) resume=yes ;;
 	--reduce) reducing=yes ;;
@@ -97,8 +100,7 @@ find_login_file() {
 	.) login_file=/etc/parallel/sshloginfile ;;
 	-) login_file=/dev/stdin ;;
 	esac
-	[ -r "$login_file" ] && [ ! -d "$login_file" ] || die "--sshloginfile: $login_file: is no file that can be read"
-	cat <"$login_file" >"$tmp/logins"
+	cat -- "$login_file" >"$tmp/logins" 2>/dev/null || die "--sshloginfile: $login_file: is no file that can be read"
 	grep -q '^[[:space:]]*[^#[:space:]]' "$tmp/logins" || die "--sshloginfile: $login_file: names no machine"
 	# parallel follows changes to a file during the run. A stream can be read only once.
 	case $login_file in

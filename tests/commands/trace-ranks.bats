@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test has its own environment
 load ../lib/helpers
 load ../lib/job
 
