@@ -24,6 +24,8 @@ what == "rows" { put_row() }
 what == "mismatch" && NR == 2 { put_mismatch() }
 what == "key" && printing { put_slice() }
 what == "counter" { total = get("value_total") }
+what == "totals" { add_to_labels() }
+what == "tracks" || what == "pairing" { add_to_track() }
 
 function get(name) {
 	return $column[name]
@@ -33,6 +35,16 @@ function get(name) {
 function plain(field,    done, at) {
 	for (; at = index(field, "\\\\"); field = substr(field, at + 2))
 		done = done substr(field, 1, at)
+	return done field
+}
+
+# So that a part of a name cannot match half of an escape.
+function unescaped(field,    done, at, letter) {
+	for (; at = index(field, "\\"); field = substr(field, at + 2)) {
+		letter = substr(field, at + 1, 1)
+		done = done substr(field, 1, at - 1) \
+		       (letter == "t" ? "\t" : letter == "n" ? "\n" : letter == "r" ? "\r" : letter)
+	}
 	return done field
 }
 
@@ -122,6 +134,66 @@ function check_counter(    found) {
 	return found
 }
 
+function add_to_labels(    i, found, wanted) {
+	found = unescaped(get("name"))
+	for (i = 1; i <= labels; i++) {
+		wanted = unescaped(label[i])
+		if (loose ? wanted == "" || index(found, wanted) : found == wanted)
+			slices[i] += get("count")
+	}
+}
+
+# Like the original, it stops at the first label that is wrong.
+function check_totals(    counts, count, i, found) {
+	counts = split(ENVIRON["COUNTS"], count, "\n")
+	for (i = 1; i <= labels; i++) {
+		found = sprintf("%.0f", slices[i])
+		if (counts ? found == whole(count[i]) : found != "0")
+			continue
+		if (counts)
+			print "Fail: Mismatched count for expected label '" plain(label[i]) "': got " found \
+			      ", expected " whole(count[i])
+		else
+			print "Fail: No slice found for expected label '" plain(label[i]) "'"
+		return 0
+	}
+	return 1
+}
+
+function add_to_track(    key, parts, part, i) {
+	parts = split("source rank pid tid device track name", part, " ")
+	for (i = 1; i <= parts; i++)
+		key = key FS (part[i] in column ? get(part[i]) : "")
+	if (!(key in track_number)) {
+		track_number[key] = ++tracks
+		track_name[tracks] = name()
+	}
+	entries[track_number[key]]++
+	last_value[track_number[key]] = get("value")
+}
+
+function check_tracks() {
+	if (printing)
+		print "Tracks matching '" plain(subject[1]) "': " tracks + 0
+	if (!tracks)
+		print "Fail: No counter tracks matching '" plain(subject[1]) "' found in the traces"
+	return tracks > 0
+}
+
+function check_pairing(    i, start, wrong) {
+	for (i = 1; i <= tracks; i++) {
+		start = "Fail: Counter track '" track_name[i] "' "
+		if (entries[i] % 2)
+			print start "has " entries[i] " entries (expected even number for paired start/end)"
+		else if (last_value[i] !~ /^-?0(\.0*)?$/)
+			print start "last value is " python_float(last_value[i]) " (expected 0 for end marker)"
+		else
+			continue
+		wrong = 1
+	}
+	return !wrong
+}
+
 END {
 	if (what == "golden")
 		put_golden()
@@ -131,4 +203,10 @@ END {
 		exit !check_key(NR - 1)
 	else if (what == "counter")
 		exit !check_counter()
+	else if (what == "totals")
+		exit !check_totals()
+	else if (what == "tracks")
+		exit !check_tracks()
+	else if (what == "pairing")
+		exit !check_pairing()
 }

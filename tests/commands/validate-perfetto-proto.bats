@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # the helpers read what their own run gave
 load ../lib/helpers
 load ../lib/awks
 
@@ -55,7 +56,7 @@ says() {
 	is_trouble "expected a whole number" validate-perfetto-proto -i t -c 1.5
 	is_trouble "required: -i/--input" validate-perfetto-proto -p
 	run -1 validate-perfetto-proto -i t -l a -s a -c 1 -d 0
-	run -1 validate-perfetto-proto -i t -l main -c 1
+	run -1 validate-perfetto-proto -i t -l main -d 0
 }
 
 @test "keys are counted on slices, an empty value too, and one without a count must be there" {
@@ -104,4 +105,44 @@ Total value of huge is 1.2345678901234568e+17" -p -m h "a'\"&" --counter-names f
 
 @test "leading zeros, large numbers, infinity and UTF-8 come out right under each awk" {
 	with_each_awk under_this_awk
+}
+
+# by_name STATUS LINES ARGUMENT...: the lines between those on the mode and processor, and the last.
+by_name() {
+	run "-$1" validate-perfetto-proto -i t "${@:3}"
+	[[ ${lines[0]} == 'Perfetto slice validation mode: aggregate-by-name ('* ]]
+	diff -u <(printf '%s' "${2:+$2$'\n'}") <(sed '1,2d;$d' <<<"$output")
+}
+
+newer_forms() {
+	cp ../t ../counters .
+	by_name 0 '' -l -1 main -c 1 02
+	# shellcheck disable=SC2016
+	by_name 0 '' -l '"q, é" \ $(x)' main
+	by_name 0 '' -s ai '' absent -c 2 4 0
+	by_name 0 '' -m b -l main -c 1
+	by_name 1 "Fail: Mismatched count for expected label 'main': got 2, expected 1" -l main -1 -c 1 5
+	by_name 1 "Fail: No slice found for expected label 'mai'" -l main mai
+	by_name 1 "Fail: No slice found for expected label '-1.0'" -l -1.0
+	by_name 1 "Fail: No slice found for expected label '\\\\'" -s "\\\\"
+	run -1 validate-perfetto-proto -i t -l main -c 1 2
+	[[ $output == *'one count per label' ]]
+
+	cp counters t
+	says 1 'Fail: Counter idle is not found in the traces' --counter idle
+	says 0 "Printing Perfetto Data []
+Tracks matching 'IDLE': 1
+Tracks matching 'sent': 2" -p --counter-names IDLE sent --counter-names-presence-only
+	says 1 "Fail: No counter tracks matching 'x' found in the traces" --counter-names-p --counter-names x
+	says 0 '' --counter-names good --check-counter-pairing
+	says 1 "Fail: Counter track 'sent' has 1 entries (expected even number for paired start/end)
+Fail: Counter track 'sent' has 1 entries (expected even number for paired start/end)
+Fail: Counter track 'open' last value is 3.0 (expected 0 for end marker)" --check --counter-names sent good open
+	is_trouble 'takes no value' validate-perfetto-proto -i t --check-counter-pairing=1
+}
+
+@test "labels without depths or counts, and counters that are paired or only present, under each awk" {
+	tsv 'ts|pid|name|value' '1|1|idle|0' '2|1|good|5' '3|1|good|0' '4|1|sent|1' '5|2|sent|0' '6|1|open|0' '7|1|open|3' |
+		trace-cut -a 'kind="counter"' dur=0 'depth=""' 'category=""' 'tid=""' >counters
+	with_each_awk newer_forms
 }
