@@ -54,7 +54,8 @@ $(LIBRARY): $(call objects,common filters/lib)
 
 DUMP_LIBS = -lsqlite3 -lcsv -lzstd $(if $(with_isal),-lisal,-lz) -pthread
 $(BUILD)/libexec/trace-dump: OWN_LIBS = $(DUMP_LIBS)
-$(BUILD)/libexec/tx-format: OWN_LIBS = -lcsv
+$(BUILD)/libexec/tx-format: OWN_LIBS = -lcsv -lsqlite3
+$(BUILD)/libexec/window-rocpd: OWN_LIBS = -lsqlite3
 
 $(PROGRAMS): $(BUILD)/libexec/%: $$(call objects,filters/$$* filters/libexec/$$*) $(LIBRARY)
 	@mkdir -p $(@D)

@@ -41,3 +41,95 @@ under_this_awk() {
 @test "spans past 32 bits come out right under each awk" {
 	with_each_awk under_this_awk
 }
+
+SET=_0000c0de_0000_7000_8000_000000004100
+
+# rocpd PATH [SHAPE [PID [FIRST_TIME]]]: four steps with counters.
+rocpd() {
+	PYTHONPATH=$TESTS/gen python3 -c 'import sys, rocm
+path, shape, pid, now = sys.argv[1:]
+rocm.write_rocpd(path, rocm.run(4, now=int(now)), shape, int(pid), counters=True)' \
+		"$1" "${2:-3}" "${3:-4100}" "${4:-1766660000123456789}"
+}
+
+events() {
+	trace-cut kind,ts,dur,pid,device,name,args | sort
+}
+
+@test "-o writes a database that reads as the window of the records, in each shape of the schema" {
+	for shape in 3 4.0.0 4.1.0; do
+		rocpd "$shape.db" "$shape"
+		for overlap in '' --overlap; do
+			inclusive=${overlap:+false}
+			rocpd-time-window -i "$shape.db" --start-marker 'step 1' --end 70% --inclusive "${inclusive:-true}" -o out.db
+			trace-dump "$shape.db" | trace-window --start-marker 'step 1' -e 70% \
+				${overlap:+"$overlap"} | events >wanted
+			[ "$(wc -l <wanted)" -gt 20 ]
+			trace-dump out.db | events | diff - wanted
+			# Each record has one event, and each kernel two counter readings.
+			sqlite3 out.db "SELECT count(*) + 1 FROM rocpd_event$SET" | is_tsv "$(wc -l <wanted)"
+			sqlite3 out.db "SELECT count(*) - 2 * (SELECT count(*) FROM rocpd_kernel_dispatch$SET) FROM rocpd_pmc_event$SET;
+				SELECT count(*) FROM rocpd_arg$SET WHERE event_id NOT IN (SELECT id FROM rocpd_event$SET)" | is_tsv 0 0
+		done
+	done
+	rocpd-time-window -i 4.0.0.db --start 1 --end 2 -o out.db
+	# Four timestamps belong to no row of the input, so no window takes them away.
+	sqlite3 out.db "SELECT count(*) FROM rocpd_"{timestamp,event,region}"$SET" | is_tsv 4 0 0
+}
+
+@test "several inputs share one window, and one view of each table" {
+	rocpd 'a?%41 #.db' 3 4100 1000000
+	rocpd b.db 3 4200 900000
+	sqlite3 'a?%41 #.db' "CREATE VIEW rocpd_region AS SELECT * FROM rocpd_region$SET;
+		CREATE VIEW processes AS SELECT DISTINCT guid FROM rocpd_region"
+	rocpd-time-window -i 'a?%41 #.db' b.db --start-marker 'step 2' --nth 1 -o file:out.db
+	trace-dump -- 'a?%41 #.db' b.db | trace-sort -k ts | trace-window --joint --start-marker 'step 2' --nth 1 | events >wanted
+	trace-dump file:out.db | events | diff - wanted
+	sqlite3 ./file:out.db 'SELECT count(*) FROM processes' | is_tsv 2
+}
+
+@test "inputs are untouched, also with a log beside them, whose rows are copied" {
+	mkdir in
+	rocpd in/a.db
+	sqlite3 in/a.db 'PRAGMA journal_mode = WAL'
+	kernels_are() {
+		cksum in/* >before
+		rocpd-time-window -i in/a.db -o out.db
+		cksum in/* | diff - before
+		sqlite3 out.db "SELECT count(*) FROM rocpd_kernel_dispatch$SET" | is_tsv "$1"
+	}
+	kernels_are 32
+	sqlite3 in/a.db '.dbconfig no_ckpt_on_close on' "DELETE FROM rocpd_kernel_dispatch$SET WHERE id > 30"
+	[ -s in/a.db-wal ]
+	kernels_are 30
+	rm in/a.db-shm
+	kernels_are 30
+}
+
+@test "a failure leaves no output, and an older one as it was" {
+	rocpd a.db
+	rocpd v4.db 4.0.0 4200
+	gzip -k a.db
+	ln -s a.db link.db
+	cp a.db copy.db
+	cp a.db unknown.db
+	sqlite3 unknown.db "CREATE TABLE rocpd_note$SET (about REFERENCES rocpd_region$SET (id)); INSERT INTO rocpd_note$SET VALUES (1)"
+	python3 "$TESTS/gen/rocm.py" rpd a.rpd
+	mkdir to
+	echo older >to/out.db
+	refused() { is_trouble "$1" rocpd-time-window --start 50% -o to/out.db -i "${@:2}"; }
+	refused 'a.rpd: is no rocpd database' a.db a.rpd
+	refused 'not compressed' a.db.gz
+	refused 'plain files' -
+	refused 'give each recording once' a.db copy.db
+	refused 'each version of the schema' a.db v4.db
+	refused 'refers to rows outside the window' unknown.db
+	refused 'no marker is named' a.db --end-marker absent
+	refused 'is an input' a.db -o link.db
+	refused 'to: is not a plain file' a.db -o to
+	refused 'cannot make a file' a.db -o absent/out.db
+	refused 'at most 500' a.db{,}{,,,,}{,,,,}{,,,,}{,,}
+	echo log >to/out.db-wal
+	refused 'the output is in use' a.db
+	grep -r '' to | sort | is_tsv to/out.db-wal:log to/out.db:older
+}

@@ -461,3 +461,38 @@ need_browser() {
 	tsv 'ts|dur|args' '1|1|{"parent":null,"id":2}' | tx-format -t perfetto | trace-dump | trace-cut args |
 		is_tsv args '{"debug.id":2}'
 }
+
+@test "sqlite gives each column the type that holds all its values exactly" {
+	tsv 'ts|name|share|mixed|huge|code|dur|a "b"; --|args' \
+		'1700000000000000001|12|1|9007199254740993|1|7||x\ty\\|{"k":"a\"b\\"}' \
+		'-2|it'\''s|inf|0.5|36893488147419103232|007|||' | tx-format -t sqlite >out.db
+	sqlite3 out.db "SELECT group_concat(name || ':' || type, ' ') FROM pragma_table_info('records')" |
+		is_text 'ts:INTEGER name:TEXT share:REAL mixed:NUMERIC huge:TEXT code:TEXT dur:INTEGER a "b"; --:TEXT args:TEXT'
+	sqlite3 -quote out.db 'SELECT ts, name, share > 1e308, mixed, huge, code, dur, hex("a ""b""; --"),
+		json_extract(args, '\''$.k'\'') FROM records' | is_text \
+		"1700000000000000001,'12',0,9007199254740993,'1','7',NULL,'7809795C','a\"b\\'" \
+		"-2,'it''s',1,0.5,'36893488147419103232','007',NULL,'',NULL"
+}
+
+@test "sqlite gives trace-stat's sums, through a pipe and past its memory, and leaves no file" {
+	mkdir scratch
+	trace-dump "$SAMPLE" >in
+	TMPDIR=scratch tx-format -t sqlite -S 64k in | cat >out.db
+	rmdir scratch
+	sqlite3 -tabs out.db "PRAGMA integrity_check; SELECT name, count(*), sum(dur) FROM records WHERE class = 'compute'
+		GROUP BY name ORDER BY 3 DESC" |
+		diff - <(echo ok && trace-where 'class == "compute"' in | trace-stat -g name | cut -f 1-3 | sed 1d)
+	head -n 1 in | tx-format -t sqlite >empty.db
+	sqlite3 empty.db 'SELECT count(*) FROM records' | is_text 0
+}
+
+@test "sqlite writes no database for input that failed, and refuses what it cannot write" {
+	tsv 'name' 'a' '\!trace-dump: failed' >failed
+	run -2 tx-format -t sqlite failed
+	[[ $output != *SQLite* ]]
+	tsv 'a|A' '1|2' >twice
+	is_trouble 'duplicate column name: A' tx-format -t sqlite twice
+	TMPDIR=absent is_trouble 'set TMPDIR' tx-format -t sqlite twice
+	run on_terminal tx-format -t sqlite twice
+	[[ $output == *'is binary'* ]]
+}
