@@ -14,9 +14,10 @@
 #include "record/columns.h"
 #include "record/records.h"
 #include "text/display.h"
+#include "text/kernel-name.h"
 #include "text/text.h"
 
-#define LONGEST_NAME 70
+#define LONGEST_NAME 80
 
 static double
 figure_of(const struct rec *in, struct str value)
@@ -28,10 +29,16 @@ figure_of(const struct rec *in, struct str value)
 	return number_double(number);
 }
 
-/* A long name is cut after an ASCII byte, so that no character is cut in two. */
+/* As a table shortens a name. It is cut after an ASCII byte, so no character is cut in two. */
 static void
 put_brief(struct buf *to, struct str name)
 {
+	struct buf brief = {0};
+
+	if (name.len > LONGEST_NAME) {
+		kernel_name_put_brief(&brief, name);
+		name = buf_str(&brief);
+	}
 	bool is_long = name.len > LONGEST_NAME;
 
 	if (is_long)
@@ -40,6 +47,7 @@ put_brief(struct buf *to, struct str name)
 		name.len--;
 	buf_add(to, name);
 	buf_add(to, is_long ? STR("...") : STR(""));
+	buf_free(&brief);
 }
 
 static void

@@ -1,10 +1,11 @@
 /*
  * largest-costs: from trace-overlap's row for each device, the costs that a report explains: the
- * largest, and then each other one that takes over a fifth of the time. With no time there is none.
+ * largest, and then each other one that takes a notable share of the time. If no work took time,
+ * there is none.
  *
  *   order cost called time   its place from 1, its column, its name in a sentence, and its sum
  *   devices span comm        of all devices
- *   shares                   "77% compute, 23% idle time"
+ *   shares                   "77% compute, 23% idle time", without those that round to 0%
  */
 #include "base/number.h"
 #include "cli.h"
@@ -58,7 +59,7 @@ put_cost(const struct totals *totals, int cost, int order)
 	put_time(totals->of[SPAN]);
 	put_time(totals->of[COMM]);
 	for (int i = 0; i < COSTS; i++) {
-		if (!totals->of[i])
+		if (200 * totals->of[i] <= totals->of[SPAN])
 			continue;
 		buf_printf(&out_buf, "%s%.0f%% %s", separator,
 		           100 * (double)totals->of[i] / (double)totals->of[SPAN], called[i]);
@@ -66,6 +67,13 @@ put_cost(const struct totals *totals, int cost, int order)
 	}
 	out_int_field(totals->devices);
 	out_line();
+}
+
+/* Compute is what the device is for, so it takes more of it to be worth a line. */
+static bool
+is_notable(const struct totals *totals, int cost)
+{
+	return (cost == COMPUTE ? 5 : 10) * totals->of[cost] > totals->of[SPAN];
 }
 
 int
@@ -78,14 +86,14 @@ main(int argc, char **argv)
 
 	out_str(STR("order\tcost\tcalled\ttime\tspan\tcomm\tshares\tdevices"));
 	out_line();
-	if (!totals.of[SPAN])
+	if (totals.of[SPAN] == totals.of[IDLE])
 		return rec_close(in);
 	for (int cost = 1; cost < COSTS; cost++)
 		if (totals.of[cost] > totals.of[largest])
 			largest = cost;
 	put_cost(&totals, largest, order);
 	for (int cost = 0; cost < COSTS; cost++)
-		if (cost != largest && 5 * totals.of[cost] > totals.of[SPAN])
+		if (cost != largest && is_notable(&totals, cost))
 			put_cost(&totals, cost, ++order);
 	return rec_close(in);
 }

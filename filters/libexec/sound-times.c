@@ -15,7 +15,7 @@
 
 /* The records that start in one second. All those at or before 0 are in one bin. */
 struct bin {
-	int64_t count, first, last, latest_end;
+	int64_t count, work, first, last, latest_end;
 };
 
 struct source {
@@ -31,7 +31,7 @@ second_of(int64_t ts)
 }
 
 static void
-add_record(struct source *source, int64_t start, int64_t end)
+add_record(struct source *source, int64_t start, int64_t end, bool is_work)
 {
 	size_t bins = source->bin_count;
 
@@ -42,6 +42,7 @@ add_record(struct source *source, int64_t start, int64_t end)
 	struct bin *bin = &source->bins[source->bin_count - 1];
 
 	bin->count++;
+	bin->work += is_work;
 	bin->last = start;
 	bin->latest_end = MAX(bin->latest_end, end);
 	source->records++;
@@ -57,6 +58,13 @@ is_far(const struct source *source, size_t before, int64_t beyond, int128 length
 	       (gap > HOUR || (gap > SECOND && 10 * beyond <= source->records));
 }
 
+/* Work counts first, so that the remedy never drops it all to keep some counters. */
+static bool
+is_fuller(const struct bin *bin, const struct bin *other)
+{
+	return bin->work != other->work ? bin->work > other->work : bin->count > other->count;
+}
+
 /* The fullest second is taken for sound, and so is all that no far gap parts from it. */
 static void
 judge(const struct source *source, struct str name)
@@ -68,7 +76,7 @@ judge(const struct source *source, struct str name)
 
 	for (size_t i = lowest; i <= last; i++) {
 		end = MAX(end, bins[i].latest_end);
-		if (bins[i].count > bins[fullest].count)
+		if (is_fuller(&bins[i], &bins[fullest]))
 			fullest = i;
 	}
 	int128 length = (int128)end - bins[lowest].first;
@@ -101,13 +109,15 @@ main(int argc, char **argv)
 	struct rec *in = records_open(cli_parse(argc, argv, "[file ...]", options));
 	struct span_columns span_cols = span_columns(in, true);
 	int source_col = rec_need(in, "source");
+	int class_col = rec_need(in, "class"), device_col = rec_need(in, "device");
 	struct table sources = TABLE_OF(struct source);
 
 	while (rec_next(in)) {
 		struct span span = span_of(&span_cols, in);
 
 		add_record(table_get(&sources, rec_get(in, source_col), NULL), span.start,
-		           span.unended ? span.start : span.end);
+		           span.unended ? span.start : span.end,
+		           span_work(in, class_col, device_col) != NOT_WORK);
 	}
 	out_str(STR("source\tsound_from\tsound_to"));
 	out_line();

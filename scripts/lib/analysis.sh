@@ -39,9 +39,7 @@ table() {
 # A word as the shell would read it, for a pipeline that is shown.
 quoted() {
 	case $1 in
-	'' | *[!A-Za-z0-9_./=,:@%+-]*)
-		printf "'%s'" "$(printf '%s' "$1" | tr '\000-\037\177' '?' | sed "s/'/'\\\\''/g")"
-		;;
+	'' | *[!A-Za-z0-9_./=,:@%+-]*) shell-word -- "$1" ;;
 	*) printf '%s' "$1" ;;
 	esac
 }

@@ -4,30 +4,57 @@
 
 faults_that_matter() {
 	has_records "$tmp/faults" || return 0
-	trace-where 'severity == "error" || finding == "overrun"' "$tmp/faults" | keep-first -g finding |
+	trace-where 'in_report != "no"' "$tmp/faults" | keep-first -g finding |
 		fill-in 'warning: {finding}, {count} record{s: count} (the first {example}): {effect}. To avoid it: {remedy}'
 }
 
-largest_cost() {
-	fill-in 'The largest cost is {called}: {time: time} of {time: span} on {devices} device{s: devices} ({shares}).' \
-		"$tmp/largest"
+# Sources are one job only if each names ranks of its own. Sets $separate_runs if they do not.
+several_runs() {
+	separate_runs=
+	has_records "$tmp/other_sources" || return 0
+	trace-where 'class ~ "^(compute|comm|memory)$"' "$tmp/sources" >"$tmp/counted"
+	has_records "$tmp/counted" || cp "$tmp/sources" "$tmp/counted"
+	keep-first -g source,rank "$tmp/counted" | trace-sort -k rank |
+		trace-cut source 'clashes=!has(rank) || rank == prev(rank)' | keep-first -g source --sum clashes |
+		trace-cut runs=1 clashes | keep-first --sum runs,clashes | trace-where 'runs > 1 && clashes > 0' >"$tmp/runs"
+	has_records "$tmp/runs" || return 0
+	separate_runs=yes
+	fill-in 'These are {runs} recordings, and nothing says that they are the ranks of one job. The figures add them up; give one alone to see it by itself.' \
+		"$tmp/runs"
 }
 
-# Writes: evidence kind name range count total. The first two pick a row of explanations.tsv.
+# largest_cost OPENING
+largest_cost() {
+	where='on {devices} device{s: devices}'
+	[ -z "$separate_runs" ] || where='in all recordings'
+	fill-in "$1 {called}: {time: time} of {time: span} $where ({shares})." "$tmp/largest"
+}
+
+# Writes: evidence kind name within count total. The first two pick a row of explanations.tsv.
 evidence() {
-	keep-first -g class "$tmp/named" | trace-cut 'evidence="top"' kind=class 'name,range=""' count,total
+	keep-first -g class "$tmp/named" | trace-cut 'evidence="top"' kind=class 'name,within=""' count,total
 	has_records "$tmp/causes" || return 0
-	keep-first "$tmp/causes" | trace-cut 'evidence="cause"' kind=cause 'name=""' 'range=""' count,total=wait_total
-	keep-first "$tmp/waits" | trace-where 'has(op) || has(api)' |
+	trace-where '!has(prev(cause)) || wait_pct > 20' "$tmp/causes" |
+		trace-cut 'evidence="cause"' kind=cause 'name=""' 'within=""' count,total=wait_total
+	keep-first "$tmp/waits" | trace-where 'api != "(no launch)"' |
 		trace-cut 'evidence="wait"' 'kind=has(range) ? "in range" : "no range"' 'name=has(op) ? op : api' \
-			range,count,total=wait_total
+			within=range count,total=wait_total
+	has_records "$tmp/host_in_gaps" || return 0
+	trace-cut 'evidence="host"' 'kind=name == "(no one slice)" ? "unseen" : has(within) ? "within" : "alone"' \
+		name,within,count total=wait_total "$tmp/host_in_gaps" | keep-first
 }
 
 explanations() {
 	evidence >"$tmp/evidence"
 	trace-join -k evidence,kind "$here/lib/explanations.tsv" <"$tmp/evidence" |
-		trace-join -k cost "$tmp/costs" | trace-where 'has(order)' | trace-sort -k order |
+		trace-join -k cost "$tmp/costs" | trace-where 'has(order) && (evidence != "host" || (kind == "unseen" ? 2 : 10) * total > time)' |
+		trace-sort -k order |
 		fill-in -c sentence | fill-in '{sentence}'
+}
+
+graph_capture() {
+	trace-where 'role == "capture"' "$tmp/launches" | trace-cut count=1 | keep-first --sum count |
+		fill-in 'The host captures {count} graph{s: count}. While it does, its launches give the device no work.'
 }
 
 long_recording() {
@@ -40,13 +67,28 @@ long_recording() {
 
 slowest_step() {
 	has_records "$tmp/steps" || return 0
+	case $keys in
+	rank,) whose=' of rank {rank}' ;;
+	*source,) whose=' of {source}' ;;
+	*) whose= ;;
+	esac
 	trace-where 'unusual == "slow"' "$tmp/steps" | trace-sort -k dur:r -n 1 |
-		fill-in 'Step {step} is unusually slow: {time: dur}, against a median of {time: median_dur}.'
+		fill-in "Step {step}$whose is unusually slow: {time: dur}, against a median of {time: median_dur}."
+}
+
+unknown_device() {
+	printf '%s\n' 'No device was recognised, so this covers the host only, but some tracks below look like one.' \
+		'If they are, mark their slices as its work:' \
+		"  $dump | trace-cut -a 'class=!has(class) && $looks_like_device ? \"compute\" : class' | trace-cut -a 'device=class == \"compute\" ? 0 : device' | trace-report"
 }
 
 host_only() {
-	echo 'The trace has no device work, so this covers the host only.'
-	keep-first "$tmp/host" | trace-where 'has(name)' | fill-in 'The host spends most in {name}: {time: self_total}.'
+	if has_records "$tmp/device_like"; then
+		unknown_device
+	else
+		echo 'The trace has no device work, so this covers the host only.'
+	fi
+	keep-first "$tmp/host_slices" | trace-where 'has(name)' | fill-in 'The host spends most in {brief: name}: {time: self_total}.'
 }
 
 what_is_missing() {
@@ -57,15 +99,28 @@ what_is_missing() {
 		echo 'The trace marks no steps; --step REGEX names the ranges that are.'
 }
 
+device_time() {
+	trace-where 'in_report == "spoils"' "$tmp/faults" >"$tmp/spoiling"
+	if has_records "$tmp/spoiling"; then
+		largest_cost 'The fault makes the split of device time unreliable. As recorded, the largest part is'
+		return
+	fi
+	largest_cost 'The largest cost is'
+	graph_capture
+	explanations
+	long_recording
+	slowest_step
+}
+
 findings() {
 	faults_that_matter
+	several_runs
 	largest-costs "$tmp/time" >"$tmp/costs"
 	if has_records "$tmp/costs"; then
 		keep-first "$tmp/costs" >"$tmp/largest"
-		largest_cost
-		explanations
-		long_recording
-		slowest_step
+		device_time
+	elif has_records "$tmp/work"; then
+		echo 'No device work has a length, so there is no device time to explain.'
 	elif has_records "$tmp/contents"; then
 		host_only
 	else

@@ -66,7 +66,7 @@ load ../lib/events
 @test "a repair in a rocpd table has the database as its source" {
 	python3 "$TESTS/gen/rocm.py" rocpd run.db 1
 	sqlite3 run.db "UPDATE rocpd_event_0000c0de_0000_7000_8000_000000004100 SET extdata = '{\"cut' WHERE id = 20"
-	trace-lint --records run.db | trace-where 'finding == "repaired"' | trace-cut source,count,example |
+	trace-lint --records run.db | trace-where 'severity == "warning"' | trace-cut source,count,example |
 		is_tsv 'source|count|example' "run.db|1|an event's extdata is no JSON object; left out"
 }
 
@@ -78,4 +78,58 @@ load ../lib/events
 	iconv -f UTF-8 -t UTF-8 <<<"$output" >shown
 	grep -F "a\\u202eb$REPLACED.json: negative-length: " shown
 	grep -F "a\\u202eb$REPLACED.json: repaired: " shown
+}
+
+# found COLUMNS: of each finding in the trace on standard input.
+found() {
+	{ trace-lint --records || :; } | grep -v '^\\!' | trace-where 'severity != "note"' | trace-cut "$1" | sed 1d
+}
+
+@test "launches with no work are lost, and an error if they are over a twentieth" {
+	# losing COUNT ID...: of so many launches, those that have no kernel.
+	losing() {
+		for id in $(seq "$1"); do
+			call "$id" $((10 * id)) 2
+			[[ " ${*:2} " == *" $id "* ]] || kernel "$id" $((10 * id + 3)) 2
+		done | trace_of | found severity,finding,count,example
+	}
+	losing 20 3 4 | is_tsv 'error|lost-work|2|at 30000: cudaLaunchKernel'
+	losing 20 1 | is_tsv 'warning|lost-work|1|at 10000: cudaLaunchKernel'
+	[ -z "$(losing 20 18 19 20)" ]
+}
+
+@test "no work is lost by a call in a capture, inside another call, or in a trace with no device" {
+	{
+		call 1 10 5 && call 2 11 2 cuLaunchKernel && kernel 2 20 1
+		call 3 30 5 && call 4 31 2 cuLaunchKernel && kernel 3 40 1
+		echo 'cuda_runtime cudaStreamBeginCapture 50 1' && call 5 52 1 && echo 'cuda_runtime cudaStreamEndCapture 54 1'
+		call 6 56 1 cudaLaunchHostFunc && launch 7 70 1
+	} | trace_of | found finding >out
+	{ call 1 10 5 && call 2 20 5; } | trace_of | found finding >>out
+	[ ! -s out ]
+}
+
+@test "work that outlasts by far the next on its stream is a runaway, and its remedy drops it" {
+	trace 'kernel a 1 10' 'kernel wild 20 1600000' 'kernel b 40 10' 'kernel c 60 10' >in
+	run -1 trace-lint in
+	found severity,finding,count,example <in | grep error | is_tsv 'error|runaway|1|at 20000: wild'
+	trace-dump in | sh -c "$(found remedy <in | tail -n 1)" | trace-cut name | is_tsv name a b c
+	trace 'kernel long 20 1600000' 'kernel b 1400000 10' | found finding | is_tsv overrun
+	{ call 1 1 1 cudaGraphLaunch && kernel 1 20 1600000 && kernel 1 40 10; } | trace_of | found finding | is_tsv overrun
+}
+
+@test "a recording whose work all has a length of 0 is broken" {
+	trace 'kernel a 1 0' 'gpu_memcpy Memcpy 5 0' 'app host 1 9' >in
+	run -1 trace-lint in
+	found severity,finding,count <in | is_tsv 'error|no-lengths|2'
+	trace 'kernel a 1 0' 'kernel b 5 1' | trace-lint >/dev/null
+}
+
+@test "no remedy drops most of the work" {
+	remedy() { trace_of | trace-lint --records | trace-cut finding,remedy | sed 1d; }
+	{ call 1 1 1 && kernel 1 5 10; } | remedy | is_tsv 'no-operator|group the work by name, range or api, not by op'
+	echo 'kernel k 1 1' | remedy | is_tsv "no-launch|record the runtime's calls too, from before the work is launched"
+	{ launch 1 10 10 && launch 2 30 10 && echo 'kernel k 50 1'; } | remedy | is_tsv "no-launch|trace-where 'has(launch_ts)'"
+	trace 'app a 5 1' 'app a 6 1' 'app a 7 1' 'kernel k 9000000000 1' | found count,remedy |
+		is_tsv "3|trace-where 'ts >= 9000000000000 && ts <= 9000000000000'"
 }

@@ -8,7 +8,7 @@ load ../lib/events
 	head -n 1 report | grep -q '^The largest cost is compute: 45.52 ms of 59.38 ms on 1 device'
 	grep -q '^Step 4 is unusually slow' report
 	[ "$(grep -c ' slow$' report)" -eq 1 ]
-	for title in 'Where device' 'Top kernels' 'Device time by' 'Idle time' 'What the device' Launch Copies Steps 'Top host op' 'Top API'; do
+	for title in 'Where device' 'Top kernels' 'Device time by' 'Idle time' 'What the device' 'What the host' Launch Copies Steps 'Top host op' 'Top API'; do
 		grep -q "^$title" report
 	done
 }
@@ -26,8 +26,8 @@ load ../lib/events
 	trace-report --pipelines -n 3 -- "-it's here.gz" >report
 	awk '/^\$ / { n++; sub(/^\$ /, ""); going = shown = 1 } going { print >("pipeline" n); going = /\|$/; next }
 		/^$/ { shown = 0 } shown { print >("table" n) }' report
-	[ -e pipeline11 ]
-	for n in {1..11}; do
+	[ -e pipeline12 ]
+	for n in {1..12}; do
 		grep -q 'host steps' "pipeline$n" || sh "pipeline$n" | diff - "table$n"
 	done
 	sh "$(grep -l 'host steps' pipeline*)" | grep -q '^./-it.* 4 .* 14.60 ms'
@@ -62,23 +62,30 @@ load ../lib/events
 	trace-report --salvage in 2>/dev/null | sed -n 1p | grep -q '^warning: cut-off'
 }
 
-# launch ID TS DUR: an operator whose call launches a kernel just before TS.
-launch() {
-	echo "cpu_op op$1 $(($2 - 5)) 4"
-	echo "cuda_runtime call $(($2 - 4)) 2 \"args\":{\"correlation\":$1}"
-	echo "kernel k$1 $2 $3 \"args\":{\"correlation\":$1}"
-}
-
 findings() {
 	trace-report "$@" | sed '/^$/,$d; /^The trace marks no steps/d; /^No device work is linked/d'
 }
 
-@test "the largest cost is explained first, and then each other one over a fifth of the time" {
+# Gives records on standard input the columns of trace-dump that they lack.
+completed() {
+	local columns=kind,ts,dur,source,rank,pid,process,tid,device,track,depth,class,category,name,value,link,args
+	cat >partial
+	tr , '\n' <<<$columns | grep -vxFf <(head -n 1 partial | tr '\t' '\n') | paste -s >lacking
+	trace-join -k '' lacking partial | trace-cut $columns
+}
+
+# table TITLE: the rows under the title that starts so, with bars between their cells.
+table() {
+	sed -n "/^$1/,/^\$/p" | sed '1,2d; /^$/d; s/^ *//; s/   */\t/g'
+}
+
+@test "the largest cost is explained first, and then each other one that is notable" {
 	mapfile -t events < <(launch 1 10 20 && launch 2 100 10)
 	trace "${events[@]}" 'user_annotation load 90 9' | findings | is_tsv \
 		'The largest cost is idle time: 70.00 us of 100.00 us on 1 device (30% compute, 70% idle time).' \
-		'Of the idle time, 100% is waiting for the host to launch more work.' \
-		"The device waits most, 70.00 us, before the work of op2 in 'load'." \
+		'Of the idle time, 94% is waiting for the host to launch more work: 1 gap, 66.00 us on average.' \
+		"The device waits most, 70.00 us in 1 gap, before the work of op2 in 'load'." \
+		'In 1 of the longest gaps, 70.00 us in all, the host is in no one recorded slice. Record stacks, or mark ranges, to see what it does.' \
 		'The kernel that takes most is k1: 20.00 us in 1 run.'
 	trace 'kernel k 10 20' 'kernel ncclAllReduce 30 50' 'gpu_memcpy Memcpy 80 15' 'gpu_memcpy Memcpy 95 15' | findings | is_tsv \
 		'The largest cost is exposed communication: 50.00 us of 100.00 us on 1 device (20% compute, 50% exposed communication, 30% memory copies).' \
@@ -109,7 +116,7 @@ findings() {
 	findings in 2>/dev/null >found
 	grep -F '(the first at 2000: c\u202ed)' found
 	grep -F 'most in a\u202eb: 10.00 us' found
-	long=$(printf 'k%.0s' {1..66})
+	long=$(printf 'k%.0s' {1..76})
 	trace "kernel ${long}éééé 1 10" | findings | grep -F "is $long...: 10.00 us"
 }
 
@@ -133,4 +140,155 @@ findings() {
 		run -0 sh part "$BUILD/libexec" $part title <whole
 		run -2 sh part "$BUILD/libexec" $part title <failed
 	done
+}
+
+@test "a share is of all device time, and work with no operator has rows of its own" {
+	{
+		launch 1 10 3 && call 2 11 1 cudaGraphLaunch && kernel 2 13 70 replayed
+		call 3 14 1 && kernel 3 83 15 && echo 'gpu_memcpy Memcpy 98 12'
+	} | trace_of | trace-report >report
+	table 'Device time by' <report | cut -f 1,4 |
+		is_tsv '(graph replay)|70.00%' '(no operator)|15.00%' '(no launch)|12.00%' 'op1|3.00%'
+	table 'Top kernels' <report | cut -f 2,5 | is_tsv 'replayed|70.00%' 'k3|15.00%' 'k1|3.00%'
+}
+
+@test "the host is not blamed once it has launched the work, and is for a slow launch call" {
+	{ launch 1 10 10 && call 2 21 1 && kernel 2 1020 10; } | trace_of | trace-report >report
+	grep '^Of the idle time, 100% is long gaps before work that was already launched' report
+	table 'Idle time by' <report | cut -f 1,3 | is_tsv 'launched, long|998.00 us' 'before launch|1.00 us' 'in launch call|1.00 us'
+	{ launch 1 10 10 && call 2 15 1000 && kernel 2 1020 10; } | trace_of | findings | sed -n 2p |
+		is_tsv 'Of the idle time, 100% passes inside launch calls, before they return.'
+}
+
+@test "the longest gaps name what the host was doing, and the user's own line of Python" {
+	{
+		launch 1 10 10 && launch 2 1020 10 && launch 3 2030 10
+		echo 'python_function train.py(7):main 0 3000'
+		for at in 30 1040; do
+			echo "python_function torch/data.py(9):next $at 900"
+			echo "python_function PIL/Image.py(3):decode $((at + 1)) 600"
+		done
+	} | trace_of | trace-report >report
+	grep -Fx 'In 2 of the longest gaps, 2.00 ms in all, the host is mostly in PIL/Image.py(3):decode, within train.py(7):main.' report
+	table 'What the host' <report | is_tsv 'PIL/Image.py(3):decode|train.py(7):main|2|2.00 ms|1.00 ms'
+}
+
+@test "an operator's self time leaves out its runtime calls, on any track of the thread" {
+	tsv 'kind|ts|dur|pid|tid|track|class|name' 'slice|0|100|1|1|torch|op|item' 'slice|5|90|1|1|runtime|api|sync' \
+		'slice|6|80|1|1|driver|api|wait' | completed | trace-report >report
+	table 'Top host operators' <report | cut -f 1,3,6 | is_tsv 'item|10 ns|100 ns'
+	table 'Top API' <report | cut -f 1,3 | is_tsv 'sync|90 ns'
+}
+
+@test "the top kernel is that of the table, apart from others of its template" {
+	arguments=$(printf 'Buffer<double>,%.0s' {1..9})
+	tsv 'kind|ts|dur|device|class|name' \
+		"slice|0|30|0|compute|void run<f(${arguments}int)::[lambda(int) (instance 2)]>(T1)" \
+		"slice|30|20|0|compute|void run<f(${arguments}int)::[lambda(int) (instance 1)]>(T1)" \
+		'slice|50|9|0|comm|hcom_allReduce__210_0_1' 'slice|59|9|0|comm|hcom_allReduce__210_1_1' | completed | trace-report >report
+	grep -F 'takes most is run<f[lambda (instance 2)]>: 30 ns in 1 run.' report
+	grep -F 'the most goes to hcom_allReduce: 18 ns in 2 runs.' report
+	table 'Top kernels' <report | cut -f 2-4 |
+		is_tsv 'run<f[lambda (instance 2)]>|1|30 ns' 'run<f[lambda (instance 1)]>|1|20 ns' 'hcom_allReduce|2|18 ns'
+}
+
+@test "no wait is called the most beside a longer one whose launch is missing" {
+	{ launch 1 10 10 && launch 2 40 10 && echo 'kernel late 1050 10'; } | trace_of | trace-report >report
+	run -1 grep 'waits most' report
+	grep '^Of the idle time, 98% comes before work whose launch was not recorded' report
+	table 'What the device' <report | sed -n 1p | is_tsv '(no launch)|1|1.00 ms|1.00 ms'
+}
+
+@test "recordings are devices of one job only if they name different ranks" {
+	run_of() { tsv 'kind|ts|dur|source|rank|device|class|name' "slice|0|10|$1|$2|0|compute|k" | completed >"$1.tsv"; }
+	run_of a 0 && run_of b 1 && run_of c 1 && run_of d '' && run_of e ''
+	findings a.tsv b.tsv | sed -n 1p | is_tsv 'The largest cost is compute: 20 ns of 20 ns on 2 devices (100% compute).'
+	for pair in 'b.tsv c.tsv' 'd.tsv e.tsv' 'a.tsv d.tsv'; do
+		# shellcheck disable=SC2086 # two files
+		findings $pair | sed 's/, and nothing.*//; 3d' |
+			is_tsv 'These are 2 recordings' 'The largest cost is compute: 20 ns of 20 ns in all recordings (100% compute).'
+	done
+}
+
+@test "the ranks of one file have their own devices, gaps and steps" {
+	{
+		tsv 'kind|ts|dur|rank|pid|device|class|name|link'
+		for step in 1 2 3 4; do
+			for rank in 0 1; do
+				length=$((rank == 1 && step == 4 ? 900 : 100))
+				tsv "slice|${step}000|$length|$rank|1$rank||step|step $step|" \
+					"slice|${step}001|1|$rank|1$rank||api|call|launch>$rank$step" \
+					"slice|${step}0${rank}5|10|$rank|1$rank|0|compute|k|launch<$rank$step"
+			done
+		done
+	} | completed | trace-report >report
+	grep '^The largest cost is idle time: 5.94 us of 6.02 us on 2 devices' report
+	grep -x 'Step 4 of rank 1 is unusually slow: 900 ns, against a median of 100 ns.' report
+	table 'Where device' <report | cut -f 1-4 | is_tsv '0|0|3.01 us|40 ns' '1|0|3.01 us|40 ns'
+	table 'What the device' <report | cut -f 2,3 | is_tsv '6|5.94 us'
+	[ "$(table Steps <report | wc -l)" -eq 8 ]
+}
+
+@test "a step is as long as its work, though the host runs ahead of it or waits for earlier work" {
+	# steps HOST_DUR:KERNEL_DUR...: the host and the device each run their part without a pause.
+	steps() {
+		local host=10 device=20 id=0
+		for step; do
+			echo "user_annotation ProfilerStep#$((++id)) $host ${step%:*}"
+			call $id $((host + 1)) 1 && kernel $id $device "${step#*:}"
+			host=$((host + ${step%:*})) device=$((device + ${step#*:}))
+		done | trace_of | trace-report | table Steps | awk -F '\t' '{ print $1 "\t" $2 "\t" $8 }'
+	}
+	steps 10:100 100:100 100:100 100:100 190:100 |
+		is_tsv '1|100.00 us|' '2|100.00 us|' '3|100.00 us|' '4|100.00 us|' '5|100.00 us|'
+	steps 10:100 10:100 10:300 10:100 | is_tsv '1|100.00 us|' '2|100.00 us|' '3|300.00 us|slow' '4|100.00 us|'
+}
+
+@test "work that is in no step is not a step's idle time" {
+	{ echo 'user_annotation ProfilerStep#1 0 100' && launch 1 10 10 && echo 'kernel other 20 30' && launch 2 55 10; } |
+		trace_of | trace-report | table Steps | cut -f 7 | is_tsv '5.00 us'
+}
+
+@test "a fault that falsifies device time stops its explanation, and a trifle is not shown" {
+	trace 'kernel lost 0 1' 'kernel a 7000000 10' | findings | cut -c 1-52 |
+		is_tsv 'warning: zero-time, 1 record (the first at 0: lost):' 'The fault makes the split of device time unreliable.'
+	trace 'kernel a 1 0' 'kernel a 9 0' | findings | sed 1d | is_tsv 'No device work has a length, so there is no device time to explain.'
+	trace 'kernel a 1 100' 'kernel b 100 100' | findings | sed -n 1p | grep '^The largest cost'
+	trace 'kernel a 1 100' 'kernel b 90 100' | findings | sed -n 1p | grep '^warning: overrun'
+}
+
+@test "the idle time of a graph's capture is explained" {
+	{
+		launch 1 10 10 && echo 'cuda_runtime cudaStreamBeginCapture 20 1' && call 2 30 1
+		echo 'cuda_runtime cudaStreamEndCapture 90 1' && launch 3 100 10
+	} | trace_of | findings | sed -n 2p | is_tsv 'The host captures 1 graph. While it does, its launches give the device no work.'
+}
+
+@test "of an unknown producer, the report lists tracks like a device's, and its command marks them" {
+	tsv 'kind|ts|dur|pid|tid|track|name' 'slice|0|90|1|1|upstream reader|read' 'slice|10|30|2|5|NPU 0 queue|matmul' \
+		'slice|50|10|2|5|NPU 0 queue|relu' | completed >'new one.tsv'
+	trace-report 'new one.tsv' >report
+	head -n 1 report | grep '^No device was recognised'
+	table 'Tracks that look' <report | is_tsv 'NPU 0 queue|2|40 ns'
+	sh -c "$(sed -n 3p report)" | sed -n 1p |
+		is_tsv 'The largest cost is compute: 40 ns of 50 ns on 1 device (80% compute, 20% idle time).'
+}
+
+@test "a pipeline shows any file's name safely, and still reads that file" {
+	for name in "a${REVERSE}b" $'\e[2J\xc2\x9b' $'latin\xe9%s\\n\'' "é\$(false)'"; do
+		trace 'kernel k 1 10' >"$name"
+		trace-report --pipelines "$name" >report
+		iconv -f UTF-8 -t UTF-8 report >/dev/null
+		run -1 grep -e "$REVERSE" -e $'\e' -e $'\xc2\x9b' report
+		sh -c "$(grep -m 1 '^\$ ' report | sed 's/^..//; s/|$//')" | trace-cut name | is_tsv name k
+	done
+	grep -F "trace-dump 'é" report
+}
+
+@test "the page of a trace with deep stacks needs no file much larger than the trace" {
+	{
+		seq -f 'python_function model/layers/attention/block.py(%g):forward 0 9000' 100
+		for id in {1..300}; do launch "$id" $((10 * id)) 5; done
+	} | trace_of >deep.json
+	(ulimit -f $((2 * $(wc -c <deep.json) / 1024)) && trace-report --html deep.json) | grep -c '<svg' | is_tsv 2
 }

@@ -1,0 +1,138 @@
+# shellcheck shell=sh disable=SC2154
+# The tables of trace-report. Each is a file in $tmp, made by one pipeline from an earlier file, and
+# FILE.how has all the commands that lead to it from the trace.
+
+LONGEST_GAPS=100
+device_words='"(^|[^a-z])(gpu|npu|tpu|xpu|device|accelerator|stream|kernel)s?([^a-z]|$)"'
+
+# comes_from NAME FROM PIPELINE: notes how a user would make NAME.
+comes_from() {
+	[ -z "$pipelines$html" ] || printf '%s |\n%s\n' "$(cat "$tmp/$2.how")" "$3" >"$tmp/$1.how"
+}
+
+# derive NAME FROM PIPELINE. The pipeline's warnings are dropped, since the faults cover them.
+derive() {
+	eval "$3" <"$tmp/$2" >"$tmp/$1" 2>"$tmp/trouble" || { cat "$tmp/trouble" >&2 && exit 2; }
+	comes_from "$@"
+}
+
+# left_out NAME...: tables that the trace has no data for.
+left_out() {
+	for name; do echo name >"$tmp/$name"; done
+}
+
+pipeline_of() {
+	sed 's/^	*//; 2,$s/^/  /; $s/$/ |/' "$tmp/$1.how"
+	if [ "$1" = steps ]; then echo '  tx-format  # the lengths and marks come from the host steps'; else echo '  tx-format'; fi
+}
+
+# Sets $keys to those of source and rank that tell something, each with a comma after it.
+choose_keys() {
+	trace-where 'has(rank)' "$tmp/sources" | keep-first -g rank | trace-where 'has(prev(rank))' >"$tmp/other_ranks"
+	trace-where 'has(prev(count)) && source != prev(source)' "$tmp/sources" >"$tmp/other_sources"
+	keys=
+	if has_records "$tmp/other_ranks"; then keys=rank,; fi
+	if has_records "$tmp/other_sources"; then keys=${keys}source,; fi
+}
+
+# Every pct is a share of all work, whatever the table leaves out.
+work_tables() {
+	derive time timed "trace-overlap -g ${keys}device |
+		trace-cut ${keys}device,span,compute,exposed,memory,idle,comm 'idle_pct=100 * idle / span'"
+	derive named work "trace-stat | trace-cut -a 'name=stable(name)' | trace-stat --merge"
+	derive kernels named "trace-where 'class != \"memory\"' | trace-sort -k total:r -n $rows |
+		trace-cut class,name,count,total,pct,mean"
+	derive launchers timed "trace-cut dur 'op=has(op) ? op : !has(launch_ts) ? \"(no launch)\" : contains(api, \"Graph\") ? \"(graph replay)\" : \"(no operator)\"' |
+		trace-stat -g op -n $rows | trace-cut op,count,total,pct,mean"
+	derive delays timed "trace-stat -g api --value delay -p 50,99 | trace-sort -k count:r -n $rows |
+		trace-cut api,count,delay_min,delay_p50,delay_p99,delay_max"
+	derive copies work "trace-where 'class == \"memory\"' |
+		trace-cut name,dur 'bytes=args.bytes' 'sized=has(args.bytes) ? dur : \"\"' |
+		trace-stat -g name --value dur,bytes,sized -n $rows |
+		trace-cut name,count,total 'bytes=bytes_total' 'GB/s=int(100 * bytes_total / sized_total) / 100'"
+	has_records "$tmp/operators" || left_out launchers
+}
+
+idle_tables() {
+	derive causes timed "trace-gaps -g device --parts | trace-stat -g cause --value wait |
+		trace-cut cause,count,wait_total,wait_pct,wait_mean,wait_max"
+	derive waits timed "trace-gaps -g device --split | trace-where 'wait > 0' |
+		trace-cut range,op 'api=has(launch_ts) ? api : \"(no launch)\"' wait,host_wait |
+		trace-stat -g range,op,api --value wait,host_wait -n $(((rows + 1) / 2)) |
+		trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total"
+	derive host_in_gaps all "trace-gaps -g device --longest $LONGEST_GAPS |
+		trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
+		trace-stat -g name,within --value wait -n $(((rows + 1) / 2)) |
+		trace-cut name,within,count,wait_total,wait_max"
+	has_records "$tmp/host" || left_out host_in_gaps
+}
+
+host_tables() {
+	by_self="trace-stat -g name --value self,dur -n $rows | trace-cut name,count,self_total,self_pct,self_mean,total"
+	# Without their tracks, a thread's calls nest in its operators, also on Ascend.
+	derive operators host "trace-where 'class == \"op\" || class == \"api\"' |
+		trace-cut source,rank,pid,tid,ts,dur,class,name | trace-depth --self | trace-where 'class == \"op\"' |
+		$by_self"
+	derive api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
+	left_out host_slices device_like
+	! has_records "$tmp/work" || return 0
+	has_records "$tmp/operators" || derive host_slices all "trace-depth --self | $by_self"
+	device_like_tracks
+}
+
+# For a producer that no reader knows. Sets $looks_like_device to the condition that found them.
+device_like_tracks() {
+	derive tracks all "trace-where 'kind == \"slice\" && !has(class) && !has(device)' |
+		trace-stat -g process,track,category"
+	for column in process track category; do
+		looks_like_device="lower($column) ~ $device_words"
+		derive device_like tracks "trace-where '$looks_like_device' | trace-sort -k total:r -n $rows |
+			trace-cut process,track,category,count,total"
+		! has_records "$tmp/device_like" || break
+	done
+}
+
+# A host may run steps ahead of its device, and then wait for them all in one. So a step lasts until
+# its work is done too, and begins when that of the step before is. As `length`, it gets a median
+# that is not rounded.
+step_table() {
+	trace-where "$is_step && has(dur)" "$tmp/host" >"$tmp/host_steps"
+	has_records "$tmp/host_steps" || { left_out steps && return; }
+	derive steps timed 'trace-overlap -g source,rank,step'
+	mv "$tmp/steps" "$tmp/step_work"
+	trace-where 'has(step)' "$tmp/timed" | trace-cut source,rank,step,ts 'end=ts + dur' |
+		trace-stat -g source,rank,step --value ts,end | trace-cut source,rank,step began=ts_min done=end_max |
+		trace-join -k source,rank,step - "$tmp/host_steps" |
+		trace-join -k source,rank,step "$tmp/step_work" | trace-sort -k source,rank,pid,ts |
+		trace-cut source,rank,step,busy,compute,exposed,idle host_dur=dur 'length=!has(done) ? dur :
+			has(prev(done)) && source == prev(source) && rank == prev(rank) && pid == prev(pid) && prev(done) < done ?
+			max(ts + dur, done) - max(ts, prev(done)) : max(dur, min(span, done - began))' |
+		trace-stat -g source,rank --value length --median --each |
+		trace-cut source,rank,step dur=length host_dur,busy,compute,exposed,idle median_dur=length_median \
+			'allowed=count < 3 ? "" : max(5 * length_mad, length_median / 10)' |
+		trace-cut source,rank,step,dur,host_dur,busy,compute,exposed,idle,median_dur \
+			'unusual=dur > median_dur + allowed ? "slow" : max(dur, host_dur) < median_dur - allowed ? "fast" : ""' >"$tmp/steps"
+}
+
+# Of many steps, the first few and the most unusual.
+some_steps() {
+	trace-cut -a 'off=has(unusual) ? abs(dur - median_dur) : 0' | trace-sort -k off:r -n $((2 * rows)) |
+		trace-sort -k "${keys}step" | trace-cut "${keys}step,dur,host_dur,busy,compute,exposed,idle,unusual"
+}
+
+make_tables() {
+	printf '%s\n' "$dump" >"$tmp/all.how"
+	comes_from host all "trace-where 'kind == \"slice\" && !has(device)'"
+	comes_from calls host "$outermost_calls"
+	comes_from work all "trace-link${step:+ --step $(quoted "$step")} | trace-where 'work()'"
+	# Most of a kernel's record is its name, which most tables do not need.
+	trace-cut source,rank,device,class,ts,dur,launch_ts,delay,api,op,range,step "$tmp/work" >"$tmp/timed"
+	[ -z "$pipelines$html" ] || cp "$tmp/work.how" "$tmp/timed.how"
+	derive sources all 'trace-stat -g source,rank,kind,class --value ts'
+	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
+	choose_keys
+	host_tables
+	work_tables
+	idle_tables
+	step_table
+}
