@@ -13,7 +13,7 @@ struct annotator {
 	struct disk_list *lines;
 	uint64_t waiting;
 	int launch_col, delay_col, api_col, op_col, range_col, step_col, stack_col, forward_col;
-	int *carried_cols;
+	int top_col, top_ts_col, module_col, phase_col;
 	struct buf line;
 };
 
@@ -26,6 +26,23 @@ set_host_columns(const struct annotator *annotator, const struct str *facts)
 	rec_set(in, annotator->range_col,
 	        facts[facts[FACT_RANGE].len ? FACT_RANGE : FACT_BORROWED_RANGE]);
 	rec_set(in, annotator->step_col, facts[FACT_STEP]);
+	if (annotator->top_col >= 0) {
+		rec_set(in, annotator->top_col, facts[FACT_TOP_OP]);
+		rec_set(in, annotator->top_ts_col, facts[FACT_TOP_OP_TS]);
+	}
+	if (annotator->module_col >= 0)
+		rec_set(in, annotator->module_col, facts[FACT_MODULE]);
+	if (annotator->phase_col >= 0)
+		rec_set(in, annotator->phase_col, facts[FACT_PHASE]);
+}
+
+static void
+set_carried(struct rec *in, const struct carried *carried, struct str values)
+{
+	struct str value;
+
+	for (size_t i = 0; i < carried->items.count; i++)
+		rec_set(in, carried->cols[i], str_split(&values, '\t', &value) ? value : STR(""));
 }
 
 static void
@@ -34,7 +51,6 @@ set_columns(const struct annotator *annotator, const struct context *context, bo
 	static const struct context nothing;
 	struct rec *in = annotator->linker->in;
 	const struct str *facts = on_device ? context->facts : nothing.facts;
-	struct str carried = context->facts[FACT_CARRIED], value;
 	struct buf *delay = rec_edit(in, annotator->delay_col);
 	int64_t ts, call_end;
 
@@ -48,9 +64,8 @@ set_columns(const struct annotator *annotator, const struct context *context, bo
 		rec_set(in, annotator->stack_col, facts[FACT_STACK]);
 	if (annotator->forward_col >= 0)
 		rec_set(in, annotator->forward_col, facts[FACT_FORWARD_OP]);
-	for (size_t i = 0; i < annotator->linker->carried.count; i++)
-		rec_set(in, annotator->carried_cols[i],
-		        str_split(&carried, '\t', &value) ? value : STR(""));
+	set_carried(in, &annotator->linker->carried, context->facts[FACT_CARRIED]);
+	set_carried(in, &annotator->linker->top_carried, context->facts[FACT_TOP_CARRIED]);
 }
 
 static void
@@ -126,6 +141,20 @@ write_records(struct annotator *annotator)
 }
 
 static void
+add_carried_columns(struct rec *in, const struct carried *carried, const char *option)
+{
+	for (size_t i = 0; i < carried->items.count; i++) {
+		const struct item *item = &carried->items.list[i];
+		int added = in->added;
+
+		carried->cols[i] = rec_add(in, item->name);
+		if (added == in->added && (carried->cols[i] >= in->width || !item->expr))
+			msg_fail("%s would overwrite '%s'; write NAME=EXPRESSION with a new name",
+			         option, item->name);
+	}
+}
+
+static void
 add_columns(struct annotator *annotator)
 {
 	const struct linker *linker = annotator->linker;
@@ -139,17 +168,12 @@ add_columns(struct annotator *annotator)
 	annotator->step_col = rec_add(in, "step");
 	annotator->stack_col = linker->want_stack ? rec_add(in, "stack") : -1;
 	annotator->forward_col = linker->want_forward ? rec_add(in, "forward_op") : -1;
-	annotator->carried_cols = mem_resize(NULL, linker->carried.count, sizeof(int));
-	for (size_t i = 0; i < linker->carried.count; i++) {
-		int added = in->added;
-
-		annotator->carried_cols[i] = rec_add(in, linker->carried.list[i].name);
-		if (added == in->added &&
-		    (annotator->carried_cols[i] >= in->width || !linker->carried.list[i].expr))
-			msg_fail("--carry would overwrite '%s'; write NAME=EXPRESSION with a new "
-			         "name",
-			         linker->carried.list[i].name);
-	}
+	annotator->top_col = linker->want_top ? rec_add(in, "top_op") : -1;
+	annotator->top_ts_col = linker->want_top ? rec_add(in, "top_op_ts") : -1;
+	annotator->module_col = linker->want_module ? rec_add(in, "module") : -1;
+	annotator->phase_col = linker->want_phase ? rec_add(in, "phase") : -1;
+	add_carried_columns(in, &linker->carried, "--carry");
+	add_carried_columns(in, &linker->top_carried, "--carry-top");
 }
 
 void

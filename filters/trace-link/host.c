@@ -6,6 +6,9 @@
 #include "record/stack.h"
 #include "text/json.h"
 #include "text/pattern.h"
+#include "text/text.h"
+
+#define MODULE_PREFIX "nn.Module: "
 
 struct frame {
 	int64_t start, end;
@@ -19,7 +22,7 @@ struct frames {
 };
 
 struct process {
-	struct frames steps;
+	struct frames steps;  /* `extra` is the phase */
 	struct frames ranges; /* `extra` is the address of the thread */
 	struct thread *stepping,
 		*first; /* that of the latest step, and that whose tid is the pid */
@@ -28,8 +31,10 @@ struct process {
 
 struct thread {
 	struct process *process;
-	struct frames ops;   /* `extra` is what they carry */
-	struct frames calls; /* `extra` is the track */
+	struct frames ops;     /* `extra` is what they carry */
+	struct frames called;  /* the operators that are no wrappers; `extra` as for `ops` */
+	struct frames modules; /* `text` is the whole path */
+	struct frames calls;   /* `extra` is the track */
 	struct frames ranges, dequeues, backwards, all;
 	bool has_source_frames; /* slices with no class or link, such as Python's functions */
 };
@@ -76,6 +81,14 @@ innermost_text(struct frames *frames, int64_t now)
 	return frame ? buf_str(&frame->text) : STR("");
 }
 
+static const struct frame *
+outermost(struct frames *frames, int64_t now)
+{
+	if (frames->count && !is_open(&frames->list[0], now))
+		drop_ended(frames, now);
+	return frames->count ? &frames->list[0] : NULL;
+}
+
 static struct frame *
 push(struct frames *frames, struct span span, struct str text)
 {
@@ -98,7 +111,7 @@ push(struct frames *frames, struct span span, struct str text)
 }
 
 static void
-push_step(struct process *process, struct span span, struct str name)
+push_step(struct linker *linker, struct process *process, struct span span, struct str name)
 {
 	size_t digits = 0;
 
@@ -109,6 +122,12 @@ push_step(struct process *process, struct span span, struct str name)
 	process->step_count++;
 	if (!digits)
 		buf_add_int(&frame->text, process->step_count);
+	if (!linker->want_phase)
+		return;
+	struct str phase = json_get(rec_get(linker->in, linker->args_col), STR("phase"));
+
+	text_put_field(&frame->extra, json_text(phase, &linker->scratch));
+	linker->saw_phase |= frame->extra.len > 0;
 }
 
 /*
@@ -125,6 +144,55 @@ is_recomputed(const struct linker *linker)
 	       str_is(json_get(args, STR("Fwd thread id")), "0");
 }
 
+/*
+ * PyTorch records as operators some things that only hold the model's calls: the autograd engine,
+ * compiled regions and, in old releases, labels such as Optimizer.step#SGD.step.
+ */
+static bool
+is_wrapper(struct str name)
+{
+	return memchr(name.ptr, ' ', name.len) || memchr(name.ptr, '#', name.len) ||
+	       str_starts(name, "CompiledFunction") || str_is(name, "forward") ||
+	       str_ends(name, ".forward");
+}
+
+static void
+compute_carried(struct rec *in, const struct carried *carried, struct buf *to)
+{
+	for (size_t i = 0; i < carried->items.count; i++) {
+		size_t before = to->len;
+
+		item_put(&carried->items.list[i], in, to);
+		carried->seen[i] |= to->len > before;
+		buf_add_char(to, '\t');
+	}
+}
+
+static void
+push_called(struct linker *linker, struct thread *thread, struct span span, struct str name)
+{
+	const struct frame *outer = outermost(&thread->called, span.start);
+
+	/* One that ends within an earlier one will never be the outermost. */
+	if (!outer || outer->end < span.end)
+		compute_carried(linker->in, &linker->top_carried,
+		                &push(&thread->called, span, name)->extra);
+}
+
+static void
+push_module(struct linker *linker, struct thread *thread, struct span span, struct str name)
+{
+	struct buf *path = &linker->scratch;
+
+	path->len = 0;
+	buf_add(path, innermost_text(&thread->modules, span.start));
+	if (path->len)
+		buf_add_char(path, '/');
+	buf_add(path, str_after(name, strlen(MODULE_PREFIX)));
+	push(&thread->modules, span, buf_str(path));
+	linker->saw_module = true;
+}
+
 static void
 push_op(struct linker *linker, struct thread *thread, struct span span, struct str name)
 {
@@ -133,13 +201,9 @@ push_op(struct linker *linker, struct thread *thread, struct span span, struct s
 	linker->saw_op = true;
 	if (innermost_text(&thread->backwards, span.start).len && is_recomputed(linker))
 		push(&thread->backwards, span, STR(""));
-	for (size_t i = 0; i < linker->carried.count; i++) {
-		size_t before = frame->extra.len;
-
-		item_put(&linker->carried.list[i], linker->in, &frame->extra);
-		linker->saw_carried[i] |= frame->extra.len > before;
-		buf_add_char(&frame->extra, '\t');
-	}
+	compute_carried(linker->in, &linker->carried, &frame->extra);
+	if (linker->want_top && !is_wrapper(name))
+		push_called(linker, thread, span, name);
 }
 
 static void
@@ -149,7 +213,7 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 
 	if (linker->step_pattern ? pattern_matches(linker->step_pattern, name)
 	                         : str_is(class, "step")) {
-		push_step(thread->process, span, name);
+		push_step(linker, thread->process, span, name);
 		thread->process->stepping = thread;
 		linker->saw_step = true;
 	} else if (str_is(class, "op")) {
@@ -161,6 +225,8 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 		buf_add(&push(&thread->calls, span, name)->extra,
 		        rec_get(linker->in, linker->track_col));
 	}
+	if (linker->want_module && str_starts(name, MODULE_PREFIX))
+		push_module(linker, thread, span, name);
 	if (!linker->want_stack)
 		return;
 	stack_end_frame(&push(&thread->all, span, name)->text, 0);
@@ -230,6 +296,21 @@ describe_origin(struct linker *linker, struct thread *thread, struct span span, 
 		facts[FACT_STACK] = joined_stack(linker, &thread->all, span.start);
 }
 
+/* What a wrapper launches by itself has no other operator than the wrapper. */
+static void
+describe_top(struct linker *linker, const struct frame *called, const struct frame *op,
+             struct str *facts)
+{
+	const struct frame *top = called ? called : op;
+
+	linker->top_ts.len = 0;
+	buf_add_int(&linker->top_ts, top->start);
+	facts[FACT_TOP_OP] = buf_str(&top->text);
+	facts[FACT_TOP_OP_TS] = buf_str(&linker->top_ts);
+	if (called)
+		facts[FACT_TOP_CARRIED] = buf_str(&called->extra);
+}
+
 static bool
 has_worked(const struct thread *thread)
 {
@@ -258,20 +339,34 @@ host_start(struct linker *linker)
 	linker->thread_cols = columns_present(linker->in, "source,pid,tid");
 	linker->pid_col = rec_find(linker->in, "pid");
 	linker->tid_col = rec_find(linker->in, "tid");
-	linker->args_col = linker->want_forward ? rec_find(linker->in, "args") : -1;
+	linker->args_col =
+		linker->want_forward || linker->want_phase ? rec_find(linker->in, "args") : -1;
 	linker->processes = TABLE_OF(struct process);
 	linker->threads = TABLE_OF(struct thread);
-	linker->saw_carried = mem_alloc(linker->carried.count * sizeof *linker->saw_carried);
+}
+
+static void
+warn_of_unseen(const struct carried *carried)
+{
+	for (size_t i = 0; i < carried->items.count; i++)
+		if (!carried->seen[i])
+			msg_note("warning: no operator has a value for %s; for shapes, profile "
+			         "with record_shapes=True",
+			         carried->items.list[i].name);
 }
 
 void
 host_finish(const struct linker *linker)
 {
-	for (size_t i = 0; i < linker->carried.count; i++)
-		if (!linker->saw_carried[i])
-			msg_note("warning: no operator has a value for %s; for shapes, profile "
-			         "with record_shapes=True",
-			         linker->carried.list[i].name);
+	warn_of_unseen(&linker->carried);
+	warn_of_unseen(&linker->top_carried);
+	if (linker->want_module && !linker->saw_module)
+		msg_note("warning: the trace names no modules; for those, profile with "
+		         "with_stack=True");
+	if (linker->want_phase && !linker->saw_phase)
+		msg_note(
+			"warning: no step has a phase; trace-steps, before trace-link, finds those "
+			"of a server");
 	if (linker->step_pattern && !linker->saw_step)
 		msg_note("warning: --step matches the name of no host slice");
 	if (linker->want_stack && linker->saw_op && !linker->saw_source_frame)
@@ -302,11 +397,19 @@ host_take_record(struct linker *linker, struct span span, struct context *contex
 	if (op) {
 		facts[FACT_OP] = buf_str(&op->text);
 		facts[FACT_CARRIED] = buf_str(&op->extra);
+		if (linker->want_top)
+			describe_top(linker, outermost(&thread->called, span.start), op, facts);
 	}
+	facts[FACT_MODULE] = innermost_text(&thread->modules, span.start);
 	facts[FACT_RANGE] = innermost_text(&thread->ranges, span.start);
 	if (!facts[FACT_RANGE].len)
 		facts[FACT_BORROWED_RANGE] = borrowed_range(thread->process, span.start);
-	facts[FACT_STEP] = innermost_text(&thread->process->steps, span.start);
+	const struct frame *step = innermost(&thread->process->steps, span.start);
+
+	if (step) {
+		facts[FACT_STEP] = buf_str(&step->text);
+		facts[FACT_PHASE] = buf_str(&step->extra);
+	}
 	facts[FACT_QUEUE_ID] = innermost_text(&thread->dequeues, span.start);
 	if (facts[FACT_LINKS].len)
 		facts[FACT_FORWARD_ID] = innermost_text(&thread->backwards, span.start);

@@ -23,6 +23,11 @@ enum fact {
 	FACT_QUEUE_ID,   /* likewise */
 	FACT_LINKS,      /* the record's own */
 	FACT_CARRIED,    /* a tab after each value */
+	FACT_TOP_OP,
+	FACT_TOP_OP_TS,
+	FACT_TOP_CARRIED,
+	FACT_MODULE,
+	FACT_PHASE,
 	FACTS,
 };
 
@@ -30,11 +35,18 @@ struct context {
 	struct str facts[FACTS];
 };
 
+/* What is computed on an operator, for all that runs under it. */
+struct carried {
+	struct items items;
+	bool *seen; /* for each item, whether any operator had a value */
+	int *cols;
+};
+
 struct linker {
 	struct rec *in;
-	bool want_stack, want_forward;
+	bool want_stack, want_forward, want_top, want_module, want_phase;
 	struct pattern *step_pattern;
-	struct items carried;
+	struct carried carried, top_carried;
 	size_t memory;
 	struct span_columns span;
 	int source_col, device_col, class_col, name_col, link_col, track_col;
@@ -44,8 +56,8 @@ struct linker {
 	struct columns process_cols, thread_cols;
 	int pid_col, tid_col, args_col;
 	struct table processes, threads;
-	struct buf stack, text;
-	bool saw_step, saw_op, saw_source_frame, *saw_carried;
+	struct buf stack, text, top_ts, scratch;
+	bool saw_step, saw_op, saw_source_frame, saw_module, saw_phase;
 };
 
 /* The number of the current record's source. */

@@ -44,17 +44,35 @@ parse_type(const char *text, void *target)
 	return "launch, queue, fwdbwd or flow";
 }
 
+static struct carried
+parse_carried(struct rec *in, const struct operands *operands)
+{
+	struct carried carried = {0};
+
+	for (size_t i = 0; i < operands->count; i++)
+		items_add(&carried.items, in, operands->list[i]);
+	carried.seen = mem_alloc(carried.items.count * sizeof *carried.seen);
+	carried.cols = mem_alloc(carried.items.count * sizeof *carried.cols);
+	return carried;
+}
+
 int
 main(int argc, char **argv)
 {
 	struct linker linker = {.memory = DEFAULT_MEMORY, .sources = TABLE_OF(uint32_t)};
-	struct operands carried = {0};
+	struct operands carried = {0}, top_carried = {0};
 	const char *step = NULL, *pairs = NULL;
 	const struct cli_option options[] = {
 		{0, "step=regex", cli_text, &step, "the names of the host slices that are steps"},
 		{0, "stack", cli_flag, &linker.want_stack, "add stack: the host's, at the launch"},
 		{0, "carry=item", parse_operand, &carried,
 	         "compute NAME=EXPRESSION on the operator, for its work"},
+		{0, "top", cli_flag, &linker.want_top,
+	         "add top_op, the operator that the model called, and top_op_ts"},
+		{0, "carry-top=item", parse_operand, &top_carried,
+	         "as --carry, on that operator; implies --top"},
+		{0, "module", cli_flag, &linker.want_module, "add module: the path of modules"},
+		{0, "phase", cli_flag, &linker.want_phase, "add phase: that of the step"},
 		{0, "forward", cli_flag, &linker.want_forward,
 	         "add forward_op; give backward work the forward stack"},
 		{0, "pairs=type", parse_type, &pairs,
@@ -64,7 +82,9 @@ main(int argc, char **argv)
 	};
 	char **files = cli_parse(argc, argv, "[option ...] [file ...]", options);
 
-	if (pairs && (step || carried.count || linker.want_stack || linker.want_forward))
+	linker.want_top |= top_carried.count > 0;
+	if (pairs && (step || carried.count || linker.want_stack || linker.want_forward ||
+	              linker.want_top || linker.want_module || linker.want_phase))
 		msg_fail("--pairs lists links, so it has no records to add a column to");
 	linker.step_pattern = step ? pattern_new(str_from(step), false) : NULL;
 	struct rec *in = linker.in = records_open(files);
@@ -80,8 +100,8 @@ main(int argc, char **argv)
 	linker.device_col = rec_need(in, "device");
 	linker.class_col = rec_need(in, "class");
 	linker.track_col = rec_find(in, "track");
-	for (size_t i = 0; i < carried.count; i++)
-		items_add(&linker.carried, in, carried.list[i]);
+	linker.carried = parse_carried(in, &carried);
+	linker.top_carried = parse_carried(in, &top_carried);
 	link_annotate(&linker);
 	return rec_close(in);
 }

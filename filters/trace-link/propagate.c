@@ -152,12 +152,21 @@ inherit(struct str *facts, const struct str *origin)
 		facts[FACT_OP] = origin[FACT_OP];
 		facts[FACT_CARRIED] = origin[FACT_CARRIED];
 	}
+	if (origin[FACT_TOP_OP].len) {
+		facts[FACT_TOP_OP] = origin[FACT_TOP_OP];
+		facts[FACT_TOP_OP_TS] = origin[FACT_TOP_OP_TS];
+		facts[FACT_TOP_CARRIED] = origin[FACT_TOP_CARRIED];
+	}
+	if (!facts[FACT_MODULE].len)
+		facts[FACT_MODULE] = origin[FACT_MODULE];
 	if (!facts[FACT_RANGE].len) {
 		facts[FACT_RANGE] = origin[FACT_RANGE];
 		facts[FACT_BORROWED_RANGE] = origin[FACT_BORROWED_RANGE];
 	}
-	if (origin[FACT_STEP].len)
+	if (origin[FACT_STEP].len) {
 		facts[FACT_STEP] = origin[FACT_STEP];
+		facts[FACT_PHASE] = origin[FACT_PHASE];
+	}
 	if (!facts[FACT_FORWARD_OP].len && origin[FACT_FORWARD_OP].len) {
 		facts[FACT_FORWARD_OP] = origin[FACT_FORWARD_OP];
 		facts[FACT_STACK] = origin[FACT_STACK];
@@ -201,6 +210,7 @@ play_round(struct propagation *propagation, enum round round)
 		if (linked && round == ROUND_FORWARD) {
 			context.facts[FACT_FORWARD_OP] = origin.facts[FACT_OP];
 			context.facts[FACT_STACK] = origin.facts[FACT_STACK];
+			context.facts[FACT_MODULE] = origin.facts[FACT_MODULE];
 		} else if (linked) {
 			inherit(context.facts, origin.facts);
 			inherit_stack(propagation, context.facts, origin.facts);

@@ -90,3 +90,31 @@ link() {
 		'70|1||0|s|compute|again|launch<1|' '80|1||0|s|compute|gradient|launch<2|' |
 		is_tsv 'name|forward_op|stack' 'again||ReluBackward;conv2d;cudnn;call' 'gradient|relu|relu'
 }
+
+@test "--top gives the operator that the model called, past wrappers, and --carry-top computes on it" {
+	link "--carry-top n=args.n --carry m=args.n" name,op,top_op,top_op_ts,n,m \
+		'0|50|1||t|op|Torch-Compiled Region: 0/0||' '1|40|1||t|op|CompiledFunction||' '2|9|1||t|op|aten::linear||{"n":1}' \
+		'3|5|1||t|op|aten::mm||{"n":2}' '4|1|1||t|api|call|launch>1|' '20|9|1||t|op|aten::linear||{"n":3}' \
+		'21|1|1||t|api|call|launch>2|' '35|1|1||t|api|call|launch>3|' '60|1|1||t|api|call|launch>4|' \
+		'70|1||0|s|compute|a|launch<1|' '71|1||0|s|compute|b|launch<2|' '72|1||0|s|compute|c|launch<3|' '73|1||0|s|compute|d|launch<4|' |
+		is_tsv 'name|op|top_op|top_op_ts|n|m' 'a|aten::mm|aten::linear|2|1|2' 'b|aten::linear|aten::linear|20|3|3' \
+			'c|CompiledFunction|CompiledFunction|1||' 'd|||||'
+}
+
+@test "--top, --module and --phase reach work through a queue" {
+	link '--top --module --phase' op,top_op,module,phase '0|10|1||p|step|s1||{"phase":"decode"}' '1|8|1||p||nn.Module: Net_0||' \
+		'2|6|1||p||nn.Module: Linear_3||' '3|4|1||p|op|linear||' '4|1|1||p||Enqueue|queue>1|' '15|20|1||p|step|s2||{"phase":"prefill"}' \
+		'20|9|2||p||Dequeue|queue<1|' '21|5|2||c|op|aclnnMm||' '22|1|2||c|api|launch|launch>5|' '30|1||0|s|compute|k|launch<5|' |
+		is_tsv 'op|top_op|module|phase' 'aclnnMm|linear|Net_0/Linear_3|decode'
+}
+
+@test "with --forward, backward work has the module of its forward operator" {
+	link '--module --forward' module '0|20|1||t||nn.Module: Net_0||' '1|2|1||t||nn.Module: Ended_0||' '5|9|1||t|op|mm|fwdbwd>1|' \
+		'30|9|2||u|op|MmBackward|fwdbwd<1|' '32|1|2||u|api|call|launch>2|' '40|1||0|s|compute|k|launch<2|' | is_tsv module Net_0
+}
+
+@test "a trace without modules or phases gets a warning that says how to have them" {
+	tsv "$HEADER" '1|2|1||t|step|s1||' | trace-link --module --phase 2>said >/dev/null
+	grep -q 'no modules.*with_stack=True' said
+	grep -q 'no step has a phase; trace-steps' said
+}
