@@ -3,6 +3,8 @@
 #include <ctype.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+/* Nsight tells the lambdas of one function apart by this alone. */
+#define NTH_LAMBDA "(instance "
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
@@ -108,8 +110,8 @@ kernel_name_put_brief(struct buf *to, struct str name)
 		len = name.ptr[0] == '(' ? bracketed(name) : str_starts(name, "::") ? 2 : 1;
 		if (str_starts(name, "::"))
 			to->len = word;
-		else if (name.ptr[0] != '(')
-			buf_add_char(to, name.ptr[0]);
+		else if (name.ptr[0] != '(' || str_starts(name, NTH_LAMBDA))
+			buf_add_bytes(to, name.ptr, len);
 		if (!is_name_byte(name.ptr[0]))
 			word = to->len;
 	}
