@@ -91,11 +91,21 @@ as_released() {
 	EOF
 }
 
+# The report's findings, shares, causes of idle time, steps and self times were corrected. So were
+# the remedies of trace-lint, and its word for what trace-dump doubted or left out. The ranks
+# in one file, as in report.sqlite, are now told apart.
+@test "the report's other tables, and the faults that trace-lint finds, are those of the release" {
+	as_released <<-'EOF'
+		for f in a.json.gz run_ascend_pt rocprof-out; do trace-report $f 2>/dev/null | sed -nE '/^(Where device|Launch delays|Copies|What the trace)/,/^$/p'; done
+		trace-report report.sqlite 2>/dev/null | sed -nE '/^(Launch delays|Copies|What the trace)/,/^$/p'
+		trace-report --pipelines a.json.gz | grep -c '^Top'; trace-report --html a.json.gz | grep -c '<svg'
+		trace-lint a.json.gz; trace-lint --records a.json.gz
+		for f in chrome/*.json; do trace-lint --records "$f" | grep -v 'no rank' | cut -f 1,2,4,5; done
+	EOF
+}
+
 @test "the analyses print what they printed in the release" {
 	as_released <<-'EOF'
-		for f in a.json.gz run_ascend_pt report.sqlite rocprof-out; do trace-report $f; done
-		trace-report --pipelines a.json.gz; trace-report --html a.json.gz
-		for f in a.json.gz chrome/*.json; do trace-lint "$f"; trace-lint --records "$f"; done
 		trace-ranks job/*; trace-ranks --records job/*
 		trace-collectives job/*; trace-collectives --records job/*
 		trace-stages a.json.gz; trace-stages --records a.json.gz
