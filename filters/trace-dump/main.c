@@ -23,6 +23,7 @@ main(int argc, char **argv)
 		{0, "comm=regex", cli_text, &wanted.comm, "more kernel names that are class comm"},
 		{0, "epoch", cli_flag, &wanted.epoch,
 	         "give Unix time, from the base that the file states"},
+		{0, "model", cli_flag, &wanted.model, "add model: the product name of the device"},
 		{0, "warnings=file", cli_text, &warnings,
 	         "write repairs, and what was left out, there as records"},
 		{'q', "quiet", cli_flag, &quiet, "say nothing of the files that are skipped"},

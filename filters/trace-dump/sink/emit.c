@@ -75,6 +75,8 @@ put_changed(struct sink *out, int64_t ts, struct sortable sortable, struct str t
 	out_field(event.value);
 	out_field(event.link);
 	out_field(kept_args_of(out, event.args));
+	if (out->options.model)
+		model_insert(&out_buf, event.track->model);
 	out_line();
 }
 
@@ -132,6 +134,8 @@ put_item(struct stream *stream)
 			text = put_links(text, links);
 	}
 	out_str(text);
+	if (out->options.model && sortable.form != FORM_LINE)
+		model_insert(&out_buf, out->tracks[sortable.track]->model);
 	out_line();
 }
 
@@ -157,7 +161,7 @@ sink_emit(struct sink *out, struct sink *later)
 {
 	struct stream streams[] = {{.out = out}, {.out = later}};
 
-	out_str(out->header.len ? out->header : standard_header);
+	out_str(out->header.len ? out->header : model_in_header(out, standard_header));
 	out_line();
 	advance(&streams[0]);
 	advance(&streams[1]);

@@ -38,6 +38,8 @@ struct repair {
 struct source {
 	struct str name;
 	struct table tracks;
+	struct table models; /* struct str, by device */
+	enum { MODEL_NOT_ADDED, MODEL_BEFORE_ARGS, MODEL_LAST } model_place;
 	struct input *in;
 	int64_t rank, epoch;
 	bool file_order, needs_pairing, has_header;
@@ -62,7 +64,7 @@ struct sink {
 	struct arena arena;
 	struct table kept_keys;
 	bool ends_kept_key[256];
-	struct buf text, args, kept_args;
+	struct buf text, args, kept_args, model_line;
 };
 
 extern const struct str standard_header;
@@ -89,6 +91,14 @@ bool sortable_event(struct sink *out, const struct event *event, struct position
 void kept_args_choose(struct sink *out, const char *keys);
 struct str kept_args_of(struct sink *out, struct str args);
 struct str kept_args_of_line(struct sink *out, struct str line);
+
+/* model.c. Gives each track its model as a field, when the source ends. */
+void model_describe_tracks(struct sink *out);
+/* Puts a field before the last one of the line that ends the buffer. */
+void model_insert(struct buf *line, struct str field);
+/* A source's header, and then its lines, with the column if it is wanted and they lack it. */
+struct str model_in_header(struct sink *out, struct str header);
+struct str model_in_line(struct sink *out, struct str line, struct str field);
 
 /* A serial number for a record; the one before it is for its links. */
 static inline uint64_t

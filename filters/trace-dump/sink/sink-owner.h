@@ -6,7 +6,7 @@
 
 struct sink_options {
 	size_t memory;
-	bool no_args, epoch;
+	bool no_args, epoch, model;
 	const char *comm, *arg_keys;
 };
 

@@ -29,6 +29,7 @@ sink_start_source(struct sink *out, const char *name)
 	out->source = (struct source){
 		.name = sink_keep(out, str_from(name)),
 		.tracks = TABLE_OF(struct track),
+		.models = TABLE_OF(struct str),
 		.rank = NO_NUMBER,
 		.epoch = NO_NUMBER,
 		/* A file may state its base last, so under --epoch its records wait apart. */
@@ -135,7 +136,7 @@ void
 sink_set_header(struct sink *out, struct str header)
 {
 	out->source.has_header = true;
-	agree_on_header(out, header, out->source.name);
+	agree_on_header(out, model_in_header(out, header), out->source.name);
 }
 
 void
@@ -282,6 +283,7 @@ sink_finish_source(struct sink *out)
 	pairing_finish(out);
 	flows_finish(out);
 	describe_tracks(out);
+	model_describe_tracks(out);
 	if (!source->has_header && source->tracks.count)
 		sink_set_header(out, standard_header);
 	for (size_t i = 0; i < MOST_REPAIRS && source->repairs[i].what; i++)

@@ -36,6 +36,7 @@ struct event;
 struct track {
 	struct str pid, process, tid, name;
 	int64_t device, rank; /* or NO_NUMBER; the rank then is the source's */
+	struct str model;     /* for a reader that cannot use sink_set_model */
 	/* Begins and ends pair on that track's stack, and the two are not told apart. */
 	struct track *nests_with;
 	/*
@@ -92,6 +93,11 @@ struct str sink_keepf(struct sink *out, const char *format, ...)
 void *sink_alloc(struct sink *out, size_t size);
 
 void sink_set_rank(struct sink *out, int64_t rank);
+bool sink_wants_model(const struct sink *out);
+/* For --model: the product name of the source's device with this number. */
+void sink_set_model(struct sink *out, int64_t device, struct str model);
+/* A kept copy of `product`, with `description` in brackets if the product tells nothing. */
+struct str sink_model_name(struct sink *out, struct str product, struct str description);
 /* What --epoch adds to the source's times to make them Unix time: 0 if they are that already. */
 void sink_set_epoch(struct sink *out, int64_t base_ns);
 /* Names the input whose places messages give, for a reader that opens several. */

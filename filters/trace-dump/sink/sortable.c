@@ -179,5 +179,5 @@ sink_put_line(struct sink *out, int64_t ts, struct str line)
 	static const struct sortable sortable = {.form = FORM_LINE};
 
 	sortable_add(out, (struct position){ts, 0, sortable_serial(out)}, &sortable,
-	             kept_args_of_line(out, line));
+	             kept_args_of_line(out, model_in_line(out, line, STR(""))));
 }

@@ -255,6 +255,21 @@ stated_rank(struct rocpd *rocpd)
 }
 
 static void
+read_models(struct rocpd *rocpd)
+{
+	struct sink *out = rocpd->rocm->out;
+	struct rows *rows = rocpd_open(rocpd, "info_agent",
+	                               LIST("type", "type_index", "product_name?", "name?"));
+
+	while (rows_next(rows))
+		if (str_is(rows_text(rows, 0), "GPU"))
+			sink_set_model(
+				out, rows_int(rows, 1),
+				sink_model_name(out, rows_text(rows, 2), rows_text(rows, 3)));
+	rows_close(rows);
+}
+
+static void
 read_set(struct rocpd *rocpd)
 {
 	read_version(rocpd);
@@ -262,6 +277,8 @@ read_set(struct rocpd *rocpd)
 	rocpd->rocm->rank = stated_rank(rocpd);
 	open_lookups(rocpd);
 	read_events(rocpd);
+	if (sink_wants_model(rocpd->rocm->out))
+		read_models(rocpd);
 	close_lookups(rocpd);
 	buf_free(&rocpd->version);
 	buf_free(&rocpd->table_name);

@@ -9,6 +9,7 @@
 
 struct agent {
 	int64_t logical, node, device; /* `device` is NO_NUMBER for a CPU */
+	struct str model;
 };
 
 static void
@@ -33,6 +34,8 @@ rocprof_read_agents(struct csv_file *file)
 	struct table *machines = &file->run->machines;
 	int logical = csv_table_need(table, "Logical_Node_Id"),
 	    type = csv_table_need(table, "Agent_Type"), node = csv_table_column(table, "Node_Id");
+	int product = csv_table_column(table, "Product_Name"),
+	    name = csv_table_column(table, "Name");
 
 	if (machines->count) {
 		input_refuse(table->in, "lists the agents of its run again");
@@ -41,7 +44,10 @@ rocprof_read_agents(struct csv_file *file)
 	while (csv_table_next(table)) {
 		struct table *agents = table_get(machines, csv_table_text(table, file->guid), NULL);
 		struct agent agent = {csv_file_number(file, logical), csv_file_number(file, node),
-		                      str_is(csv_table_text(table, type), "GPU") ? 0 : NO_NUMBER};
+		                      str_is(csv_table_text(table, type), "GPU") ? 0 : NO_NUMBER,
+		                      sink_model_name(file->run->rocm.out,
+		                                      csv_table_text(table, product),
+		                                      csv_table_text(table, name))};
 
 		agents->value_size = sizeof agent;
 		*(struct agent *)table_get(agents, KEY_OF(agent.logical), NULL) = agent;
@@ -122,6 +128,18 @@ rocprof_device(const struct csv_file *file, int col)
 	return device_of(file->run, machine_of_row(file), agent);
 }
 
+static struct str
+model_of(const struct table *agents, int64_t device)
+{
+	for (size_t i = 0; agents && i < agents->count; i++) {
+		const struct agent *agent = agents->values[i];
+
+		if (agent->device == device)
+			return agent->model;
+	}
+	return STR("");
+}
+
 void
 rocprof_finish_agents(struct csv_run *run)
 {
@@ -132,10 +150,11 @@ rocprof_finish_agents(struct csv_run *run)
 		size_t place = (size_t)rocm_place_of(run->rocm.out, track).scope - 1;
 		const struct recording *recording =
 			place < recordings->count ? recordings->values[place] : NULL;
+		const struct table *agents =
+			recording ? recording->agents : rocprof_machine(run, STR(""));
 
-		track->device = device_of(
-			run, recording ? recording->agents : rocprof_machine(run, STR("")),
-			track->device);
+		track->device = device_of(run, agents, track->device);
+		track->model = model_of(agents, track->device);
 	}
 	for (size_t i = 0; i < run->machines.count; i++)
 		table_free(run->machines.values[i]);

@@ -135,6 +135,16 @@ read_ranks(struct ascend_db *file)
 }
 
 static void
+read_models(struct ascend_db *file)
+{
+	struct rows *rows = rows_open(file->db, "NPU_INFO", LIST("id?", "name?"));
+
+	while (rows_next(rows))
+		sink_set_model(file->out, rows_int(rows, 0), rows_text(rows, 1));
+	rows_close(rows);
+}
+
+static void
 finish_track(struct ascend_db *file, struct track *track, const struct table *ranks)
 {
 	struct sink *out = file->out;
@@ -204,6 +214,8 @@ read_database(struct input *in, struct sink *out)
 	ascend_read_collectives(&file);
 	ascend_read_host(&file);
 	ascend_read_counters(&file);
+	if (sink_wants_model(out))
+		read_models(&file);
 	finish(&file);
 	ascend_warn_of_unread(in);
 	return database_status(file.db);

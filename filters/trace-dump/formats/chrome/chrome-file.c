@@ -1,4 +1,6 @@
 /* Chrome trace JSON: a list of events, bare or as the member `traceEvents` of an object. */
+#include <inttypes.h>
+
 #include "base/units.h"
 #include "containers/json/json-walk.h"
 #include "formats/chrome/chrome.h"
@@ -56,7 +58,36 @@ read_events(struct file *file, bool bare)
 	return json_walk_list(&file->walk, bare, read_event, file);
 }
 
-/* Only two members besides the events are read: the others name hosts, users and jobs. */
+static int
+read_devices(struct file *file)
+{
+	struct chrome *chrome = &file->chrome;
+	struct str list, device;
+
+	if (json_walk_copy(&file->walk, &list) < 0)
+		return -1;
+	while (json_next_element(&list, &device)) {
+		int64_t id, major, minor, units, memory;
+
+		chrome->value.len = 0;
+		if (num_int(json_get(device, STR("computeMajor")), &major) &&
+		    num_int(json_get(device, STR("computeMinor")), &minor) &&
+		    num_int(json_get(device, STR("numSms")), &units) &&
+		    num_int(json_get(device, STR("totalGlobalMem")), &memory))
+			buf_printf(&chrome->value,
+			           "version %" PRId64 ".%" PRId64 ", %" PRId64 " units, %.0f GiB",
+			           major, minor, units, (double)memory / (1 << 30));
+		struct str product = json_text(json_get(device, STR("name")), &chrome->text);
+
+		if (num_int(json_get(device, STR("id")), &id))
+			sink_set_model(
+				chrome->out, id,
+				sink_model_name(chrome->out, product, buf_str(&chrome->value)));
+	}
+	return 0;
+}
+
+/* Only three members besides the events are read: the others name hosts, users and jobs. */
 static int
 read_member(void *state, struct str key)
 {
@@ -68,6 +99,8 @@ read_member(void *state, struct str key)
 
 	if (str_is(key, "\"traceEvents\""))
 		return read_events(file, false);
+	if (str_is(key, "\"deviceProperties\"") && sink_wants_model(chrome->out))
+		return read_devices(file);
 	if (!is_rank && !str_is(key, "\"baseTimeNanoseconds\""))
 		return json_walk_skip(&file->walk);
 	if (json_walk_copy(&file->walk, &value) < 0)

@@ -50,6 +50,7 @@ struct nsight {
 	struct table domains;   /* struct str, by process and domain */
 	struct table contexts;  /* int64_t devices, by globalPid and context */
 	struct table gpus;      /* int64_t, a GPU's own number, by pid and CUDA's number */
+	struct table models;    /* struct str, by a GPU's own number */
 	struct sorter *syncs;
 	struct nsight_place last_place;
 	struct track *last_track;

@@ -177,7 +177,11 @@ nsight_give_devices(struct nsight *file)
 	for (size_t i = 0; i < tracks->count; i++) {
 		struct track *track = tracks->values[i];
 		struct nsight_place place = nsight_place_of(file, track);
+		const int64_t *gpu =
+			place.lane == NSIGHT_METRIC ? &place.device : gpu_of(file, place);
+		const struct str *model = gpu ? table_find(&file->models, KEY_OF(*gpu)) : NULL;
 
+		track->model = model ? *model : STR("");
 		track->device = place.device;
 		if (place.lane == NSIGHT_METRIC && keeps_cuda_numbers && cuda_numbers.count)
 			give_metric_device(file, track, &cuda_numbers);

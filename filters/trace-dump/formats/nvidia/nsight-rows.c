@@ -17,6 +17,7 @@ nsight_open(struct input *in, struct sink *out)
 		.domains = TABLE_OF(struct str),
 		.contexts = TABLE_OF(int64_t),
 		.gpus = TABLE_OF(int64_t),
+		.models = TABLE_OF(struct str),
 		.earliest = INT64_MAX,
 	};
 }
@@ -33,6 +34,7 @@ nsight_close(struct nsight *file)
 	table_free(&file->domains);
 	table_free(&file->contexts);
 	table_free(&file->gpus);
+	table_free(&file->models);
 	buf_free(&file->args);
 	buf_free(&file->link);
 	buf_free(&file->name);

@@ -71,6 +71,22 @@ read_gpus(struct export *export)
 			                rows_int(rows, 0));
 }
 
+static void
+read_models(struct export *export)
+{
+	struct nsight *file = &export->file;
+	struct rows *rows =
+		rows_open(export->db, "TARGET_INFO_GPU", LIST("id?", "cuDevice?", "name?"));
+
+	while (rows_next(rows)) {
+		int64_t gpu = rows_int(rows, 0);
+		struct str *model = table_get(&file->models, KEY_OF(gpu), NULL);
+
+		*model = sink_keep(file->out, rows_text(rows, 2));
+		sink_set_model(file->out, rows_int(rows, 1), *model);
+	}
+}
+
 /* nsys export --ts-normalize writes Unix times, and still states the session's start. */
 static void
 read_session(struct export *export)
@@ -128,6 +144,8 @@ read_export(struct input *in, struct sink *out)
 	read_session(&export);
 	read_names(&export);
 	read_gpus(&export);
+	if (sink_wants_model(out))
+		read_models(&export);
 	if (!*in->error)
 		name_unread_tables(&export);
 	export_finish_groups(&export);
