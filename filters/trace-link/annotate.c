@@ -2,6 +2,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "propagate.h"
+#include "replays.h"
 #include "spill/disk-list.h"
 
 /* The first byte of a held line. */
@@ -10,6 +11,7 @@ enum { FINISHED = 'f', WAITS_ON_HOST = 'h', WAITS_ON_DEVICE = 'd' };
 struct annotator {
 	struct linker *linker;
 	struct propagation *propagation;
+	struct replays *replays; /* NULL without --capture */
 	struct disk_list *lines;
 	uint64_t waiting;
 	int launch_col, delay_col, api_col, op_col, range_col, step_col, stack_col, forward_col;
@@ -93,12 +95,15 @@ hold_waiting(struct annotator *annotator, char state)
 }
 
 static void
-take_device_record(struct annotator *annotator)
+take_device_record(struct annotator *annotator, struct span span)
 {
-	if (propagate_add_device(annotator->propagation, annotator->waiting + 1))
-		hold_waiting(annotator, WAITS_ON_DEVICE);
-	else
+	if (!propagate_add_device(annotator->propagation, annotator->waiting + 1)) {
 		hold_finished(annotator, &(struct context){0}, true);
+		return;
+	}
+	hold_waiting(annotator, WAITS_ON_DEVICE);
+	if (annotator->replays)
+		replays_add_device(annotator->replays, annotator->waiting, span.start);
 }
 
 static void
@@ -109,7 +114,9 @@ take_host_record(struct annotator *annotator, struct span span)
 	host_take_record(annotator->linker, span, &context);
 	bool waits = context.facts[FACT_QUEUE_ID].len;
 
-	if (waits || context.facts[FACT_LINKS].len)
+	if (annotator->replays && context.facts[FACT_LINKS].len)
+		replays_add_host(annotator->replays);
+	if (waits || context.facts[FACT_LINKS].len || context.facts[FACT_NODE].len)
 		propagate_add_host(annotator->propagation, waits ? annotator->waiting + 1 : 0,
 		                   &context);
 	if (waits)
@@ -134,6 +141,8 @@ write_records(struct annotator *annotator)
 		struct context context = {0};
 
 		propagate_take(annotator->propagation, ++number, &context);
+		if (annotator->replays)
+			replays_take(annotator->replays, number, &context);
 		rec_replay(in, line.ptr + 1);
 		set_columns(annotator, &context, line.ptr[0] == WAITS_ON_DEVICE);
 		rec_pass(in);
@@ -141,8 +150,9 @@ write_records(struct annotator *annotator)
 }
 
 static void
-add_carried_columns(struct rec *in, const struct carried *carried, const char *option)
+add_carried_columns(struct rec *in, struct carried *carried, const char *option)
 {
+	carried->cols = mem_resize(NULL, carried->items.count, sizeof *carried->cols);
 	for (size_t i = 0; i < carried->items.count; i++) {
 		const struct item *item = &carried->items.list[i];
 		int added = in->added;
@@ -157,7 +167,7 @@ add_carried_columns(struct rec *in, const struct carried *carried, const char *o
 static void
 add_columns(struct annotator *annotator)
 {
-	const struct linker *linker = annotator->linker;
+	struct linker *linker = annotator->linker;
 	struct rec *in = linker->in;
 
 	annotator->launch_col = rec_add(in, "launch_ts");
@@ -181,6 +191,7 @@ link_annotate(struct linker *linker)
 {
 	struct annotator annotator = {.linker = linker,
 	                              .propagation = propagate_new(linker),
+	                              .replays = linker->graphs ? replays_new(linker) : NULL,
 	                              .lines = disk_list_new(linker->memory / 8)};
 
 	host_start(linker);
@@ -189,11 +200,15 @@ link_annotate(struct linker *linker)
 		struct span span = span_of(&linker->span, linker->in);
 
 		if (rec_get(linker->in, linker->device_col).len)
-			take_device_record(&annotator);
+			take_device_record(&annotator, span);
 		else
 			take_host_record(&annotator, span);
 	}
 	propagate_along_links(annotator.propagation);
+	if (annotator.replays)
+		replays_match(annotator.replays);
 	write_records(&annotator);
 	host_finish(linker);
+	if (annotator.replays)
+		replays_finish(annotator.replays);
 }

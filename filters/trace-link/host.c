@@ -1,4 +1,5 @@
 /* Follows what is open on each host thread: operators, ranges, steps and calls. */
+#include "graphs.h"
 #include "link.h"
 #include "mem.h"
 #include "msg.h"
@@ -127,7 +128,7 @@ push_step(struct linker *linker, struct process *process, struct span span, stru
 	struct str phase = json_get(rec_get(linker->in, linker->args_col), STR("phase"));
 
 	text_put_field(&frame->extra, json_text(phase, &linker->scratch));
-	linker->saw_phase |= frame->extra.len > 0;
+	linker->saw.phase |= frame->extra.len > 0;
 }
 
 /*
@@ -190,7 +191,7 @@ push_module(struct linker *linker, struct thread *thread, struct span span, stru
 		buf_add_char(path, '/');
 	buf_add(path, str_after(name, strlen(MODULE_PREFIX)));
 	push(&thread->modules, span, buf_str(path));
-	linker->saw_module = true;
+	linker->saw.module = true;
 }
 
 static void
@@ -198,7 +199,7 @@ push_op(struct linker *linker, struct thread *thread, struct span span, struct s
 {
 	struct frame *frame = push(&thread->ops, span, name);
 
-	linker->saw_op = true;
+	linker->saw.op = true;
 	if (innermost_text(&thread->backwards, span.start).len && is_recomputed(linker))
 		push(&thread->backwards, span, STR(""));
 	compute_carried(linker->in, &linker->carried, &frame->extra);
@@ -215,7 +216,7 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 	                         : str_is(class, "step")) {
 		push_step(linker, thread->process, span, name);
 		thread->process->stepping = thread;
-		linker->saw_step = true;
+		linker->saw.step = true;
 	} else if (str_is(class, "op")) {
 		push_op(linker, thread, span, name);
 	} else if (str_is(class, "range")) {
@@ -231,7 +232,7 @@ push_slice(struct linker *linker, struct thread *thread, struct span span, struc
 		return;
 	stack_end_frame(&push(&thread->all, span, name)->text, 0);
 	thread->has_source_frames |= !class.len && !rec_get(linker->in, linker->link_col).len;
-	linker->saw_source_frame |= thread->has_source_frames && thread->ops.cap;
+	linker->saw.source_frame |= thread->has_source_frames && thread->ops.cap;
 }
 
 /* Notes the links that end here; true if any starts here. */
@@ -339,8 +340,9 @@ host_start(struct linker *linker)
 	linker->thread_cols = columns_present(linker->in, "source,pid,tid");
 	linker->pid_col = rec_find(linker->in, "pid");
 	linker->tid_col = rec_find(linker->in, "tid");
-	linker->args_col =
-		linker->want_forward || linker->want_phase ? rec_find(linker->in, "args") : -1;
+	linker->args_col = linker->want_forward || linker->want_phase || linker->graphs
+	                           ? rec_find(linker->in, "args")
+	                           : -1;
 	linker->processes = TABLE_OF(struct process);
 	linker->threads = TABLE_OF(struct thread);
 }
@@ -360,16 +362,16 @@ host_finish(const struct linker *linker)
 {
 	warn_of_unseen(&linker->carried);
 	warn_of_unseen(&linker->top_carried);
-	if (linker->want_module && !linker->saw_module)
+	if (linker->want_module && !linker->saw.module)
 		msg_note("warning: the trace names no modules; for those, profile with "
 		         "with_stack=True");
-	if (linker->want_phase && !linker->saw_phase)
+	if (linker->want_phase && !linker->saw.phase)
 		msg_note(
 			"warning: no step has a phase; trace-steps, before trace-link, finds those "
 			"of a server");
-	if (linker->step_pattern && !linker->saw_step)
+	if (linker->step_pattern && !linker->saw.step)
 		msg_note("warning: --step matches the name of no host slice");
-	if (linker->want_stack && linker->saw_op && !linker->saw_source_frame)
+	if (linker->want_stack && linker->saw.op && !linker->saw.source_frame)
 		msg_note("warning: the stacks have no modules or source lines; for those, profile "
 		         "with with_stack=True");
 }
@@ -390,7 +392,9 @@ host_take_record(struct linker *linker, struct span span, struct context *contex
 	}
 	if (span.kind == KIND_SLICE)
 		push_slice(linker, thread, span, rec_get(in, linker->name_col));
-	if (take_links(linker, thread, span, rec_get(in, linker->link_col)))
+	if (linker->graphs)
+		graphs_take_record(linker->graphs, linker, span, context);
+	if (take_links(linker, thread, span, rec_get(in, linker->link_col)) || facts[FACT_NODE].len)
 		describe_origin(linker, thread, span, facts);
 	const struct frame *op = innermost(&thread->ops, span.start);
 
@@ -411,6 +415,6 @@ host_take_record(struct linker *linker, struct span span, struct context *contex
 		facts[FACT_PHASE] = buf_str(&step->extra);
 	}
 	facts[FACT_QUEUE_ID] = innermost_text(&thread->dequeues, span.start);
-	if (facts[FACT_LINKS].len)
+	if (facts[FACT_LAUNCH_TS].len)
 		facts[FACT_FORWARD_ID] = innermost_text(&thread->backwards, span.start);
 }

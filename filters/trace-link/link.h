@@ -28,6 +28,7 @@ enum fact {
 	FACT_TOP_CARRIED,
 	FACT_MODULE,
 	FACT_PHASE,
+	FACT_NODE, /* the place of a launch in the graph that was being captured */
 	FACTS,
 };
 
@@ -35,8 +36,15 @@ struct context {
 	struct str facts[FACTS];
 };
 
+/* The values of an option that may be repeated. */
+struct operands {
+	const char **list;
+	size_t count, cap;
+};
+
 /* What is computed on an operator, for all that runs under it. */
 struct carried {
+	struct operands operands;
 	struct items items;
 	bool *seen; /* for each item, whether any operator had a value */
 	int *cols;
@@ -47,6 +55,7 @@ struct linker {
 	bool want_stack, want_forward, want_top, want_module, want_phase;
 	struct pattern *step_pattern;
 	struct carried carried, top_carried;
+	struct graphs *graphs; /* NULL without --capture */
 	size_t memory;
 	struct span_columns span;
 	int source_col, device_col, class_col, name_col, link_col, track_col;
@@ -57,9 +66,13 @@ struct linker {
 	int pid_col, tid_col, args_col;
 	struct table processes, threads;
 	struct buf stack, text, top_ts, scratch;
-	bool saw_step, saw_op, saw_source_frame, saw_module, saw_phase;
+	struct {
+		bool step, op, source_frame, module, phase;
+	} saw;
 };
 
+/* Finds the columns of an input that is to be linked. */
+void linker_open(struct linker *linker, struct rec *in);
 /* The number of the current record's source. */
 uint32_t linker_source(struct linker *linker);
 
@@ -68,6 +81,9 @@ void host_start(struct linker *linker);
 void host_take_record(struct linker *linker, struct span span, struct context *context);
 /* Warns of what was asked for and not recorded. */
 void host_finish(const struct linker *linker);
+
+/* capture-file.c. Before linker_open; `self` is the name by which this filter was run. */
+void link_read_capture(struct linker *linker, const char *path, const char *self);
 
 /* annotate.c and pairs.c: the filter's two jobs. */
 void link_annotate(struct linker *linker);

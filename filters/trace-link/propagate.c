@@ -1,5 +1,6 @@
 #include "propagate.h"
 
+#include "graphs.h"
 #include "mem.h"
 #include "record/link-list.h"
 
@@ -106,6 +107,8 @@ dispatch(struct propagation *propagation, enum round round, struct addressee add
 			return;
 		}
 	}
+	if (context->facts[FACT_NODE].len)
+		graphs_describe_node(propagation->linker->graphs, context);
 	offer(propagation, ROUND_LAUNCH, addressee, context);
 	/* Some profilers tie an operator straight to its work. */
 	if (context->facts[FACT_OP].len)
@@ -196,6 +199,11 @@ play_round(struct propagation *propagation, enum round round)
 		bool linked = join_next_origin(&origins, &message);
 		struct context context, origin;
 
+		if (linked && round == ROUND_LAUNCH && propagation->linker->graphs) {
+			decode(message, &origin);
+			if (origin.facts[FACT_NODE].len)
+				graphs_note_run(propagation->linker->graphs, &origin);
+		}
 		if (round >= ROUND_LAUNCH) {
 			if (linked)
 				add_result(propagation,
@@ -224,7 +232,20 @@ propagate_along_links(struct propagation *propagation)
 {
 	for (enum round round = 0; round < ROUNDS; round++)
 		play_round(propagation, round);
+	if (propagation->linker->graphs)
+		graphs_end_input(propagation->linker->graphs);
 	propagation->has_result = sorter_next(propagation->results, &propagation->result);
+}
+
+void
+propagate_free(struct propagation *propagation)
+{
+	sorter_free(propagation->results);
+	buf_free(&propagation->message);
+	buf_free(&propagation->joined);
+	buf_free(&propagation->taken[0]);
+	buf_free(&propagation->taken[1]);
+	mem_free(propagation);
 }
 
 void

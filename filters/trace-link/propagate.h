@@ -15,6 +15,7 @@ void propagate_add_host(struct propagation *propagation, uint64_t number,
 bool propagate_add_device(struct propagation *propagation, uint64_t number);
 /* After the last record. */
 void propagate_along_links(struct propagation *propagation);
+void propagate_free(struct propagation *propagation);
 /* Fills in what reached a record, which lasts until the next call. Take the numbers in order. */
 void propagate_take(struct propagation *propagation, uint64_t number, struct context *context);
 

@@ -118,3 +118,113 @@ link() {
 	grep -q 'no modules.*with_stack=True' said
 	grep -q 'no step has a phase; trace-steps' said
 }
+
+# captured START OP:KERNEL:SIZE...: the records of one capture, an operator for each launch.
+captured() {
+	local ts=$1 op kernel size
+	shift
+	echo "$ts|1|1||t|api|hipStreamBeginCapture||"
+	for node; do
+		IFS=: read -r op kernel size <<<"$node"
+		ts=$((ts + 10))
+		echo "$ts|5|1||t|op|$op||{\"size\":${size:-1},\"type\":\"half\"}"
+		echo "$((ts + 1))|2|1||t|api|hipLaunchKernel|launch>$ts|${kernel:+{\"kernel\":\"$kernel\"\}}"
+	done
+	echo "$((ts + 9))|1|1||t|api|hipStreamEndCapture||"
+}
+
+# replayed START KERNEL[:STREAM]...
+replayed() {
+	local start=$1 ts=$1 kernel stream
+	shift
+	echo "$ts|1|1||t|api|hipGraphLaunch|launch>$start|"
+	for node; do
+		IFS=: read -r kernel stream <<<"$node"
+		ts=$((ts + 10))
+		echo "$ts|5||0|${stream:-s}|compute|$kernel|launch<$start|"
+	done
+}
+
+with_header() {
+	tsv "$HEADER" && tr '|' '\t'
+}
+
+# The columns of the work in `run`, linked with the graphs in `capture`.
+through_capture() {
+	trace-link --capture capture --carry args.size,args.type "${@:2}" run 2>said | trace-where 'work()' | trace-cut "$1"
+}
+
+@test "--capture gives each replay the operators of the graph that it fits, and keeps its step" {
+	{ captured 0 mm:gemm:8 mm:gemm:16 add:plus && captured 100 relu:max; } | with_header >capture
+	{ echo '990|999|1||t|step|s7||' && replayed 1000 gemm gemm plus && replayed 1100 max && replayed 1200 gemm gemm plus; } | with_header >run
+	through_capture op,args.size,top_op_ts,step,api --top | is_tsv 'op|args.size|top_op_ts|step|api' \
+		'mm|8|1010|7|hipGraphLaunch' 'mm|16|1020|7|hipGraphLaunch' 'add|1|1030|7|hipGraphLaunch' 'relu|1|1110|7|hipGraphLaunch' \
+		'mm|8|1210|7|hipGraphLaunch' 'mm|16|1220|7|hipGraphLaunch' 'add|1|1230|7|hipGraphLaunch'
+	[ ! -s said ]
+}
+
+@test "--capture takes a trace, a pipe of records, or - for the input itself" {
+	captured 0 mm:gemm | with_header >capture
+	replayed 1000 gemm | with_header >run
+	trace-link --capture capture run >wanted
+	grep -qw mm wanted
+	tx-format -t jsonl capture | gzip >capture.gz
+	trace-link --capture capture.gz run | cmp - wanted
+	trace-link --capture <(cat capture) run | cmp - wanted
+	trace-link --capture - capture run | tail -n 1 | cmp - <(tail -n 1 wanted)
+}
+
+@test "--capture gives nothing to a replay whose kernels differ, and says how they do" {
+	captured 0 mm:gemm add:plus | with_header >capture
+	{ replayed 1000 gemm minus && replayed 1100 gemm && replayed 1200 plus gemm && replayed 1300 gemm plus; } | with_header >run
+	through_capture name,op | is_tsv 'name|op' 'gemm|' 'minus|' 'gemm|' 'plus|' 'gemm|' 'gemm|mm' 'plus|add'
+	grep -q "3 of 4 replays fit no captured graph.* kernel 2 is 'minus' in place of 'plus'; record the capture with" said
+}
+
+@test "a replay that fits several graphs gets what they agree on" {
+	{ captured 0 mm:gemm:8 add:plus && captured 100 mm:gemm:16 sum:plus; } | with_header >capture
+	replayed 1000 gemm plus | with_header >run
+	through_capture op,args.size,args.type | is_tsv 'op|args.size|args.type' 'mm||half' '||'
+	grep -q 'fit several captured graphs' said
+}
+
+@test "branches of a graph may start in any order, but racing kernels of one name get nothing" {
+	captured 0 mm:gemm add:plus sum:plus relu:max pool:max | with_header >capture
+	replayed 1000 plus:a gemm:b plus:a max:a max:b | with_header >run
+	through_capture name,op | is_tsv 'name|op' 'plus|add' 'gemm|mm' 'plus|sum' 'max|' 'max|'
+	grep -q 'several streams in an unknown order' said
+}
+
+@test "a capture that names no kernels is matched by their number on one stream, with a warning" {
+	captured 0 mm add | with_header >capture
+	{ replayed 1000 x y && replayed 1100 x y z && replayed 1200 x:a y:b; } | with_header >run
+	through_capture name,op | is_tsv 'name|op' 'x|mm' 'y|add' 'x|' 'y|' 'z|' 'x|' 'y|'
+	grep -q 'does not name its kernels' said
+}
+
+@test "a graph has the copies and backward work of its capture, and no inner call or work that ran" {
+	tsv "$HEADER" '0|1|1||t|api|cudaStreamBeginCapture||' '1|9|1||t||nn.Module: Net_0||' '2|7|1||t|op|mm|fwdbwd>1|' \
+		'3|2|1||t|api|cudaLaunchKernel|launch>1|' '4|1|1||t|api|cuLaunchKernel||' '6|1|1||t|api|cudaMemsetAsync|launch>2|' \
+		'11|1|3||v|api|cudaLaunchKernel|launch>3|' '12|1||0|s|compute|beside|launch<3|' '20|9|2||u|op|MmBackward|fwdbwd<1|' \
+		'21|1|2||u|api|cudaLaunchKernel|launch>4|' '30|1|1||t|api|cudaStreamEndCapture||' >capture
+	{ replayed 1000 x y && echo '1030|1||0|s|memory|Memset|launch<1000|'; } | with_header >run
+	through_capture op,top_op_ts,forward_op,module,stack --top --forward --module --stack | is_tsv 'op|top_op_ts|forward_op|module|stack' \
+		'mm|1010||Net_0|nn.Module: Net_0;mm;cudaLaunchKernel' 'MmBackward|1020|mm|Net_0|nn.Module: Net_0;mm' \
+		'mm|1010||Net_0|nn.Module: Net_0;mm;cudaMemsetAsync'
+}
+
+@test "--capture says what to record if a file holds no whole capture, or nothing is replayed" {
+	captured 0 mm:gemm | with_header >capture
+	replayed 1000 gemm | with_header >run
+	sed '$d' capture >cut
+	is_trouble 'cut: holds no capture of a graph; profile the host while' trace-link --capture cut run
+	is_trouble 'absent: No such file' trace-link --capture absent run
+	tx-format -t chrome capture | head -c 400 >cut.json
+	is_trouble cut.json trace-link --capture cut.json run
+	trace-link --capture - run 2>&1 >/dev/null | grep -q 'the trace holds no capture'
+	trace-link --capture capture capture 2>&1 >/dev/null | grep -q 'replays no graph'
+}
+
+@test "many replays of many graphs agree with a naive model, also on disk" {
+	property capture
+}
