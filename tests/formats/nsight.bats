@@ -59,11 +59,6 @@ THREAD=$((1 << 48 | 700 << 24 | 700))
 	grep -q -- --cuda-graph-trace=node warning
 }
 
-@test "an .nsys-rep file gets the command that exports it" {
-	printf 'NVIDIA Tegra Profiler Report 2024\n\1\2' >run.nsys-rep
-	is_trouble 'export it first: nsys export --type sqlite -o run.sqlite run.nsys-rep' trace-dump run.nsys-rep
-}
-
 no_stated_ranks() {
 	sqlite3 a.sqlite "DELETE FROM ThreadNames; $1"
 }
@@ -76,7 +71,7 @@ places() {
 @test "processes that communicate and state no rank are numbered by pid, with a warning" {
 	no_stated_ranks
 	places --warnings warnings a.sqlite 2>err | is_tsv 'pid|rank|device' '700|0|0' '701|1|1'
-	grep -F 'a.sqlite: warning: 2 processes communicate but state no rank' err
+	grep -F 'a.sqlite: warning: 2 processes state no rank; they were numbered by pid' err
 	trace-check --count 1 warnings
 	trace-ranks --records a.sqlite | trace-cut rank,comm | is_tsv 'rank|comm' '0|20000' '1|20000'
 	trace-collectives --records a.sqlite | trace-cut collective,status,ranks | is_tsv 'collective|status|ranks' 'all_reduce|matched|2'
@@ -103,10 +98,10 @@ places() {
 @test "NCCL's payloads give ranks, and a kernel its group, the group's size and its bytes" {
 	rm a.sqlite && python3 "$TESTS/gen/nsight.py" --nccl a.sqlite
 	no_stated_ranks
-	trace-dump a.sqlite 2>err | trace-where 'class == "comm"' >comm
+	trace-dump a.sqlite 2>err | trace-where 'class == "comm"' >kernels
 	[ ! -s err ]
-	trace-cut pid,rank s=args.group_size b=args.bytes comm | is_tsv 'pid|rank|s|b' '700|5|8|4096' '701|4|8|4096'
-	trace-cut dur g=args.group comm | trace-stat -g g | trace-check --count 1 'has(g)'
+	trace-cut pid,rank s=args.group_size b=args.bytes kernels | is_tsv 'pid|rank|s|b' '700|5|8|4096' '701|4|8|4096'
+	trace-cut dur g=args.group kernels | trace-stat -g g | trace-check --count 1 'has(g)'
 	sqlite3 a.sqlite "UPDATE NVTX_EVENTS SET text = 'ncclAllGather' WHERE text = 'ncclAllReduce';
 		UPDATE NVTX_EVENTS SET binaryData = substr(binaryData, 1, 39) WHERE text = 'ncclAllGather' AND globalTid = $THREAD"
 	trace-dump a.sqlite | trace-where 'class == "comm"' | trace-cut pid b=args.bytes | is_tsv 'pid|b' '700|' '701|32768'

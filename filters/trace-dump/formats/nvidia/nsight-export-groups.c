@@ -36,7 +36,6 @@ struct groups {
 	struct table mpi;        /* struct mpi_communicator *, by rank and handle */
 	struct table offsets;    /* int64_t, by domain, schema and member */
 	struct table nccl_sizes; /* int64_t, by communicator */
-	bool has_nccl_ranges;
 };
 
 static void
@@ -179,7 +178,7 @@ export_describe_nccl(struct export *export, const struct nsight_row *row, struct
 
 	if (id == NO_NUMBER)
 		return;
-	groups->has_nccl_ranges = true;
+	export->file.has_nccl_ranges = true;
 	comm_add_group(args, KEY_OF(id));
 	if (size)
 		json_add_int(args, "group_size", *size);
@@ -191,12 +190,10 @@ export_describe_nccl(struct export *export, const struct nsight_row *row, struct
 }
 
 void
-export_finish_groups(struct export *export)
+export_free_groups(struct export *export)
 {
 	struct groups *groups = export->groups;
 
-	if (groups->has_nccl_ranges && !sink_drops_args(export->file.out))
-		nsight_pass_groups_to_kernels(&export->file);
 	table_free(&groups->mpi);
 	table_free(&groups->offsets);
 	table_free(&groups->nccl_sizes);

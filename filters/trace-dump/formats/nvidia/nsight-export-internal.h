@@ -26,6 +26,6 @@ void export_load_groups(struct export *export);
 void export_add_mpi_group_size(struct export *export, int64_t thread, int64_t handle, int64_t ts);
 /* Adds to the args of an NVTX range what its payload says, if that is one of NCCL's. */
 void export_describe_nccl(struct export *export, const struct nsight_row *row, struct str payload);
-void export_finish_groups(struct export *export);
+void export_free_groups(struct export *export);
 
 #endif

@@ -55,7 +55,7 @@ struct nsight {
 	struct nsight_place last_place;
 	struct track *last_track;
 	int64_t earliest;
-	bool has_kernels;
+	bool has_kernels, has_nccl_ranges;
 	struct buf args, link, name;
 };
 
@@ -131,7 +131,7 @@ void nsight_note_gpu(struct nsight *file, int64_t pid, int64_t cuda_number, int6
 void nsight_give_ranks(struct nsight *file);
 void nsight_give_devices(struct nsight *file);
 
-/* nsight-collectives.c. Call it when all ranges and kernels have been put. */
+/* nsight-collectives.c. It takes over the tracks' notes, so it comes last. */
 void nsight_pass_groups_to_kernels(struct nsight *file);
 
 #endif

@@ -1,10 +1,9 @@
 /* One capture may hold all the processes of a job. This gives each its rank and its devices. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "formats/nvidia/nsight-internal.h"
+#include "formats/process-ranks.h"
 #include "input/warning.h"
-#include "mem.h"
 
 /* Notes that `key` stands for `value`; false if it already stands for another. */
 static bool
@@ -17,73 +16,68 @@ pair_up(struct table *pairs, int64_t key, int64_t value)
 	return *known == value;
 }
 
-static int
-by_pid(const void *a, const void *b)
+static bool
+is_member(const struct nsight_process *process)
 {
-	int64_t first = (*(struct nsight_process *const *)a)->key;
-	int64_t second = (*(struct nsight_process *const *)b)->key;
-
-	return (first > second) - (first < second);
+	return process->has_work && process->communicates;
 }
 
-/* Ranks in different communicators, such as pairs for sending, say nothing of the whole job. */
+/*
+ * True if no process states a rank, and several are distinct ranks of one communicator. Ranks in
+ * different ones, such as pairs for sending, say nothing of the whole job.
+ */
 static bool
-share_a_communicator(struct nsight_process *const *members, size_t count)
+communicator_gives_ranks(const struct nsight *file)
 {
 	struct table owners = TABLE_OF(int64_t);
-	bool share = true;
+	const struct nsight_process *first = NULL;
+	bool gives = true;
 
-	for (size_t i = 0; share && i < count; i++)
-		share = members[i]->communicator_size && members[i]->communicator_rank >= 0 &&
-		        members[i]->communicator == members[0]->communicator &&
-		        pair_up(&owners, members[i]->communicator_rank, members[i]->key);
+	for (size_t i = 0; gives && i < file->processes.count; i++) {
+		const struct nsight_process *process = file->processes.values[i];
+
+		gives = !process->has_events || process->rank == NO_NUMBER;
+		if (!gives || !is_member(process))
+			continue;
+		first = first ? first : process;
+		gives = process->communicator_size && process->communicator_rank >= 0 &&
+		        process->communicator == first->communicator &&
+		        pair_up(&owners, process->communicator_rank, process->key);
+	}
+	gives &= owners.count > 1;
 	table_free(&owners);
-	return share;
+	return gives;
 }
 
-static void
-rank_members(struct nsight *file, struct nsight_process **members, size_t count)
+/* While ranks are given, a track's note is its process, if that is a member of the job. */
+static struct track_owner
+owner_of(const struct sink *out, const struct track *track)
 {
-	bool stated = share_a_communicator(members, count);
+	const struct nsight_process *member = track->note;
 
-	qsort(members, count, sizeof(struct nsight_process *), by_pid);
-	for (size_t i = 0; i < count; i++)
-		members[i]->rank = stated ? members[i]->communicator_rank : (int64_t)i;
-	if (!stated)
-		warning_tell(
-			(struct warning){.kind = WARNING_DOUBTFUL, .file = file->in->name},
-			"%zu processes communicate but state no rank; they are numbered from 0 "
-			"in the order of their pids",
-			count);
+	(void)out;
+	return (struct track_owner){member ? member->key : NO_NUMBER, 0, member};
 }
 
 void
 nsight_give_ranks(struct nsight *file)
 {
 	const struct table *tracks = sink_tracks(file->out);
-	struct nsight_process **members = NULL;
-	size_t count = 0, cap = 0;
-	bool any_stated = false;
+	bool by_communicator = communicator_gives_ranks(file);
 
-	for (size_t i = 0; i < file->processes.count; i++) {
-		struct nsight_process *process = file->processes.values[i];
-
-		any_stated |= process->has_events && process->rank != NO_NUMBER;
-		if (process->has_work && process->communicates) {
-			MEM_ROOM(members, count, cap);
-			members[count++] = process;
-		}
-	}
-	if (count > 1 && !any_stated)
-		rank_members(file, members, count);
-	mem_free(members);
 	for (size_t i = 0; i < tracks->count; i++) {
 		struct track *track = tracks->values[i];
 		struct nsight_place place = nsight_place_of(file, track);
 
-		if (place.lane != NSIGHT_METRIC)
-			track->rank = nsight_process(file, place.id)->rank;
+		if (place.lane == NSIGHT_METRIC)
+			continue;
+		struct nsight_process *process = nsight_process(file, place.id);
+
+		track->note = is_member(process) ? process : NULL;
+		track->rank =
+			by_communicator && track->note ? process->communicator_rank : process->rank;
 	}
+	process_ranks_assign(file->out, file->in->name, owner_of);
 }
 
 void

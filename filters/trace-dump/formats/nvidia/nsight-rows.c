@@ -29,6 +29,8 @@ nsight_close(struct nsight *file)
 	nsight_name_tracks(file);
 	nsight_give_ranks(file);
 	nsight_give_devices(file);
+	if (file->has_nccl_ranges && !sink_drops_args(file->out))
+		nsight_pass_groups_to_kernels(file);
 	table_free(&file->processes);
 	table_free(&file->threads);
 	table_free(&file->domains);
@@ -88,12 +90,37 @@ nsight_kernel(struct nsight *file, struct nsight_row *row, struct str name, int 
 	on_device(file, row, NSIGHT_STREAM);
 }
 
+static struct str
+copy_name(int64_t kind)
+{
+	static const char *const names[] = {
+		"Memcpy",
+		"Memcpy HtoD",
+		"Memcpy DtoH",
+		"Memcpy HtoA",
+		"Memcpy AtoH",
+		"Memcpy AtoA",
+		"Memcpy AtoD",
+		"Memcpy DtoA",
+		"Memcpy DtoD",
+		"Memcpy HtoH",
+		"Memcpy PtoP",
+		"Memcpy Unified HtoD",
+		"Memcpy Unified DtoH",
+		"Memcpy Unified DtoD",
+	};
+
+	return str_from(names[(uint64_t)kind < LENGTH(names) ? kind : 0]);
+}
+
 void
 nsight_copy(struct nsight *file, struct nsight_row *row, int64_t kind)
 {
-	row->event.name = nvidia_copy_name(kind);
+	bool migrates = kind >= 11 && kind <= 13;
+
+	row->event.name = copy_name(kind);
 	row->event.class = CLASS_MEMORY;
-	on_device(file, row, nvidia_is_migration(kind) ? NSIGHT_MIGRATIONS : NSIGHT_STREAM);
+	on_device(file, row, migrates ? NSIGHT_MIGRATIONS : NSIGHT_STREAM);
 }
 
 void

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "formats/nvidia/nsight-export-internal.h"
-#include "formats/reader.h"
+#include "formats/nvidia/nvidia-internal.h"
 #include "input/warning.h"
 
 /* Eighteen years: no capture is that long, and no Unix time that early. */
@@ -148,35 +148,15 @@ read_export(struct input *in, struct sink *out)
 		read_models(&export);
 	if (!*in->error)
 		name_unread_tables(&export);
-	export_finish_groups(&export);
+	export_free_groups(&export);
 	nsight_close(&export.file);
 	table_free(&export.last_mpi_calls);
 	return database_status(export.db);
-}
-
-static bool
-probe_report(struct input *in)
-{
-	return str_starts(input_peek(in, 32), "NVIDIA Tegra Profiler Report");
-}
-
-static int
-refuse_report(struct input *in, struct sink *out)
-{
-	struct str name = str_from(strcmp(in->name, "-") == 0 ? "NAME.nsys-rep" : in->name);
-	int stem = (int)(name.len - (str_ends(name, ".nsys-rep") ? strlen(".nsys-rep") : 0));
-
-	(void)out;
-	return input_refuse(in,
-	                    "this is an Nsight Systems report; export it first: nsys export --type "
-	                    "sqlite -o %.*s.sqlite %s",
-	                    stem, name.ptr, name.ptr);
 }
 
 const struct reader nsight_reader = {.name = "nsight",
                                      .endings = LIST(".sqlite"),
                                      .reads_database = true,
                                      .probe = probe,
-                                     .read = read_export};
-const struct reader nsys_rep_reader = {
-	.name = "nsys-rep", .probe = probe_report, .read = refuse_report};
+                                     .read = read_export,
+                                     .in_run = nvidia_in_run};

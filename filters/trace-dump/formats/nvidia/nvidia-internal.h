@@ -1,18 +1,14 @@
-/* What all of NVIDIA's formats say alike about kernels and copies. */
+/* What all of NVIDIA's formats share. */
 #ifndef NVIDIA_INTERNAL_H
 #define NVIDIA_INTERNAL_H
 
-#include "sink/sink.h"
+#include "formats/reader.h"
+
+extern const struct reader nsight_reader, nsys_rep_reader;
 
 /* Adds `collective`, and `grid` and `block` where none of their three sizes is NO_NUMBER. */
 void nvidia_add_kernel_args(struct buf *args, const struct event *kernel, const int64_t sizes[6]);
-/* For CUPTI's `copyKind`; a kind that is not known is plain "Memcpy". */
-struct str nvidia_copy_name(int64_t kind);
-
-static inline bool
-nvidia_is_migration(int64_t kind)
-{
-	return kind >= 11 && kind <= 13;
-}
+/* For struct reader. */
+bool nvidia_in_run(const char *path, struct run_member *member);
 
 #endif

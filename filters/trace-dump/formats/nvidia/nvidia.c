@@ -1,6 +1,5 @@
 #include "formats/nvidia/nvidia-internal.h"
 
-#include "mem.h"
 #include "sink/comm.h"
 #include "text/json.h"
 
@@ -27,27 +26,4 @@ nvidia_add_kernel_args(struct buf *args, const struct event *kernel, const int64
 		json_add_text(args, "collective", str_from(collective));
 	add_triple(args, STR("\"grid\":["), sizes);
 	add_triple(args, STR("\"block\":["), sizes + 3);
-}
-
-struct str
-nvidia_copy_name(int64_t kind)
-{
-	static const char *const names[] = {
-		"Memcpy",
-		"Memcpy HtoD",
-		"Memcpy DtoH",
-		"Memcpy HtoA",
-		"Memcpy AtoH",
-		"Memcpy AtoA",
-		"Memcpy AtoD",
-		"Memcpy DtoA",
-		"Memcpy DtoD",
-		"Memcpy HtoH",
-		"Memcpy PtoP",
-		"Memcpy Unified HtoD",
-		"Memcpy Unified DtoH",
-		"Memcpy Unified DtoD",
-	};
-
-	return str_from(names[(uint64_t)kind < LENGTH(names) ? kind : 0]);
 }
