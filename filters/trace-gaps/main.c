@@ -142,7 +142,8 @@ find_gaps(const struct gaps *gaps, const char *group)
 		int64_t wait = 0;
 		bool first;
 
-		clear_columns(gaps);
+		if (!gaps->longest)
+			clear_columns(gaps);
 		if (span.kind == KIND_SLICE && span_work(in, class_col, device_col) != NOT_WORK) {
 			int64_t *latest_end =
 				table_get(&latest_ends, columns_key(&keys, in), &first);
@@ -156,10 +157,10 @@ find_gaps(const struct gaps *gaps, const char *group)
 		           !rec_get(in, device_col).len) {
 			longest_add_host(gaps->longest, span);
 		}
-		if (gaps->longest)
-			longest_add_gap(gaps->longest, span.start, wait);
-		else if (!gaps->in_parts)
+		if (!gaps->longest && !gaps->in_parts)
 			rec_pass(in);
+		else if (wait && gaps->longest)
+			longest_add_gap(gaps->longest, span.start, wait);
 		else if (wait)
 			pass_parts(gaps, span.start, wait);
 	}

@@ -5,28 +5,33 @@
 # A runtime's calls that give the device a kernel, and those between which they only fill a graph.
 is_launch='contains(name, "Launch") && contains(link, "launch>") && (contains(name, "Kernel") || contains(name, "Graph"))'
 begins_capture='contains(name, "BeginCapture")' ends_capture='contains(name, "EndCapture")'
-# Ascend gives each layer of its runtime a track, so calls are nested by thread alone.
-outermost_calls="trace-where 'class == \"api\"' | trace-cut -x track,depth | trace-depth | trace-where 'depth == 0'"
 
-# dump_and_link FILE...: reads the trace, once, into these files in $tmp:
-#   all        every record
-#   linked     those that links and totals need, which Python's many frames are not
-#   work       the linked work
-#   host       the host's linked slices, in few columns
-#   calls      those that are the runtime's calls, and inside no other call
-#   said       what trace-dump had to say, for people
-#   warnings   the same as records
+is_work='work() && has(dur)'
+is_call='class == "api" && kind == "slice"' call_columns=source,rank,pid,tid,ts,dur,name,link
+# With no track among the columns, calls nest by thread: Ascend gives each of their layers a track.
+outermost="trace-depth | trace-where 'depth == 0'"
+
+# dump_and_link FILE...: reads the trace once, into $tmp/all. What trace-dump had to say is in
+# $tmp/said for people, and in $tmp/warnings as records. One pass then links the records and deals
+# them out to the files below. Python's many frames need no link, and skip it.
 dump_and_link() {
 	if ! dump --args bytes,bad_dur --warnings "$tmp/warnings" -- "$@" 2>"$tmp/said" >"$tmp/all"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi
 	trace-where "has(class) || has(link) || !(dur > 0) && kind == \"slice\"${step:+ || $is_step}" "$tmp/all" |
-		trace-link ${step:+"--step=$step"} >"$tmp/linked"
-	trace-where 'work()' "$tmp/linked" >"$tmp/work"
-	trace-where '!has(device) && kind == "slice"' "$tmp/linked" |
-		trace-cut source,rank,pid,tid,track,ts,dur,depth,class,name,link,step >"$tmp/host"
-	eval "$outermost_calls" <"$tmp/host" >"$tmp/calls"
+		trace-link ${step:+"--step=$step"} | deal_out \
+		"$tmp/work" "$is_work" '' \
+		"$tmp/all_calls" "$is_call" $call_columns \
+		"$tmp/launched" 'has(launch_ts) && work()' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
+		"$tmp/unlinked" 'work() && (!has(launch_ts) || !has(op))' source,ts,dur,name,launch_ts \
+		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
+	eval "$outermost" <"$tmp/all_calls" >"$tmp/calls"
+}
+
+# A script may define this again, to add selections of its own to the pass.
+deal_out() {
+	deal-out "$@"
 }
 
 # sighted FINDING [SIZE]: makes each record an example of a fault. Both are expressions.
@@ -49,19 +54,19 @@ damaged_input() {
 }
 
 bad_lengths() {
-	trace-where '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' "$tmp/linked" >"$tmp/bad_lengths"
 	has_records "$tmp/bad_lengths" || return 0
 	trace-where '!has(dur)' "$tmp/bad_lengths" | sighted '"never-ended"'
 	trace-where 'has(args.bad_dur)' "$tmp/bad_lengths" | sighted '"negative-length"'
 }
 
 no_lengths() {
-	trace-where 'dur == 0 && ended > 0' "$tmp/work_totals" |
-		trace-cut 'source,finding="no-lengths"' count=ended size=0 'ts,name,place=""' 'message=""'
+	trace-where 'device_time == 0' "$tmp/work_totals" >"$tmp/no_lengths"
+	has_records "$tmp/no_lengths" || return 0
+	trace-join -k source "$tmp/no_lengths" "$tmp/work" | trace-where 'has(device_time)' | sighted '"no-lengths"'
 }
 
 overruns() {
-	trace-where 'has(dur)' "$tmp/work" | trace-gaps --overrun | trace-where 'overrun > 0' >"$tmp/overruns"
+	trace-gaps --overrun "$tmp/work" | trace-where 'overrun > 0' >"$tmp/overruns"
 	has_records "$tmp/overruns" || return 0
 	sighted '"overrun"' 'min(overrun, dur)' <"$tmp/overruns"
 	runaways
@@ -85,13 +90,11 @@ lost_work() {
 		trace-cut source,rank,pid at=ts dur,name \
 			"role=$begins_capture ? \"capture\" : $ends_capture ? \"captured\" : \"launch\"" >"$tmp/launches"
 	has_records "$tmp/launches" || return 0
-	trace-where 'has(launch_ts)' "$tmp/work" | trace-cut source,rank,pid at=launch_ts 'dur=""' 'name=""' 'role="work"' |
-		trace-sort -k source,rank,pid,at,role "$tmp/launches" - | lost-launches |
+	trace-sort -k source,rank,pid,at,role "$tmp/launches" "$tmp/launched" | lost-launches |
 		trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
 }
 
 unlinked_work() {
-	trace-where '!has(launch_ts) || !has(op)' "$tmp/work" >"$tmp/unlinked"
 	has_records "$tmp/unlinked" || return 0
 	sighted 'has(launch_ts) ? "no-operator" : "no-launch"' dur <"$tmp/unlinked" |
 		keep-first -g source,finding --sum count,size | trace-sort -k finding
@@ -102,15 +105,14 @@ unlinked_work() {
 # `spoils`, which means that the fault makes the split of device time false.
 find_faults() {
 	sound-times "$tmp/all" >"$tmp/sound"
-	trace-cut source,ts,dur,name 'ended=has(dur)' "$tmp/work" | keep-first -g source --sum dur,ended >"$tmp/work_totals"
+	trace-stat -g source "$tmp/work" | trace-cut source device_time=total work_count=count >"$tmp/work_totals"
 	{ stray_times; bad_lengths; no_lengths; lost_work; overruns; unlinked_work; damaged_input; } >"$tmp/sightings"
-	keep-first -g source,finding,message --sum count,size "$tmp/sightings" >"$tmp/tally"
-	if ! has_records "$tmp/tally"; then
+	if ! has_records "$tmp/sightings"; then
 		printf 'source\tseverity\tfinding\tcount\texample\teffect\tremedy\tin_report\n'
 		return
 	fi
-	trace-cut source device_time=dur work_count=ended "$tmp/work_totals" |
-		trace-join -k source - "$tmp/tally" |
+	keep-first -g source,finding,message --sum count,size "$tmp/sightings" |
+		trace-join -k source "$tmp/work_totals" |
 		trace-join -k source "$tmp/sound" |
 		trace-join -k finding "$here/lib/faults.tsv" |
 		fill-in -c severity,example,effect,remedy,in_report |

@@ -5,6 +5,18 @@
 LONGEST_GAPS=100
 device_words='"(^|[^a-z])(gpu|npu|tpu|xpu|device|accelerator|stream|kernel)s?([^a-z]|$)"'
 
+is_op_or_call='(class == "op" || class == "api") && kind == "slice"'
+op_columns=source,rank,pid,tid,ts,dur,class,name
+
+# The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
+deal_out() {
+	deal-out "$@" \
+		"$tmp/timed" "$is_work" 'source,rank,device,class,ts,dur,launch_ts,delay,api,op,range,step;end=ts + dur' \
+		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' name,dur,args \
+		"$tmp/ops_and_calls" "$is_op_or_call" $op_columns \
+		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" source,rank,pid,ts,dur,step
+}
+
 # comes_from NAME FROM PIPELINE: notes how a user would make NAME.
 comes_from() {
 	[ -z "$pipelines$html" ] || printf '%s |\n%s\n' "$(cat "$tmp/$2.how")" "$3" >"$tmp/$1.how"
@@ -46,8 +58,7 @@ work_tables() {
 		trace-stat -g op -n $rows | trace-cut op,count,total,pct,mean"
 	derive delays timed "trace-stat -g api --value delay -p 50,99 | trace-sort -k count:r -n $rows |
 		trace-cut api,count,delay_min,delay_p50,delay_p99,delay_max"
-	derive copies work "trace-where 'class == \"memory\"' |
-		trace-cut name,dur 'bytes=args.bytes' 'sized=has(args.bytes) ? dur : \"\"' |
+	derive copies copied "trace-cut name,dur 'bytes=args.bytes' 'sized=has(args.bytes) ? dur : \"\"' |
 		trace-stat -g name --value dur,bytes,sized -n $rows |
 		trace-cut name,count,total 'bytes=bytes_total' 'GB/s=int(100 * bytes_total / sized_total) / 100'"
 	has_records "$tmp/operators" || left_out launchers
@@ -60,23 +71,24 @@ idle_tables() {
 		trace-cut range,op 'api=has(launch_ts) ? api : \"(no launch)\"' wait,host_wait |
 		trace-stat -g range,op,api --value wait,host_wait -n $(((rows + 1) / 2)) |
 		trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total"
+	has_records "$tmp/causes" || { left_out host_in_gaps && return; }
 	derive host_in_gaps all "trace-gaps -g device --longest $LONGEST_GAPS |
 		trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
 		trace-stat -g name,within --value wait -n $(((rows + 1) / 2)) |
 		trace-cut name,within,count,wait_total,wait_max"
-	has_records "$tmp/host" || left_out host_in_gaps
+	trace-where 'name != "(no one slice)"' "$tmp/host_in_gaps" >"$tmp/seen_in_gaps"
+	has_records "$tmp/seen_in_gaps" || has_records "$tmp/delays" || left_out host_in_gaps
 }
 
 host_tables() {
-	by_self="trace-stat -g name --value self,dur -n $rows | trace-cut name,count,self_total,self_pct,self_mean,total"
-	# Without their tracks, a thread's calls nest in its operators, also on Ascend.
-	derive operators host "trace-where 'class == \"op\" || class == \"api\"' |
-		trace-cut source,rank,pid,tid,ts,dur,class,name | trace-depth --self | trace-where 'class == \"op\"' |
-		$by_self"
+	self_columns='trace-cut name,count,self_total,self_pct,self_mean,total'
+	derive operators ops_and_calls "trace-depth --self | trace-stat --value self,dur |
+		trace-where 'class == \"op\"' | trace-stat --merge -g name -n $rows | $self_columns"
 	derive api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
 	left_out host_slices device_like
 	! has_records "$tmp/work" || return 0
-	has_records "$tmp/operators" || derive host_slices all "trace-depth --self | $by_self"
+	has_records "$tmp/operators" || derive host_slices all "trace-depth --self |
+		trace-stat -g name --value self,dur -n $rows | $self_columns"
 	device_like_tracks
 }
 
@@ -96,12 +108,10 @@ device_like_tracks() {
 # its work is done too, and begins when that of the step before is. As `length`, it gets a median
 # that is not rounded.
 step_table() {
-	trace-where "$is_step && has(dur)" "$tmp/host" >"$tmp/host_steps"
 	has_records "$tmp/host_steps" || { left_out steps && return; }
 	derive steps timed 'trace-overlap -g source,rank,step'
 	mv "$tmp/steps" "$tmp/step_work"
-	trace-where 'has(step)' "$tmp/timed" | trace-cut source,rank,step,ts 'end=ts + dur' |
-		trace-stat -g source,rank,step --value ts,end | trace-cut source,rank,step began=ts_min done=end_max |
+	trace-stat -g source,rank,step --value ts,end "$tmp/timed" | trace-cut source,rank,step began=ts_min done=end_max |
 		trace-join -k source,rank,step - "$tmp/host_steps" |
 		trace-join -k source,rank,step "$tmp/step_work" | trace-sort -k source,rank,pid,ts |
 		trace-cut source,rank,step,busy,compute,exposed,idle host_dur=dur 'length=!has(done) ? dur :
@@ -120,14 +130,19 @@ some_steps() {
 		trace-sort -k "${keys}step" | trace-cut "${keys}step,dur,host_dur,busy,compute,exposed,idle,unusual"
 }
 
-make_tables() {
+# How a user would make the selections that were dealt out.
+note_selections() {
 	printf '%s\n' "$dump" >"$tmp/all.how"
-	comes_from host all "trace-where 'kind == \"slice\" && !has(device)'"
-	comes_from calls host "$outermost_calls"
-	comes_from work all "trace-link${step:+ --step $(quoted "$step")} | trace-where 'work()'"
-	# Most of a kernel's record is its name, which most tables do not need.
-	trace-cut source,rank,device,class,ts,dur,launch_ts,delay,api,op,range,step "$tmp/work" >"$tmp/timed"
-	[ -z "$pipelines$html" ] || cp "$tmp/work.how" "$tmp/timed.how"
+	comes_from work all "trace-link${step:+ --step $(quoted "$step")} | trace-where '$is_work'"
+	cp "$tmp/work.how" "$tmp/timed.how"
+	comes_from copied work "trace-where 'class == \"memory\"'"
+	comes_from ops_and_calls all "trace-where '$is_op_or_call' | trace-cut $op_columns"
+	comes_from calls all "trace-where '$is_call' | trace-cut $call_columns |
+		$outermost"
+}
+
+make_tables() {
+	[ -z "$pipelines$html" ] || note_selections
 	derive sources all 'trace-stat -g source,rank,kind,class --value ts'
 	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
 	choose_keys

@@ -24,6 +24,8 @@ def report(bench, title):
     path = pytorch_json(bench)
     load = f"python3 -c 'import json; json.load(open(\"{path}\"))'"
     bench.beside(title, f"trace-report {path}", ("Python, only json.load", load, 3), mib=64)
+    bench.beside(title + ", beside its reader", f"trace-report {path}",
+                 ("trace-dump", f"trace-dump {path}", None))
 
 
 def ranks_folder(bench, count, steps):
