@@ -40,8 +40,11 @@ evidence() {
 		trace-cut 'evidence="wait"' 'kind=has(range) ? "in range" : "no range"' 'name=has(op) ? op : api' \
 			within=range count,total=wait_total
 	has_records "$tmp/host_in_gaps" || return 0
-	trace-cut 'evidence="host"' 'kind=name == "(no one slice)" ? "unseen" : has(within) ? "within" : "alone"' \
-		name,within,count total=wait_total "$tmp/host_in_gaps" | keep-first
+	# That nothing is known of the host matters only if the host is late.
+	keep-first "$tmp/causes" | trace-cut cause | trace-join -k '' - "$tmp/host_in_gaps" | keep-first |
+		trace-where 'name != "(no one slice)" || cause == "before launch"' |
+		trace-cut 'evidence="host"' 'kind=name == "(no one slice)" ? "unseen" : has(within) ? "within" : "alone"' \
+			name,within,count total=wait_total
 }
 
 explanations() {
@@ -78,7 +81,7 @@ slowest_step() {
 
 unknown_device() {
 	printf '%s\n' 'No device was recognised, so this covers the host only, but some tracks below look like one.' \
-		'If they are, mark their slices as its work:' \
+		'If they are, this marks their slices as its work. Narrow it if two tracks show the same work:' \
 		"  $dump | trace-cut -a 'class=!has(class) && $looks_like_device ? \"compute\" : class' | trace-cut -a 'device=class == \"compute\" ? 0 : device' | trace-report"
 }
 

@@ -194,7 +194,7 @@ table() {
 
 @test "no wait is called the most beside a longer one whose launch is missing" {
 	{ launch 1 10 10 && launch 2 40 10 && echo 'kernel late 1050 10'; } | trace_of | trace-report >report
-	run -1 grep 'waits most' report
+	run -1 grep -E 'waits most|^In . of the longest' report
 	grep '^Of the idle time, 98% comes before work whose launch was not recorded' report
 	table 'What the device' <report | sed -n 1p | is_tsv '(no launch)|1|1.00 ms|1.00 ms'
 }
