@@ -140,3 +140,25 @@ dump() {
 		is_tsv 'name|rank|pid|process|link' 'nccl_host|0|42|host|launch<3' 'nccl_guest|1|42|guest|launch<7.3'
 	grep -q 'several machines' said
 }
+
+@test "PyTorch's export gives operators, calls, kernels, copies, ranges and counters" {
+	packets '*pytorch_export()' | trace-dump 2>said >all
+	[ ! -s said ]
+	trace-cut name,dur,pid,device,track,class,value,link all | sed 1d | is_tsv 'ProfilerStep#1|800|10||main|step||' \
+		'aten::mm|90|10||main|op||' 'cudaLaunchKernel|30|10||main|api||launch>2' 'forward|300|10|1|[7] stream 7 ranges|range||' \
+		'gemm|50|10|1|[7] stream 7|compute||launch<2' 'Memcpy|60|10|1|[7] stream 7|memory||' \
+		'ncclDevKernel|70|10|1|[7] stream 7|comm||' 'HostNode|5|10|1|[7] stream 7|||' 'Power (W)|0||1|Power (W)||71.5|'
+	trace-link all | trace-where 'work()' | trace-cut op,args.grid,args.registers,args.bytes,args.collective,args.group_size |
+		sed 1d | is_tsv 'aten::mm|[4,2,1]|96|||' '|||64||' '|||32|all_reduce|4'
+	trace-where 'class == "op"' all | trace-cut 'dims=args["Input Dims"]' | is_tsv dims '[[8,4],[]]'
+}
+
+@test "a driver's listed queues, stages and counters are named, and an event links to the stages that it lists" {
+	dump name,pid,device,track,class,value,link "
+		packet(field(53, field(7, field(1, field(1, 99) + field(2, 10)) + field(2, field(1, 'gfx')) + field(3, field(1, 'pass')) + field(3, field(1, 'compute'))))),
+		packet(field(52, field(1, interned(1, 5, field(2, 'busy'))))), event(1, INSTANT, 1, 'submit', field(3000, field(1, 8))),
+		stage(2, 9, field(1, 7), field(3, 0), field(4, 0), field(5, 99)), stage(3, 1, field(1, 8), field(3, 1), field(4, 1)),
+		packet(field(8, 4), field(52, field(3, 2) + field(2, field(1, 5) + field(2, -3)) + field(2, field(1, 6) + field(2, 1))))" | sed 1d |
+		is_tsv 'submit|||submit|api||launch>8' 'pass|10|0|gfx|||' 'compute||0|queue 1|compute||launch<8' 'busy||2|busy||-3|' \
+			'GPU counter 6||2|GPU counter 6||1|'
+}

@@ -5,10 +5,10 @@
 #include "containers/json/json-scan.h"
 #include "formats/perfetto/perfetto-internal.h"
 #include "mem.h"
-#include "text/text.h"
+#include "sink/args.h"
+#include "sink/words.h"
 
 #define MAX_NESTING 100
-#define MAX_ARGS ((size_t)32 << 20)
 
 /* Starts a member. The key is escaped already, and is padded. */
 static inline struct buf *
@@ -18,7 +18,7 @@ member_named(struct perfetto *perfetto, struct str key)
 
 	/* A long path over many elements would multiply without end. */
 	if (args->len > MAX_ARGS) {
-		input_fail(perfetto->in, "an event's annotations are longer than 32 MiB");
+		input_fail(perfetto->in, ARGS_TOO_LONG);
 		perfetto->corrupt = true;
 		args->len = key.len = 0;
 	}
@@ -317,4 +317,54 @@ perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
 		start_path(perfetto, name, annotation);
 	}
 	put_value(perfetto, annotation, 0);
+}
+
+/* Whole numbers, strings and lists of them. An empty list is an annotation without a value. */
+static void
+put_whole_value(struct perfetto *perfetto, struct str annotation, int depth)
+{
+	struct proto message = proto_open(annotation, &perfetto->corrupt);
+	struct buf *args = &perfetto->args;
+	size_t count = 0;
+
+	for (struct field field; !too_deep(perfetto, depth) && proto_next(&message, &field);) {
+		if (field.number == 12) {
+			buf_add_char(args, count++ ? ',' : '[');
+			put_whole_value(perfetto, field.bytes, depth + 1);
+		} else if (!count && (field.number == 3 || field.number == 4)) {
+			buf_add_int(args, (int64_t)field.value);
+			return;
+		} else if (!count && field.number == 6) {
+			args_put_text(perfetto->out, args, field.bytes);
+			return;
+		} else if (!count && field.number != 1 && field.number != 10) {
+			buf_add(args, STR("null"));
+			return;
+		}
+	}
+	buf_add(args, count ? STR("]") : STR("[]"));
+}
+
+void
+perfetto_add_whole_annotations(struct perfetto *perfetto, struct str event,
+                               const char *const *names)
+{
+	struct proto message = proto_open(event, &perfetto->corrupt);
+
+	json_reopen(&perfetto->args);
+	for (struct field field; proto_next(&message, &field);) {
+		struct str name = field.number == 4 ? name_of(perfetto, field.bytes) : STR("");
+
+		if (name.len && words_any(name, str_is, names)) {
+			size_t before = perfetto->args.len;
+
+			json_key(&perfetto->args, name);
+			put_whole_value(perfetto, field.bytes, 0);
+			if (str_ends(buf_str(&perfetto->args), ":null"))
+				perfetto->args.len = before;
+		}
+	}
+	json_close(&perfetto->args);
+	if (perfetto->names_repeat)
+		json_drop_repeats(&perfetto->args);
 }

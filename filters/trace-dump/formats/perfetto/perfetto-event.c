@@ -191,7 +191,7 @@ struct track_event {
 	uint64_t type, uuid, time_us;
 	bool has_uuid, has_time_us, has_value, has_category;
 	struct number value;
-	struct str name, legacy;
+	struct str name, legacy, bytes;
 };
 
 static void
@@ -246,6 +246,9 @@ take_rare_field(struct perfetto *perfetto, struct track_event *event, const stru
 		                         : (perfetto->sequence->time_us += field->value);
 		event->has_time_us = true;
 		break;
+	case 3000:
+		perfetto->launched_stages = field->bytes;
+		break;
 	case 6:
 		event->legacy = field->bytes;
 		break;
@@ -261,6 +264,7 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 
 	perfetto->category.len = perfetto->args.len = perfetto->link.len = perfetto->name_count = 0;
 	perfetto->name_bits = 0;
+	perfetto->launched_stages.len = 0;
 	perfetto->names_repeat = false;
 	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
 	for (size_t i = 0; i < 2; i++)
@@ -385,8 +389,11 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 	}
 	if (!event.track->name.len && event.name.len)
 		event.track->name = sink_keep(perfetto->out, event.name);
-	if (!perfetto_classify_rocm(perfetto, &event, &phase))
+	if (!perfetto_classify_rocm(perfetto, &event, &phase)) {
 		add_flows(perfetto, legacy, &event);
+		if (phase != 'E')
+			perfetto_classify_pytorch(perfetto, &event, source->bytes);
+	}
 	event.args = buf_str(&perfetto->args);
 	event.kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
 	if (phase == 'B')
@@ -397,10 +404,20 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 		sink_nest(perfetto->out, &event);
 }
 
+bool
+perfetto_has_time(struct perfetto *perfetto, const uint64_t *packet_ts)
+{
+	if (!packet_ts)
+		perfetto_leave_out(perfetto, "events with no time on the trace's clock");
+	else if (*packet_ts > INT64_MAX)
+		sink_repair(perfetto->out, WRAPPED_TIME);
+	return packet_ts && *packet_ts <= INT64_MAX;
+}
+
 void
 perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts)
 {
-	struct track_event event = {0};
+	struct track_event event = {.bytes = bytes};
 	struct legacy legacy = {.pid = NO_NUMBER, .tid = NO_NUMBER};
 	uint64_t ts = packet_ts ? *packet_ts : 0;
 
@@ -409,18 +426,12 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 		parse_legacy(perfetto, event.legacy, &legacy, &event.name);
 	if (perfetto->corrupt)
 		return;
-	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts)) {
+	if (event.has_time_us && __builtin_mul_overflow(event.time_us, 1000, &ts))
 		ts = UINT64_MAX;
-	} else if (event.has_time_us) {
+	else if (event.has_time_us)
 		perfetto_convert(perfetto, CLOCK_ID_MONOTONIC, &ts);
-	} else if (!packet_ts) {
-		perfetto_leave_out(perfetto, "events with no time on the trace's clock");
+	if (!perfetto_has_time(perfetto, event.has_time_us || packet_ts ? &ts : NULL))
 		return;
-	}
-	if (ts > INT64_MAX) {
-		sink_repair(perfetto->out, WRAPPED_TIME);
-		return;
-	}
 	if (event.type != TYPE_COUNTER)
 		put_slice(perfetto, &event, &legacy, (int64_t)ts);
 	else if (event.has_value)

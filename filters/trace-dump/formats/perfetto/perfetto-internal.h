@@ -7,13 +7,21 @@
 #include "sink/sink.h"
 
 #define RECENT_TEXTS 1024
+#define MAX_ARGS ((size_t)32 << 20)
+#define ARGS_TOO_LONG "an event's annotations are longer than 32 MiB"
 
 enum { CLOCK_ID_REALTIME = 1, CLOCK_ID_MONOTONIC = 3, CLOCK_ID_BOOT = 6 };
 enum interned {
 	INTERNED_CATEGORY = 1,
 	INTERNED_NAME = 2,
 	INTERNED_ARG_NAME = 3,
-	INTERNED_ARG_STRING = 29
+	INTERNED_ARG_STRING = 29,
+	INTERNED_LAUNCH_ARG_NAME = 1001,
+	INTERNED_GPU_COUNTERS = 47,
+	/* For these, the text is the whole message. */
+	INTERNED_GPU_CONTEXT = 23,
+	INTERNED_GPU_LABEL = 24, /* of a queue or a stage */
+	INTERNED_KERNEL = 1000,
 };
 
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
@@ -77,11 +85,16 @@ struct descriptor {
 	struct perfetto *perfetto;
 };
 
+struct gpu_counter {
+	struct str name;
+	int64_t gpu; /* or NO_NUMBER, if each sample tells */
+};
+
 struct perfetto {
 	struct input *in;
 	struct sink *out;
 	bool corrupt;
-	struct table sequences, clocks, names, left_out;
+	struct table sequences, clocks, names, left_out, gpu_labels, gpu_counters;
 	uint64_t trace_clock, generations;
 	/* The packet's. Each machine has its own pids, tracks, flows, sequences and clocks. */
 	uint32_t machine;
@@ -90,6 +103,7 @@ struct perfetto {
 	struct track *last_track;
 	uint64_t last_uuid;
 	struct numbers category_ids, flow_ids, last_flow_ids, counters[2], counter_values[2];
+	struct str launched_stages; /* the event's GpuCorrelation */
 	struct flow *flows;
 	size_t flow_cap;
 	struct recent_text *recent_texts;
@@ -165,10 +179,25 @@ void perfetto_finish_tracks(struct perfetto *perfetto);
 
 /* perfetto-event.c; `packet_ts` is NULL for a packet without a usable time. */
 void perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts);
+/* Adds a launch link, whose id holds on the packet's machine. An id of 0 is none. */
+void perfetto_link(struct perfetto *perfetto, struct event *event, uint64_t id);
+/* False, with that noted, if `packet_ts` is NULL or too large. */
+bool perfetto_has_time(struct perfetto *perfetto, const uint64_t *packet_ts);
+
 /* perfetto-args.c: adds a debug annotation, flattened, to the args being built. */
 void perfetto_add_annotation(struct perfetto *perfetto, struct str annotation);
-/* perfetto-event.c: adds a launch link, whose id holds on the packet's machine. */
-void perfetto_link(struct perfetto *perfetto, struct event *event, uint64_t id);
+/* Adds those of an event's annotations that have one of these names, not flattened, to its args. */
+void perfetto_add_whole_annotations(struct perfetto *perfetto, struct str event,
+                                    const char *const *names);
+
+/* perfetto-gpu.c and perfetto-gpu-counters.c */
+void perfetto_take_render_stage(struct perfetto *perfetto, struct str bytes,
+                                const uint64_t *packet_ts);
+void perfetto_intern_gpu_counters(struct perfetto *perfetto, struct str interned);
+void perfetto_take_gpu_counters(struct perfetto *perfetto, struct str bytes,
+                                const uint64_t *packet_ts);
+/* perfetto-pytorch.c: sets the class and launch link of a host event, whose message is `bytes`. */
+void perfetto_classify_pytorch(struct perfetto *perfetto, struct event *event, struct str bytes);
 /*
  * perfetto-rocm.c: sets class, device and launch links; false for other producers' events. A begin
  * that states its length gets its `dur`, and the phase X.

@@ -32,11 +32,18 @@ take_interned(struct perfetto *perfetto, struct str data)
 	struct sequence *sequence = perfetto->sequence;
 
 	for (struct field field; proto_next(&message, &field);) {
-		if (field.number > INTERNED_ARG_NAME && field.number != INTERNED_ARG_STRING)
+		bool whole = field.number == INTERNED_GPU_CONTEXT ||
+		             field.number == INTERNED_GPU_LABEL || field.number == INTERNED_KERNEL;
+
+		if (field.number == INTERNED_GPU_COUNTERS)
+			perfetto_intern_gpu_counters(perfetto, field.bytes);
+		if (field.number > INTERNED_ARG_NAME && field.number != INTERNED_ARG_STRING &&
+		    field.number != INTERNED_LAUNCH_ARG_NAME && !whole)
 			continue;
 		const uint64_t key[] = {field.number,
 		                        proto_find(field.bytes, 1, &perfetto->corrupt).value};
-		struct str text = proto_find(field.bytes, 2, &perfetto->corrupt).bytes;
+		struct str text =
+			whole ? field.bytes : proto_find(field.bytes, 2, &perfetto->corrupt).bytes;
 		struct interned_text *known = table_get(&sequence->interned, KEY_OF(key), NULL);
 
 		if (!known->text.ptr || !str_eq(known->text, text))

@@ -109,7 +109,7 @@ parse_packet(struct perfetto *perfetto, struct str bytes, struct packet *packet)
 }
 
 static void
-take_other(struct perfetto *perfetto, const struct field *field)
+take_other(struct perfetto *perfetto, const struct field *field, const uint64_t *ts)
 {
 	/* Settings, statistics and the like, whose loss nobody need hear of. */
 	static const uint32_t untimed[] = {0, 33, 34, 35, 36, 45, 69, 89, 900};
@@ -119,6 +119,10 @@ take_other(struct perfetto *perfetto, const struct field *field)
 		perfetto_take_ftrace(perfetto, field->bytes);
 	} else if (field->number == 2) {
 		perfetto_take_process_tree(perfetto, field->bytes);
+	} else if (field->number == 53) {
+		perfetto_take_render_stage(perfetto, field->bytes, ts);
+	} else if (field->number == 52) {
+		perfetto_take_gpu_counters(perfetto, field->bytes, ts);
 	} else if (field->number == 43 || field->number == 44) {
 		(field->number == 43 ? perfetto_take_process : perfetto_take_thread)(
 			perfetto, field->bytes, &(struct descriptor){0});
@@ -178,7 +182,7 @@ take_packet(struct perfetto *perfetto, struct input *in, struct str bytes)
 		if (packet.event.ptr)
 			perfetto_take_event(perfetto, packet.event, timed ? &packet.ts : NULL);
 		if (packet.other.number)
-			take_other(perfetto, &packet.other);
+			take_other(perfetto, &packet.other, timed ? &packet.ts : NULL);
 	}
 	return perfetto->corrupt ? input_fail(in, "the packet is corrupt") : 0;
 }
@@ -286,6 +290,8 @@ release(struct perfetto *perfetto)
 	mem_free(perfetto->flows);
 	table_free(&perfetto->names);
 	table_free(&perfetto->left_out);
+	table_free(&perfetto->gpu_labels);
+	table_free(&perfetto->gpu_counters);
 }
 
 static int
@@ -297,6 +303,8 @@ perfetto_read(struct input *in, struct sink *out)
 	*perfetto = (struct perfetto){.in = in,
 	                              .out = out,
 	                              .names = TABLE_OF(struct str),
+	                              .gpu_labels = TABLE_OF(struct str),
+	                              .gpu_counters = TABLE_OF(struct gpu_counter),
 	                              .left_out = TABLE_OF(uint64_t)};
 	sink_keep_file_order(out);
 	perfetto_start_sequences(perfetto);
