@@ -65,6 +65,40 @@ def kernel_csv(bench, title):
                            f"{peer} | cut -f 6,8,10,11 | sed 1d"))
 
 
+# Each event's times, and the names that a number stands for, unsorted and without args. It makes no
+# text of numbers, which takes jq many times as long as all the rest.
+JSON_QUERY = """
+."rocprofiler-sdk-tool"[] | .strings.buffer_records as $kinds
+| [null, .kernel_symbols[].formatted_kernel_name] as $kernels
+| (reduce .strings.marker_api[] as $text ([]; .[$text.key] = $text.value)) as $texts
+| .buffer_records[][]
+| [.start_timestamp, .end_timestamp - .start_timestamp, $kinds[.kind].kind,
+   $kernels[.dispatch_info.kernel_id // 0] // $texts[.correlation_id.internal]
+   // $kinds[.kind].operations[.operation]]
+"""
+
+
+def json_input(bench, steps):
+    """Its clock starts with the machine, as rocprofv3's does, so that jq's doubles are exact."""
+    return bench.input(f"rocprofv3-{steps}.json", f"""PYTHONPATH=$GEN python3 -c 'import rocm, sys
+rocm.write_json(sys.argv[1], rocm.run({steps}, now=10**14))' "$OUT" """)
+
+
+def json_beside_jq(bench, title):
+    path = json_input(bench, 9524)
+    with open(path + ".jq", "w", encoding="utf-8") as query:
+        query.write(JSON_QUERY)
+    ours, peer = f"trace-dump {path}", f"jq -c -f {path}.jq {path}"
+    bench.compare(title, ours, "jq", peer, 15, mib=64,
+                  answers=(f"{ours} | trace-cut ts,dur,category,name | sed 1d | sort",
+                           f"{peer} | sed 's/^.//; s/..$//; s/,/\\t/; s/,\"/\\t/; s/\",\"/\\t/'"
+                           " | sort"))
+
+
+def json_alone(bench, title):
+    bench.alone(title, f"trace-dump {json_input(bench, 95239)}", mib=64)
+
+
 def spm(bench, title):
     dump = bench.input("spm-50M.bin", 'python3 "$GEN/spm.py" binary 156250 >"$OUT"')
     path = bench.input("spm-50M.tsv", f'spm-extract -b {dump} >"$OUT"')
@@ -78,6 +112,8 @@ def spm(bench, title):
 def run(bench):
     for title, job in [("trace-dump, AMD rocpd, 2M events", rocpd),
                        ("trace-dump, AMD kernel CSV, 2M rows", kernel_csv),
+                       ("trace-dump, rocprofv3 JSON, 200K events", json_beside_jq),
+                       ("trace-dump, rocprofv3 JSON, 2M events", json_alone),
                        ("spm-sum, 50 MB of AMD samples", spm)]:
         if bench.wants(title):
             job(bench, title)

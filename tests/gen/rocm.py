@@ -23,6 +23,9 @@ KERNELS = [
     "ncclDevKernel_AllReduce_Sum_f32_RING_LL(ncclDevKernelArgsStorage<4096ul>)",
 ]
 CPUS = 2  # agents that precede the two GPUs
+AGENT = 2**63 + 5  # the first one's handle
+OPERATIONS = ["none", "hipMemcpyAsync", "hipLaunchKernel", "hipDeviceSynchronize",
+              "MEMORY_COPY_HOST_TO_DEVICE"]
 CATEGORIES = {"call": "HIP_RUNTIME_API_EXT", "range": "MARKER_CORE_RANGE_API",
               "kernel": "KERNEL_DISPATCH", "copy": "MEMORY_COPY"}
 
@@ -285,7 +288,64 @@ def write_v1_traced_db(path, events, pid=4100):
     tables.close()
 
 
+def json_record(event, pid):
+    def handle(number):
+        return {"handle": number}
+
+    record = {"size": 56, "kind": list(CATEGORIES).index(event.what),
+              "operation": OPERATIONS.index(event.name) if event.name in OPERATIONS else 0,
+              "thread_id": pid + 1, "correlation_id": {"internal": event.link, "external": 0},
+              "start_timestamp": event.start, "end_timestamp": event.end}
+    if event.what == "call":
+        record["args"] = [{"type": "char const*", "name": "path", "value": PRIVATE},
+                          {"type": "size_t", "name": "size", "value": str(event.size or 0)}]
+    elif event.what == "copy":
+        record.update(dst_agent_id=handle(AGENT + CPUS + event.gpu), src_agent_id=handle(AGENT),
+                      bytes=event.size)
+    elif event.what == "kernel":
+        record["dispatch_info"] = {
+            "size": 72, "agent_id": handle(AGENT + CPUS + event.gpu), "queue_id": handle(1),
+            "kernel_id": KERNELS.index(event.name) + 1, "dispatch_id": event.link,
+            "private_segment_size": 0, "group_segment_size": 512,
+            "workgroup_size": {"x": 256, "y": 1, "z": 1},
+            "grid_size": {"x": event.size, "y": 2, "z": 1}}
+    return {**record, "stream_id": handle(0)}
+
+
+def write_json(path, events, pid=4100, counters=False):
+    """As rocprofv3 does, on one line. The long lists are written piece by piece."""
+    def compact(value):
+        return json.dumps(value, separators=(",", ":"))
+
+    events = list(events)
+    names = {
+        "metadata": {"node": {"hostname": PRIVATE}, "pid": pid, "command": [PRIVATE]},
+        "agents": [{"id": {"handle": AGENT + agent}, "type": 1 + (agent >= CPUS),
+                    "logical_node_type_id": agent % CPUS} for agent in range(CPUS + 2)],
+        "counters": [{"id": {"handle": 7}, "name": "SQ_WAVES"}],
+        "strings": {"buffer_records": [{"kind": kind, "operations": OPERATIONS}
+                                       for kind in CATEGORIES.values()],
+                    "marker_api": [{"key": e.link, "value": e.name}
+                                   for e in events if e.what == "range"]},
+        "kernel_symbols": [{"kernel_id": i + 1, "sgpr_count": 32, "arch_vgpr_count": 64,
+                            "accum_vgpr_count": 0, "formatted_kernel_name": name}
+                           for i, name in enumerate(KERNELS)],
+        "callback_records": {"counter_collection": [
+            {"dispatch_data": json_record(e, pid),
+             "records": [{"counter_id": {"handle": 7}, "value": float(n)} for n in waves(e)]}
+            for e in events if counters and e.what == "kernel"]}}
+    with open(path, "w", encoding="utf-8") as file:
+        file.write('{"rocprofiler-sdk-tool":[' + compact(names)[:-1] + ',"buffer_records":{')
+        for what, key in zip(CATEGORIES, "hip_api marker_api kernel_dispatch memory_copy".split()):
+            file.write(f'"{key}":[')
+            file.writelines("," * (i > 0) + compact(json_record(e, pid))
+                            for i, e in enumerate(e for e in events if e.what == what))
+            file.write("],")
+        file.write('"scratch_memory":[]}}]}')
+
+
 WRITERS = {
+    "json": write_json, "json-counters": lambda path, events: write_json(path, events, 4100, True),
     "rocpd": write_rocpd, "rpd": write_rpd, "csv": write_csvs, "kernel-csv": write_kernel_csv,
     "rocpd-4.0": lambda path, events: write_rocpd(path, events, "4.0.0"),
     "rocpd-4.1": lambda path, events: write_rocpd(path, events, "4.1.0"),

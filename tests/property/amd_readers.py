@@ -28,7 +28,8 @@ def formats(rng):
     events = list(rocm.run(rng.randint(2, 6), rng.random(), rng.getrandbits(62)))
     rng.shuffle(events)
     ordered = sorted(events, key=modelled)
-    for name in "rocpd-counters rocpd-4.0 rocpd-4.1 rpd csv-counters v1-traced-db".split():
+    for name in ("rocpd-counters rocpd-4.0 rocpd-4.1 rpd csv-counters json-counters "
+                 "v1-traced-db").split():
         shutil.rmtree("run", ignore_errors=True)
         os.mkdir("run")
         rocm.WRITERS[name]("run/out", events)
@@ -77,4 +78,41 @@ def cuts(rng):
             assert not lines or all(row in whole for row in from_text("".join(lines))), (name, end)
 
 
-for_seeds(*{"formats": (3, formats), "spellings": (10, spellings), "cuts": (2, cuts)}[sys.argv[1]])
+def json_cuts(rng):
+    """A cut file always fails, and --salvage gives every event that ends before the cut."""
+    rocm.write_json("cut", rocm.run(2, rng.random()))
+    whole = from_text(output_of("trace-dump <cut"))
+    with open("cut", "rb") as file:
+        data = file.read()
+    for end in rng.sample(range(30, len(data)), 30) + [len(data) - 1]:
+        done = subprocess.run("trace-dump", input=data[:end], capture_output=True, check=False)
+        assert done.returncode == 2 and b"cut off" in done.stderr, (end, done.stderr)
+        rows = from_text(subprocess.run(["trace-dump", "--salvage"], input=data[:end],
+                                        capture_output=True, check=True).stdout.decode())
+        assert all(row in whole for row in rows), end
+        assert len(rows) == data[:end].count(b'"stream_id":{"handle":0}}'), end
+
+
+def json_layouts(rng):
+    """Spacing, the order of an event's members and unknown ones change nothing."""
+    def shuffled(value):
+        if not isinstance(value, dict):
+            return value
+        members = [(key, shuffled(inner)) for key, inner in value.items()]
+        unknown = rng.choice([1.5, "}", [{"kind": 9}], {"kind": 9}, {}])
+        members += [("new", unknown)] * rng.randint(0, 1)
+        return dict(rng.sample(members, len(members)))
+
+    rocm.write_json("run", rocm.run(40, rng.random()), counters=True)
+    whole = output_of("trace-dump <run")
+    with open("run", encoding="utf-8") as file:
+        document = json.load(file)
+    for events in document["rocprofiler-sdk-tool"][0]["buffer_records"].values():
+        events[:] = [shuffled(event) if rng.random() < 0.3 else event for event in events]
+    with open("run", "w", encoding="utf-8") as file:
+        json.dump(document, file, indent=rng.choice([None, 1, 8]))
+    assert output_of("trace-dump <run") == whole
+
+
+for_seeds(*{"formats": (3, formats), "spellings": (10, spellings), "cuts": (2, cuts),
+            "json-cuts": (2, json_cuts), "json-layouts": (4, json_layouts)}[sys.argv[1]])

@@ -10,6 +10,10 @@ check() {
 	check figures
 }
 
+@test "rocprofv3's JSON gives its expected figures and top kernels, and nothing private" {
+	check json
+}
+
 @test "rocpd-time-window gives the right status, report and rows for each recorded window" {
 	check windows
 }

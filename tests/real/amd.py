@@ -65,6 +65,24 @@ def figures():
                   for top in tops if top["file"] == file], file)
 
 
+def json_figures():
+    folder = Path(os.environ["DATA"], "rocprofv3-json")
+    tops = from_text((folder / "expected/top.tsv").read_text())
+    for wanted in from_text((folder / "expected/summary.tsv").read_text()):
+        file = wanted.pop("file")
+        done = run("trace-dump", folder / file)
+        assert not done.returncode and not done.stderr and "PRIVATE-CANARY" not in done.stdout, file
+        rows = from_text(done.stdout)
+        got = figures_of(rows)
+        got["first_work_ns"], got["last_work_end_ns"] = extent([r for r in rows if r["device"]])
+        got.update(calls=got["api_calls"], devices=len(got["devices"].split(",")),
+                   comm_ns=sum(int(row["dur"]) for row in rows if row["class"] == "comm"))
+        same([{key: str(got[key]) for key in wanted}], [wanted], file)
+        same(top_kernels(rows),
+             [(*(int(top[key]) for key in ("sum_ns", "count", "min_ns", "max_ns")), top["name"])
+              for top in tops if top["file"] == file], file)
+
+
 def report_of(right):
     def bounds(title, first, last):
         return f"# {title} time bounds: {first} : {last} nsec (delta={int(last) - int(first)} nsec)"
@@ -146,4 +164,5 @@ def sums():
                  [row["samples"], row["sum"]], f"{file} word {row['word']}")
 
 
-{"figures": figures, "windows": windows, "runs": runs, "sums": sums}[sys.argv[1]]()
+{"figures": figures, "json": json_figures,
+     "windows": windows, "runs": runs, "sums": sums}[sys.argv[1]]()

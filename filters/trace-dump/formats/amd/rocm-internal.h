@@ -97,6 +97,8 @@ void rocm_add_address(struct rocm *rocm, const char *key, int64_t address);
 void rocm_add_text(struct rocm *rocm, const char *key, struct str text);
 /* As a number if it is written like one. */
 void rocm_add_value(struct rocm *rocm, struct str key, struct str text);
+/* True for the C type of a call's argument that is never printed. */
+bool rocm_is_private(struct str type);
 /* A call's arguments, as "KEY=VALUE | ..." or any other text. Those with paths are left out. */
 void rocm_add_arguments(struct rocm *rocm, struct str text);
 /* Call it after adding keys that a file chose. */

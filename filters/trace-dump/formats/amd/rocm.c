@@ -9,6 +9,7 @@
 #include "sink/comm.h"
 #include "sink/words.h"
 #include "text/json.h"
+#include "text/text.h"
 
 #define MOST_KERNEL_BYTES ((size_t)2 << 20)
 
@@ -349,6 +350,13 @@ rocm_drop_repeats(struct rocm *rocm)
 	json_close(&rocm->args);
 	json_drop_repeats(&rocm->args);
 	json_reopen(&rocm->args);
+}
+
+/* Strings are file names, and RCCL's id holds the host's address. */
+bool
+rocm_is_private(struct str type)
+{
+	return text_find(type, STR("char")) || text_find(type, STR("UniqueId"));
 }
 
 void

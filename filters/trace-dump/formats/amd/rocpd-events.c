@@ -3,14 +3,6 @@
 
 #include "formats/amd/rocpd-internal.h"
 #include "mem.h"
-#include "text/text.h"
-
-/* Strings are file names, and RCCL's id holds the host's address. */
-static bool
-is_private(struct str type)
-{
-	return text_find(type, STR("char")) || text_find(type, STR("UniqueId"));
-}
 
 static void
 add_arguments(struct rocpd *rocpd, int64_t event_id)
@@ -20,7 +12,7 @@ add_arguments(struct rocpd *rocpd, int64_t event_id)
 	if (!rocpd->rocm->wants_args || !rows_find(args, event_id))
 		return;
 	do
-		if (!is_private(rows_text(args, ARG_TYPE)))
+		if (!rocm_is_private(rows_text(args, ARG_TYPE)))
 			rocm_add_value(rocpd->rocm, rows_text(args, ARG_NAME),
 			               rows_text(args, ARG_VALUE));
 	while (rows_find_next(args));

@@ -95,19 +95,6 @@ rocprof_read_calls(struct csv_file *file)
 }
 
 void
-rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name)
-{
-	struct event event = {.ts = dispatch->start,
-	                      .track = rocm_track(rocm, &dispatch->place, NULL),
-	                      .category = STR("KERNEL_DISPATCH"),
-	                      .name = name};
-
-	rocm_classify_kernel(rocm, &event);
-	rocm_link(rocm, false, dispatch->place.scope, dispatch->correlation);
-	rocm_put(rocm, &event, dispatch->end);
-}
-
-void
 rocprof_read_kernels(struct csv_file *file)
 {
 	struct csv_table *table = &file->table;
@@ -115,7 +102,7 @@ rocprof_read_kernels(struct csv_file *file)
 	int name = csv_table_need(table, "Kernel_Name"), agent = csv_table_need(table, "Agent_Id"),
 	    stream = csv_table_column(table, "Stream_Id"),
 	    queue = csv_table_column(table, "Queue_Id");
-	struct dispatch row;
+	struct dispatch row = {0};
 
 	/* A range's text replaces the name under --kernel-rename. */
 	table->undoubled = name;
@@ -130,12 +117,7 @@ rocprof_read_kernels(struct csv_file *file)
 		csv_file_launch(file, row.launch);
 		if (!rocprof_csv_times(table, file->start, file->end, &row.start, &row.end))
 			break;
-		if (file->run->counters) {
-			rocprof_hold_kernel(file->run, &row, csv_table_text(table, name));
-		} else {
-			rocm_add_launch(rocm, row.launch);
-			rocprof_put_kernel(rocm, &row, csv_table_text(table, name));
-		}
+		rocprof_add_kernel(rocm, file->run->counters, &row, csv_table_text(table, name));
 	}
 }
 

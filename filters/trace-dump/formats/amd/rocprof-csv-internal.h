@@ -3,7 +3,7 @@
 #define ROCPROF_CSV_INTERNAL_H
 
 #include "containers/csv/csv-table.h"
-#include "formats/amd/rocm-internal.h"
+#include "formats/amd/rocprof-kernels-internal.h"
 
 /* One of the recordings in a run's files; `rocpd convert` can join many. */
 struct recording {
@@ -31,12 +31,6 @@ struct csv_file {
 	int launch[LAUNCH_COUNT];
 };
 
-struct dispatch {
-	struct rocm_place place;
-	int64_t recording; /* its scope if the file has Guids, and else NO_NUMBER */
-	int64_t start, end, correlation, launch[LAUNCH_COUNT];
-};
-
 /* NO_NUMBER if the cell is empty or there is no such column. */
 static inline int64_t
 csv_file_number(const struct csv_file *file, int col)
@@ -60,8 +54,6 @@ bool rocprof_csv_times(const struct csv_table *table, int start_col, int end_col
 /* The recording that the current row belongs to. */
 struct recording *rocprof_recording(const struct csv_file *file);
 
-/* With the args so far. */
-void rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name);
 void rocprof_read_calls(struct csv_file *file);
 void rocprof_read_kernels(struct csv_file *file);
 void rocprof_read_copies(struct csv_file *file);
@@ -80,8 +72,6 @@ int64_t rocprof_device(const struct csv_file *file, int col);
 void rocprof_finish_agents(struct csv_run *run);
 
 void rocprof_read_counters(struct csv_file *file);
-/* Keeps a kernel of a run with counters until those can be joined to it. */
-void rocprof_hold_kernel(struct csv_run *run, const struct dispatch *dispatch, struct str name);
 /* Puts the kernels of a run with counters, and frees the counters. */
 void rocprof_finish_counters(struct csv_run *run, struct input *whole);
 
