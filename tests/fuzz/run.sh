@@ -7,7 +7,7 @@
 set -eu
 here=$(dirname "$(readlink -f "$0")")
 targets='records baseline expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database
-	msproftx runs spm spm-binary'
+	rocprof-json perfetto-gpu msproftx runs spm spm-binary'
 
 # Runs "$@" with the target's command line after it.
 with_command() {
@@ -20,6 +20,7 @@ with_command() {
 	baseline) "$@" trace-diff - "$folder/seeds/baseline/summary.tsv" ;;
 	spm) "$@" spm-extract --hz 100000000 ;;
 	spm-binary) "$@" spm-extract -b --hz 3 --global --wide 2 --long ;;
+	perfetto-gpu) "$@" trace-dump --from perfetto ;;
 	database) "$@" trace-dump ;;
 	msproftx | runs) "$@" trace-dump "$folder/$target.unpacked" ;;
 	*) "$@" trace-dump --from "$target" ;;
@@ -43,7 +44,7 @@ fuzz() {
 	dictionary "$command" >"$folder/$target.words"
 	unset FUZZ_WRITES_TRACE FUZZ_FOLDER
 	case $target in
-	chrome | perfetto | rocprof-csv | ascend-csv | database) export FUZZ_WRITES_TRACE=1 ;;
+	chrome | perfetto* | rocprof-* | ascend-csv | database) export FUZZ_WRITES_TRACE=1 ;;
 	msproftx) export FUZZ_WRITES_TRACE=1 FUZZ_FOLDER="$folder/$target.unpacked" ;;
 	runs) export FUZZ_FOLDER="$folder/$target.unpacked" ;;
 	esac
