@@ -97,6 +97,8 @@ main(int argc, char **argv)
 		{0, "bar=col", cli_text, &wanted.bar, "draw a bar beside this column of a table"},
 		{0, "value=cols", cli_text, &wanted.value,
 	         "what a timeline plots, or what weighs a stack"},
+		{0, "base=col", cli_text, &wanted.base,
+	         "colour a flame graph by the change from this column"},
 		{'n', "limit=n", parse_limit, &limit, "most rows of a table or a timeline, or all"},
 		{0, "depth=n", units_positive, &wanted.depth,
 	         "most levels of a tree, a flame graph or a timeline's nested slices"},
@@ -116,6 +118,8 @@ main(int argc, char **argv)
 	};
 	char **files = cli_parse(argc, argv, "[-t format] [option ...] [file ...]", options);
 
+	if (wanted.base && writer != &flame_writer)
+		msg_fail("--base goes with -t flame only");
 	wanted.sort_memory = wanted.memory ? wanted.memory : DEFAULT_MEMORY;
 	wanted.memory = wanted.memory ? wanted.memory : SMALL_MEMORY;
 	wanted.rows = most_rows(writer, limit, rows);

@@ -11,7 +11,7 @@ struct format_options {
 	int64_t depth;              /* 0 unless the user chose it */
 	int64_t least;              /* in millionths of the whole */
 	bool merge;
-	const char *title, *caption, *value, *bar, *part; /* or NULL */
+	const char *title, *caption, *value, *base, *bar, *part; /* or NULL */
 };
 
 struct writer {

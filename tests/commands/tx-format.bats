@@ -496,3 +496,13 @@ need_browser() {
 	run on_terminal tx-format -t sqlite twice
 	[[ $output == *'is binary'* ]]
 }
+
+@test "--base colours a flame graph by change, and gives what is gone its width" {
+	tsv 'stack|name|total|total_base' 'net|slower|300|100' 'net|gone|0|100' 'net|same|100|100' >in
+	tx-format -t flame --base total_base --width 1032 in | tr -d '\n' | sed 's/<g>/\n/g' >out
+	grep -q '^<title>net.*300 ns to 400 ns, +33.33%.* width="999.3"' out
+	grep -q '^<title>slower.* width="599.3".*#ec8566' out
+	grep -q '^<title>gone.*-100.00%.* width="199.3".*#6faee0' out
+	grep -q '^<title>same.*#e2e4e8' out
+	is_trouble '--base goes with -t flame only' tx-format --base total_base in
+}

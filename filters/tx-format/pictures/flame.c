@@ -21,6 +21,46 @@ is_drawn(const struct flame *flame, const struct call *call)
 	return (double)call->total * flame->scale >= NARROWEST && call->depth <= MOST_DEPTH;
 }
 
+/* Deeper for a larger share of the larger side. Blue and red differ for colour-blind readers. */
+static const char *
+change_tint(const struct call *call)
+{
+	static const char *const less[] = {"#d3e4f4", "#a6cbec", "#6faee0"};
+	static const char *const more[] = {"#f9dcd0", "#f4b39b", "#ec8566"};
+	double change =
+		(double)(call->after - call->before) / (double)MAX(call->after, call->before);
+	double size = change < 0 ? -change : change;
+
+	if (size < 0.02)
+		return "#e2e4e8";
+	return (change < 0 ? less : more)[(size >= 0.1) + (size >= 0.3)];
+}
+
+static void
+put_change(const struct calls *calls, struct buf *to, const struct call *call)
+{
+	calls_put_weight(calls, to, call->before);
+	buf_add(to, STR(" to "));
+	calls_put_weight(calls, to, call->after);
+	if (!call->before)
+		return;
+	buf_add(to, call->after > call->before ? STR(", +") : STR(", "));
+	number_put_percent(to, number_whole(call->after - call->before),
+	                   number_whole(call->before));
+	buf_add_char(to, '%');
+}
+
+static void
+put_changed_box(struct flame *flame, const struct call *call)
+{
+	flame->figures.len = 0;
+	put_change(flame->calls, &flame->figures, call);
+	svg_box((struct box){call->x, (double)call->total * flame->scale,
+	                     SVG_TOP + (int)call->depth * ROW, ROW - 1, HUE_OTHER,
+	                     change_tint(call)},
+	        call->name, buf_str(&flame->figures));
+}
+
 static void
 put_box(struct flame *flame, const struct call *call)
 {
@@ -28,6 +68,10 @@ put_box(struct flame *flame, const struct call *call)
 	static const char *const tints[] = {"#f1e3c8", "#ead7b5", "#e4d9c6", "#f3dcbf"};
 	struct buf *figures = &flame->figures;
 
+	if (flame->calls->base_col >= 0) {
+		put_changed_box(flame, call);
+		return;
+	}
 	figures->len = 0;
 	calls_put_weight(flame->calls, figures, call->total);
 	buf_add(figures, STR(", "));
@@ -62,6 +106,8 @@ place_children(struct flame *flame, const struct call *parent)
 	for (; child; child = child->next, count++) {
 		rest.hue = !count || rest.hue == child->hue ? child->hue : HUE_OTHER;
 		rest.total += child->total;
+		rest.before += child->before;
+		rest.after += child->after;
 	}
 	if (!is_drawn(flame, &rest))
 		return;
@@ -89,8 +135,15 @@ flame_draw(const struct calls *calls, int width, const char *title)
 		depth = MAX(depth, call->depth);
 		hues |= is_drawn(&flame, call) ? 1U << call->hue : 0;
 	}
-	calls_put_weight(calls, &flame.figures, root->total);
-	buf_add(&flame.figures, STR(" in all; callers are above what they call"));
+	if (calls->base_col >= 0) {
+		put_change(calls, &flame.figures, root);
+		buf_add(&flame.figures,
+		        STR("; red grew and blue shrank, and width is the larger side"));
+		hues = 0;
+	} else {
+		calls_put_weight(calls, &flame.figures, root->total);
+		buf_add(&flame.figures, STR(" in all; callers are above what they call"));
+	}
 	svg_begin(width, SVG_TOP + (int)(depth + 1) * ROW + SVG_MARGIN, title,
 	          buf_cstr(&flame.figures));
 	svg_legend(width, hues & ~(1U << HUE_OTHER));

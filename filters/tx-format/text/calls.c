@@ -35,6 +35,8 @@ calls_start(struct rec *in, const struct format_options *options)
 	};
 
 	choose_weight(&calls, in, options->value);
+	calls.base_col = options->base ? rec_need(in, options->base) : -1;
+	calls.includes_children &= !options->base;
 	calls.root = table_get(&calls.known, STR(""), NULL);
 	*calls.root = (struct call){.name = STR("all"), .hue = HUE_OTHER};
 	return calls;
@@ -105,16 +107,20 @@ call_of(struct calls *calls, const struct rec *in)
 void
 calls_add(struct calls *calls, struct rec *in)
 {
-	int64_t weight = 0, count = 1;
+	int64_t weight = 0, base = 0, count = 1;
 
 	if (span_kind(rec_get(in, calls->kind_col)) != KIND_SLICE)
 		return;
 	rec_int(in, calls->weight_col, &weight);
 	rec_int(in, calls->count_col, &count);
-	if (weight < 0 || count < 0)
-		rec_fail(in, "%.*s is negative",
-		         STR_SHOWN(in->columns[weight < 0 ? calls->weight_col : calls->count_col]
-		                           .name));
+	rec_int(in, calls->base_col, &base);
+	int negative = weight < 0  ? calls->weight_col
+	               : base < 0  ? calls->base_col
+	               : count < 0 ? calls->count_col
+	                           : -1;
+
+	if (negative >= 0)
+		rec_fail(in, "%.*s is negative", STR_SHOWN(in->columns[negative].name));
 	struct call *call = call_of(calls, in);
 
 	if (!call->count)
@@ -122,6 +128,7 @@ calls_add(struct calls *calls, struct rec *in)
 	if (__builtin_add_overflow(call->count, count, &call->count))
 		rec_fail(in, "the sum of count does not fit 64 bits");
 	call->self += weight;
+	call->self_before += base;
 }
 
 static int
@@ -144,6 +151,14 @@ calls_finish(struct calls *calls)
 
 		if (calls->includes_children)
 			call->self = MAX(call->self - call->total, 0);
+		if (calls->base_col >= 0) {
+			call->after += call->self;
+			call->before += call->self_before;
+			call->parent->after += call->after;
+			call->parent->before += call->before;
+			/* As wide as on its larger side, so that what is gone is seen too. */
+			call->self = MAX(call->self, call->self_before);
+		}
 		call->total += call->self;
 		call->parent->total += call->total;
 		if (call->depth == calls->most_depth)

@@ -12,6 +12,7 @@ struct call {
 	struct str name;                          /* as a field */
 	int64_t count, depth;                     /* the root's depth is 0 */
 	int128 self, total;
+	int128 self_before, before, after; /* with --base: by that column, and by the weight */
 	enum hue hue;
 	double x; /* the flame graph's own */
 };
@@ -20,7 +21,7 @@ struct calls {
 	struct call *root;
 	enum cell_style style;  /* of the weights */
 	bool includes_children; /* the column that weighs a call */
-	int stack_col, name_col, kind_col, class_col, count_col, weight_col;
+	int stack_col, name_col, kind_col, class_col, count_col, weight_col, base_col;
 	int64_t most_depth;
 	bool merge;
 	struct table known;
