@@ -63,7 +63,7 @@ set_columns(const struct annotator *annotator, const struct context *context, bo
 	    rec_int(in, annotator->linker->span.ts, &ts))
 		buf_add_int(delay, span_difference(in, ts, call_end));
 	if (annotator->stack_col >= 0 && on_device)
-		rec_set(in, annotator->stack_col, facts[FACT_STACK]);
+		stack_put_whole(rec_edit(in, annotator->stack_col), facts[FACT_STACK]);
 	if (annotator->forward_col >= 0)
 		rec_set(in, annotator->forward_col, facts[FACT_FORWARD_OP]);
 	set_carried(in, &annotator->linker->carried, context->facts[FACT_CARRIED]);

@@ -278,6 +278,7 @@ joined_stack(struct linker *linker, struct frames *frames, int64_t now)
 			buf_add_char(&linker->stack, ';');
 		buf_add(&linker->stack, buf_str(&frames->list[i].text));
 	}
+	stack_shorten(&linker->stack);
 	return buf_str(&linker->stack);
 }
 

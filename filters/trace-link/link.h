@@ -82,6 +82,11 @@ void host_take_record(struct linker *linker, struct span span, struct context *c
 /* Warns of what was asked for and not recorded. */
 void host_finish(const struct linker *linker);
 
+/* stacks.c. May replace a stack by a short mark. Marks and frames can be joined by semicolons. */
+void stack_shorten(struct buf *stack);
+/* Appends such a stack with its frames in place of its marks. */
+void stack_put_whole(struct buf *to, struct str stack);
+
 /* capture-file.c. Before linker_open; `self` is the name by which this filter was run. */
 void link_read_capture(struct linker *linker, const char *path, const char *self);
 
