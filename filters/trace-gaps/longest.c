@@ -153,9 +153,10 @@ current_thread(struct longest *longest)
 void
 longest_add_host(struct longest *longest, struct span span)
 {
-	struct str id = current_launch_id(longest);
 	struct str class = rec_get(longest->in, longest->class_col);
-	bool drives = id.len || str_is(class, "op") || str_is(class, "api");
+	bool is_op_or_call = str_is(class, "op") || str_is(class, "api");
+	struct str id = current_launch_id(longest);
+	bool drives = is_op_or_call || id.len;
 	bool is_long = span.unended || span.end - span.start > length_to_beat(longest) / 2;
 
 	if (!drives && !is_long)
