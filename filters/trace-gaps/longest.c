@@ -155,14 +155,14 @@ longest_add_host(struct longest *longest, struct span span)
 {
 	struct str class = rec_get(longest->in, longest->class_col);
 	bool is_op_or_call = str_is(class, "op") || str_is(class, "api");
+	bool is_step = str_is(class, "step");
 	struct str id = current_launch_id(longest);
 	bool drives = is_op_or_call || id.len;
 	bool is_long = span.unended || span.end - span.start > length_to_beat(longest) / 2;
 
 	if (!drives && !is_long)
 		return;
-	struct host_slice slice = {current_thread(longest), span.start, span.end, id.len,
-	                           str_is(class, "step")};
+	struct host_slice slice = {current_thread(longest), span.start, span.end, id.len, is_step};
 	struct str name = is_long ? rec_get(longest->in, longest->name_col) : STR("");
 
 	slice.thread->drives |= drives;
@@ -209,11 +209,17 @@ launch_key(struct longest *longest, const void *rank, struct str id)
 	return buf_str(&longest->key);
 }
 
+static bool
+is_python(struct str frame)
+{
+	return text_find(frame, STR(".py(")) || text_find(frame, STR(".py:"));
+}
+
 /* PyTorch's own frames lie between every operator and the line that a user could change. */
 static bool
 is_users_code(struct str frame)
 {
-	return text_find(frame, STR(".py(")) && !str_starts(frame, "torch/") &&
+	return is_python(frame) && !str_starts(frame, "torch/") &&
 	       !text_find(frame, STR("/torch/"));
 }
 
@@ -265,6 +271,15 @@ covers_half(const struct host_slice *slice, const struct gap *gap)
 	               (gap->end - gap->start) / 2;
 }
 
+/* JAX's Python calls no runtime itself. A frame far longer than the gap is a thread that sleeps. */
+static bool
+may_explain(const struct host_slice *slice, struct str name, const struct gap *gap)
+{
+	return slice->thread->drives ||
+	       (slice->end != INT64_MAX &&
+	        (slice->end - slice->start) / 2 <= gap->end - gap->start && is_python(name));
+}
+
 /* A slice that covers half of a gap holds its middle, and slices come in order of start. */
 static void
 read_slices(struct longest *longest)
@@ -277,6 +292,7 @@ read_slices(struct longest *longest)
 
 		memcpy(&slice, item.ptr, sizeof slice);
 		struct str id = {item.ptr + sizeof slice, slice.id_len};
+		struct str name = str_after(item, sizeof slice + id.len);
 		struct thread **launcher = table_find(&longest->launchers,
 		                                      launch_key(longest, slice.thread->rank, id));
 
@@ -285,8 +301,8 @@ read_slices(struct longest *longest)
 		while (first < end && middle_of(first) < slice.start)
 			first++;
 		for (struct gap *gap = first; gap < end && middle_of(gap) < slice.end; gap++)
-			if (slice.thread->drives && covers_half(&slice, gap))
-				add_frame(gap, &slice, str_after(item, sizeof slice + id.len));
+			if (covers_half(&slice, gap) && may_explain(&slice, name, gap))
+				add_frame(gap, &slice, name);
 	}
 }
 
@@ -295,6 +311,16 @@ launcher_of(struct longest *longest, const struct gap *gap)
 {
 	return table_get(&longest->launchers,
 	                 launch_key(longest, gap->rank, buf_str(&gap->launch_id)), NULL);
+}
+
+static bool
+is_better(const struct cover *cover, const struct cover *other)
+{
+	if (!cover->name.len || !other->name.len)
+		return !other->name.len;
+	if (cover->thread->drives != other->thread->drives)
+		return cover->thread->drives;
+	return cover->innermost_start > other->innermost_start;
 }
 
 /* That of the thread that launched the work, or else of the one that last entered a slice. */
@@ -308,8 +334,7 @@ best_cover(struct longest *longest, const struct gap *gap)
 	for (const struct cover *cover = gap->covers; cover; cover = cover->next) {
 		if (cover->thread == launcher && cover->name.len)
 			return cover;
-		if (!latest->name.len ||
-		    (cover->name.len && cover->innermost_start > latest->innermost_start))
+		if (is_better(cover, latest))
 			latest = cover;
 	}
 	return latest;

@@ -64,7 +64,8 @@ long_recording() {
 	trace-join -k '' "$tmp/largest" "$tmp/api" | trace-where 'total > span' >"$tmp/long_calls"
 	has_records "$tmp/long_calls" || return 0
 	trace-stat --merge -g source "$tmp/sources" | trace-cut 'recorded=ts_max - ts_min' | trace-sort -k recorded:r -n 1 |
-		trace-join -k '' - "$tmp/long_calls" | keep-first | trace-where 'recorded > 2 * span' |
+		trace-join -k '' - "$tmp/long_calls" | keep-first |
+		trace-where 'recorded > 2 * span && 10 * total > recorded' |
 		fill-in 'The recording is much longer, {time: recorded}, and the host spends {time: total} of it in {name}.'
 }
 

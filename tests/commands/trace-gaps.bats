@@ -47,3 +47,9 @@ launched_work() {
 			'b|100|read;file|app.py(1): main|step 1;app.py(1): main;torch/io.py(2): get;read:file'
 	is_trouble '1 or more' trace-gaps --longest 0 </dev/null
 }
+
+@test "--longest falls back on another thread's Python, unless that only sleeps" {
+	tsv 'ts|dur|tid|device|class|name' '0|900|2|||threading.py:3 wait' '0|10||0|compute|a' '11|90|1|||api.py:7 compile' \
+		'110|10||0|compute|b' '121|50|3|||poll' '180|10||0|compute|c' |
+		trace-gaps --longest 2 | trace-cut name,host_name | sed 1d | is_tsv 'b|api.py:7 compile' 'c|'
+}

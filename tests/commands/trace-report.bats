@@ -96,6 +96,7 @@ table() {
 @test "a recording far longer than its device work names the call that the host was in" {
 	trace 'cuda_runtime cudaMalloc 1 900' 'kernel k 1001 10' | findings | tail -n 1 |
 		is_tsv 'The recording is much longer, 1.00 ms, and the host spends 900.00 us of it in cudaMalloc.'
+	trace 'cuda_runtime cudaMalloc 1 90' 'kernel k 1001 10' | findings | tail -n 1 | grep '^The kernel'
 }
 
 @test "a step is unusual only past a tenth of the median and past five deviations, and among three" {
@@ -291,4 +292,9 @@ table() {
 		for id in {1..300}; do launch "$id" $((10 * id)) 5; done
 	} | trace_of >deep.json
 	(ulimit -f $((2 * $(wc -c <deep.json) / 1024)) && trace-report --html deep.json) | grep -c '<svg' | is_tsv 2
+}
+
+@test "a kernel of under a twentieth of compute is not made to stand out" {
+	for id in {10..30}; do echo "kernel k$id ${id}0 10"; done | trace_of | findings | tail -n 1 |
+		is_tsv 'No kernel stands out. The one that takes most is k10: 10.00 us in 1 run.'
 }
