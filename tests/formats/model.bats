@@ -19,6 +19,11 @@ kernel_on() {
 	trace-dump --model t.json | cut -f 1-16,18 | diff - <(trace-dump t.json)
 }
 
+@test "--model takes an unlisted device for the model of the listed ones, if they agree" {
+	echo "{\"deviceProperties\":[{\"id\":0,\"name\":\"X\"}],\"traceEvents\":[$(kernel_on 5)]}" |
+		trace-dump --model | trace-cut device,model | is_tsv 'device|model' '5|X'
+}
+
 @test "--model keeps the column of records that have it, and adds an empty one to others" {
 	tsv 'ts|model|args' '1|X|{}' | trace-dump --model | is_tsv 'ts|model|args' '1|X|{}'
 	tsv 'ts|args' '1|{"a":1,"b":2}' | trace-dump --model --args b | is_tsv 'ts|model|args' '1||{"b":2}'

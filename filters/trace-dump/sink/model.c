@@ -28,15 +28,29 @@ sink_set_model(struct sink *out, int64_t device, struct str model)
 			sink_keep(out, model);
 }
 
+/* PyTorch on ROCm numbers its list of devices otherwise than the devices of its kernels. */
+static const struct str *
+only_model(const struct table *models)
+{
+	const struct str *first = models->count ? models->values[0] : NULL;
+
+	for (size_t i = 1; i < models->count; i++)
+		if (!str_eq(*first, *(const struct str *)models->values[i]))
+			return NULL;
+	return first;
+}
+
 void
 model_describe_tracks(struct sink *out)
 {
 	struct source *source = &out->source;
+	const struct str *only = only_model(&source->models);
 
 	for (size_t i = 0; out->options.model && i < source->tracks.count; i++) {
 		struct track *track = source->tracks.values[i];
 		const struct str *model = table_find(&source->models, KEY_OF(track->device));
 
+		model = model ? model : only;
 		out->text.len = 0;
 		if (track->device != NO_NUMBER && (track->model.len || model))
 			text_put_field(&out->text, track->model.len ? track->model : *model);
