@@ -8,8 +8,8 @@
 
 extern const struct writer table_writer, csv_writer, json_writer, jsonl_writer, tree_writer,
 	markdown_writer, tap_writer, junit_writer, chrome_writer, perfetto_writer, folded_writer,
-	flame_writer, timeline_writer, html_writer, tx_summary_writer, tx_timeline_writer,
-	tx_device_summary_writer, tx_device_timeline_writer, sqlite_writer;
+	flame_writer, roofline_writer, timeline_writer, html_writer, tx_summary_writer,
+	tx_timeline_writer, tx_device_summary_writer, tx_device_timeline_writer, sqlite_writer;
 
 static const struct writer *const writers[] = {
 	&table_writer,
@@ -26,6 +26,7 @@ static const struct writer *const writers[] = {
 	&folded_writer,
 	&flame_writer,
 	&timeline_writer,
+	&roofline_writer,
 	&html_writer,
 	&tx_summary_writer,
 	&tx_timeline_writer,
@@ -91,7 +92,7 @@ main(int argc, char **argv)
 	const struct cli_option options[] = {
 		{'t', "to=format", parse_writer, &writer,
 	         "table (the default), tree, markdown, csv, json, jsonl, sqlite, tap, junit, "
-	         "chrome, perfetto, folded, flame, timeline, html or tx-*"},
+	         "chrome, perfetto, folded, flame, timeline, roofline, html or tx-*"},
 		{0, "width=n", cli_count, &wanted.width,
 	         "columns of a table or tree (0 for any number), or pixels of a picture"},
 		{0, "bar=col", cli_text, &wanted.bar, "draw a bar beside this column of a table"},
