@@ -16,6 +16,7 @@ import msproftx
 import protobuf as pb
 import rare_rows
 import rocm
+import xplane
 from protobuf import BEGIN, COUNTER, END, INSTANT, field, fixed
 
 KERNEL = "void at::gemm<float, (anonymous namespace)::Tile<4> >(int, float*)"
@@ -239,7 +240,12 @@ def specimens():
         "chrome": {**traces, "list.json.gz": gzip.compress(traces["list.json"].encode(), mtime=0),
                    "utf-16.json": traces["list.json"].encode("utf-16"), **ascend_timelines()},
         "perfetto": perfetto(),
+<<<<<<< ours
         "perfetto-gpu": {"pytorch.pftrace": b"".join(pb.pytorch_export())},
+=======
+        "xplane": {"gpu.xplane.pb": b"".join(xplane.job(1)),
+                   "tpu.xplane.pb": b"".join(xplane.tpu())},
+>>>>>>> theirs
         "rocprof-csv": rocprof_csv(),
         "rocprof-json": {"run.json": generated("rocm.py", "json-counters", "@a.json", "1")},
         "ascend-csv": {"kernel_details.csv": generated("ascend.py", "--launches=2", "@a.csv")},
