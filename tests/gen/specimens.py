@@ -13,6 +13,7 @@ import tempfile
 import zlib
 
 import msproftx
+import nvidia
 import protobuf as pb
 import rare_rows
 import rocm
@@ -249,6 +250,10 @@ def specimens():
         "rocprof-csv": rocprof_csv(),
         "rocprof-json": {"run.json": generated("rocm.py", "json-counters", "@a.json", "1")},
         "ascend-csv": {"kernel_details.csv": generated("ascend.py", "--launches=2", "@a.csv")},
+        "nsys-rep": {"2025.nsys-rep": nvidia.report(),
+                     "2026.nsys-rep": nvidia.report(1, "2026@1", nvidia.rare_events())},
+        "nsys-csv": {"gpu-trace.csv": nvidia.gpu_trace()},
+        "ncu": {"details.csv": nvidia.ncu_details(1), "raw.csv": nvidia.ncu_raw(1)},
         "database": databases(),
         "msproftx": prof_folders(),
         "runs": runs(),
