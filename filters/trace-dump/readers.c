@@ -3,34 +3,29 @@
 #include "formats/reader.h"
 
 extern const struct reader rocpd_reader, rpd_reader, rocprof_db_reader, ascend_db_reader,
-	insight_reader, nsight_reader, sqlite_reader, nsys_rep_reader, perfetto_reader,
-	rocprof_json_reader, jsonl_reader, chrome_reader, records_reader, csv_reader,
-	rocprof_csv_reader, ascend_csv_reader, ascend_folder_reader, msproftx_reader;
+	insight_reader, nsight_reader, sqlite_reader, nsys_rep_reader, ncu_reader, nsys_csv_reader,
+	xplane_reader, perfetto_reader, rocprof_json_reader, jsonl_reader, chrome_reader,
+	records_reader, csv_reader, rocprof_csv_reader, ascend_csv_reader, ascend_folder_reader,
+	msproftx_reader;
 
 /*
- * Perfetto precedes JSON, because its first bytes can be a newline and a bracket. Ascend's database
- * precedes AMD's CSVs, which take any file with their prefix for part of their run.
+ * NVIDIA's CSVs come early, because a program's output stands before them and can look like
+ * anything. XPlane precedes Perfetto, whose probe accepts it. Perfetto precedes JSON, because its
+ * first bytes can be a newline and a bracket. Ascend's database precedes AMD's CSVs, which take any
+ * file with their prefix for part of their run.
  */
 const struct reader *const readers[] = {
-	&rocpd_reader,
-	&rpd_reader,
-	&rocprof_db_reader,
-	&ascend_db_reader,
-	&insight_reader,
-	&nsight_reader,
-	&sqlite_reader,
-	&nsys_rep_reader,
-	&perfetto_reader,
-	&rocprof_json_reader,
-	&jsonl_reader,
-	&chrome_reader,
-	&records_reader,
-	&csv_reader,
-	&rocprof_csv_reader,
-	&ascend_csv_reader,
-	&ascend_folder_reader,
-	&msproftx_reader,
-	NULL,
+	&rocpd_reader,        &rpd_reader,
+	&rocprof_db_reader,   &ascend_db_reader,
+	&insight_reader,      &nsight_reader,
+	&sqlite_reader,       &nsys_rep_reader,
+	&ncu_reader,          &nsys_csv_reader,
+	&xplane_reader,       &perfetto_reader,
+	&rocprof_json_reader, &jsonl_reader,
+	&chrome_reader,       &records_reader,
+	&csv_reader,          &rocprof_csv_reader,
+	&ascend_csv_reader,   &ascend_folder_reader,
+	&msproftx_reader,     NULL,
 };
 
 extern const struct chrome_dialect ascend_dialect, onnxruntime_dialect, rocprof_dialect,

@@ -7,7 +7,7 @@
 set -eu
 here=$(dirname "$(readlink -f "$0")")
 targets='records baseline expressions chrome perfetto csv jsonl rocprof-csv ascend-csv database
-	rocprof-json perfetto-gpu msproftx runs spm spm-binary'
+	rocprof-json perfetto-gpu xplane nsys-rep nsys-csv ncu msproftx runs spm spm-binary'
 
 # Runs "$@" with the target's command line after it.
 with_command() {
@@ -44,7 +44,9 @@ fuzz() {
 	dictionary "$command" >"$folder/$target.words"
 	unset FUZZ_WRITES_TRACE FUZZ_FOLDER
 	case $target in
-	chrome | perfetto* | rocprof-* | ascend-csv | database) export FUZZ_WRITES_TRACE=1 ;;
+	chrome | perfetto* | rocprof-* | ascend-csv | database | xplane | nsys-rep | nsys-csv | ncu)
+		export FUZZ_WRITES_TRACE=1
+		;;
 	msproftx) export FUZZ_WRITES_TRACE=1 FUZZ_FOLDER="$folder/$target.unpacked" ;;
 	runs) export FUZZ_FOLDER="$folder/$target.unpacked" ;;
 	esac
