@@ -241,12 +241,9 @@ def specimens():
         "chrome": {**traces, "list.json.gz": gzip.compress(traces["list.json"].encode(), mtime=0),
                    "utf-16.json": traces["list.json"].encode("utf-16"), **ascend_timelines()},
         "perfetto": perfetto(),
-<<<<<<< ours
         "perfetto-gpu": {"pytorch.pftrace": b"".join(pb.pytorch_export())},
-=======
         "xplane": {"gpu.xplane.pb": b"".join(xplane.job(1)),
                    "tpu.xplane.pb": b"".join(xplane.tpu())},
->>>>>>> theirs
         "rocprof-csv": rocprof_csv(),
         "rocprof-json": {"run.json": generated("rocm.py", "json-counters", "@a.json", "1")},
         "ascend-csv": {"kernel_details.csv": generated("ascend.py", "--launches=2", "@a.csv")},
