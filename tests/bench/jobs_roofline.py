@@ -12,7 +12,7 @@ def flops(bench, title):
 def roofline(bench, title):
     path = pytorch_json(bench)
     bench.beside(title, f"trace-roofline --device B200 {path}",
-                 ("trace-report", f"trace-report {path}", 1), mib=64)
+                 ("trace-report", f"trace-report {path}", 1 / 2), mib=64)
 
 
 def run(bench):
