@@ -1,4 +1,4 @@
-"""Merges the traces of several ranks as each merger does, and compares with the ranks' own files."""
+"""Merges the traces of several ranks as each merger does, and compares with their own files."""
 import json
 import random
 import subprocess
