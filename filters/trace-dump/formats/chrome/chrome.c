@@ -16,6 +16,9 @@ start_dialect(struct chrome *chrome, size_t place)
 	struct chrome_speaker *speaker = chrome->speakers;
 
 	chrome->states[place] = sink_alloc(chrome->out, chrome_dialects[place]->state_size + 1);
+	if (chrome_dialects[place]->put_slice)
+		chrome->putter =
+			(struct chrome_speaker){chrome_dialects[place], chrome->states[place]};
 	for (size_t i = 0; chrome_dialects[i]; i++)
 		if (chrome->states[i])
 			*speaker++ = (struct chrome_speaker){chrome_dialects[i], chrome->states[i]};
@@ -58,28 +61,35 @@ is_of_stream(enum lane lane)
 	return lane >= LANE_STREAM && lane <= LANE_STREAM_SYNC;
 }
 
+static struct track *
+find_track(struct chrome *chrome, enum lane lane, struct str tid, struct chrome_process *owner)
+{
+	const struct str parts[] = {chrome_pid(chrome), tid,
+	                            owner ? KEY_OF(owner->number) : STR("")};
+	bool fresh;
+	struct track *track =
+		sink_track(chrome->out, make_key(chrome, (char)lane, parts, owner ? 3 : 2), &fresh);
+
+	if (fresh) {
+		track->pid = sink_keep(chrome->out, parts[0]);
+		track->tid = sink_keep(chrome->out, tid);
+		if (owner)
+			chrome_give_track(chrome, track, owner);
+	}
+	return track;
+}
+
 struct track *
 chrome_track(struct chrome *chrome, enum lane lane)
 {
 	struct chrome_process *owner = is_of_stream(lane) ? chrome->process : NULL;
-	const struct str parts[] = {chrome_pid(chrome),
-	                            lane == LANE_PROCESS ? STR("") : chrome_tid(chrome),
-	                            owner ? KEY_OF(owner->number) : STR("")};
-	struct track *track = chrome->last_track;
-	bool fresh;
+	struct chrome_recent *recent = &chrome->recent[lane];
+	struct str tid = lane == LANE_PROCESS ? STR("") : chrome_tid(chrome);
 
-	if (track && owner == chrome->last_owner && str_eq(track->tid, parts[1]) &&
-	    str_eq(track->pid, parts[0]) && chrome_lane(chrome, track) == lane)
-		return track;
-	track = sink_track(chrome->out, make_key(chrome, (char)lane, parts, owner ? 3 : 2), &fresh);
-	if (fresh) {
-		track->pid = sink_keep(chrome->out, parts[0]);
-		track->tid = sink_keep(chrome->out, parts[1]);
-		if (owner)
-			chrome_give_track(chrome, track, owner);
-	}
-	chrome->last_owner = owner;
-	return chrome->last_track = track;
+	if (!recent->track || owner != recent->owner || !str_eq(recent->track->tid, tid) ||
+	    !str_eq(recent->track->pid, chrome_pid(chrome)))
+		*recent = (struct chrome_recent){find_track(chrome, lane, tid, owner), owner};
+	return recent->track;
 }
 
 struct track *
@@ -206,27 +216,12 @@ name_tracks(struct chrome *chrome)
 	}
 }
 
-/* Microseconds to nanoseconds, with a short way for the usual three decimals. */
-static inline bool
-parse_time(struct str text, int64_t *ns)
-{
-	struct str whole = {text.ptr, text.len - 4};
-	uint64_t fraction;
-
-	if (whole.len - 1 < 15 && text.ptr[whole.len] == '.' && text.ptr[0] != '-' &&
-	    num_int_padded(whole, ns) && num_digits(text.ptr + whole.len + 1, 3, &fraction)) {
-		*ns = *ns * 1000 + (int64_t)fraction;
-		return true;
-	}
-	return units_decimal(text_trim(text), 3, ns);
-}
-
 bool
 chrome_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
 {
 	struct str text = chrome->event.fields[key];
 
-	if (parse_time(text, ns))
+	if (units_decimal(text_trim(text), 3, ns))
 		return true;
 	if (!text.ptr)
 		input_fail(chrome->in, "an event has no ts");
@@ -234,6 +229,20 @@ chrome_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
 		input_fail(chrome->in, "%s '%.*s' is not a time that fits 64 bits of nanoseconds",
 		           key == KEY_TS ? "ts" : "dur", STR_SHOWN(text));
 	return false;
+}
+
+/* As chrome_time, with a short way for the usual three decimals. */
+__attribute__((always_inline)) static inline bool
+take_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
+{
+	struct str text = chrome->event.fields[key], whole = {text.ptr, text.len - 4};
+	uint64_t fraction;
+
+	if (whole.len - 1 >= 15 || text.ptr[whole.len] != '.' || text.ptr[0] == '-' ||
+	    !num_int_padded(whole, ns) || !num_digits(text.ptr + whole.len + 1, 3, &fraction))
+		return chrome_time(chrome, key, ns);
+	*ns = *ns * 1000 + (int64_t)fraction;
+	return true;
 }
 
 /* Writers mix "0x1f" and 31. */
@@ -265,7 +274,7 @@ take_flow(struct chrome *chrome, char phase)
 		if (next->dialect->keeps_flow &&
 		    !next->dialect->keeps_flow(chrome, next->state, &end))
 			return;
-	if (!chrome_time(chrome, KEY_TS, &ts))
+	if (!take_time(chrome, KEY_TS, &ts))
 		return;
 	struct flow flow = flow_with_id(chrome, end.type,
 	                                phase == 's'   ? FLOW_START
@@ -396,8 +405,8 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 	     flow_out = str_is(fields[KEY_FLOW_OUT], "true");
 	struct flow flow;
 
-	if (!chrome_time(chrome, KEY_TS, &event->ts) ||
-	    (phase == 'X' && fields[KEY_DUR].ptr && !chrome_time(chrome, KEY_DUR, &event->dur)))
+	if (!take_time(chrome, KEY_TS, &event->ts) ||
+	    (phase == 'X' && fields[KEY_DUR].ptr && !take_time(chrome, KEY_DUR, &event->dur)))
 		return;
 	if (fields[KEY_BIND_ID].len && (flow_in || flow_out)) {
 		flow = flow_with_id(chrome, LINK_FLOW,
@@ -425,15 +434,6 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 	event->flows = NULL;
 }
 
-static bool
-let_dialect_put_slice(struct chrome *chrome)
-{
-	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
-		if (next->dialect->put_slice && next->dialect->put_slice(chrome, next->state))
-			return true;
-	return false;
-}
-
 void
 chrome_take_event(struct chrome *chrome)
 {
@@ -454,7 +454,8 @@ chrome_take_event(struct chrome *chrome)
 		if (!chrome->has_slices)
 			let_dialects_notice(chrome);
 		chrome->has_slices = true;
-		if (phase != 'X' || !let_dialect_put_slice(chrome))
+		if (!chrome->putter.dialect || phase != 'X' ||
+		    !chrome->putter.dialect->put_slice(chrome, chrome->putter.state))
 			take_on_thread(chrome, &event, phase);
 		break;
 	case 'b':
@@ -465,11 +466,11 @@ chrome_take_event(struct chrome *chrome)
 	case 'p':
 	case 'F':
 		event.args = buf_str(&chrome->event.args);
-		if (chrome_time(chrome, KEY_TS, &event.ts))
+		if (take_time(chrome, KEY_TS, &event.ts))
 			take_async(chrome, &event, phase);
 		break;
 	case 'C':
-		if (chrome_time(chrome, KEY_TS, &event.ts))
+		if (take_time(chrome, KEY_TS, &event.ts))
 			take_counters(chrome, &event);
 		break;
 	case 's':

@@ -34,6 +34,12 @@ struct chrome_speaker {
 	void *state;
 };
 
+/* The latest track in a lane. Calls and their kernels alternate in a file. */
+struct chrome_recent {
+	struct track *track;
+	const struct chrome_process *owner;
+};
+
 struct chrome {
 	struct input *in;
 	struct sink *out;
@@ -41,10 +47,10 @@ struct chrome {
 	struct table names; /* from metadata: of processes by "pid", and of threads by "pid\0tid" */
 	struct chrome_process *process; /* the event's, and the owner of its stream; never NULL */
 	struct table processes, processes_by_pid, owners; /* of pointers to processes */
-	struct track *last_track;
-	const struct chrome_process *last_owner;
+	struct chrome_recent recent[LANE_NAMED];
 	void *states[MOST_DIALECTS]; /* in the order of chrome_dialects; NULL until recognised */
 	struct chrome_speaker speakers[MOST_DIALECTS]; /* those that have a state, and then zeros */
+	struct chrome_speaker putter; /* the last to be recognised that has `put_slice` */
 	bool has_slices;
 	struct buf key, text, value, link;
 };

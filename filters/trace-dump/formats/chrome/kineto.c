@@ -12,6 +12,7 @@
 struct kineto {
 	struct kineto_ranks ranks;
 	struct kineto_batches *batches;
+	const struct track *last_thread;
 	int64_t last_ts;
 	bool has_events;
 };
@@ -48,7 +49,7 @@ static const struct category {
 	CATEGORY("Memset", LANE_STREAM, CLASS_MEMORY),
 };
 
-static const struct category *
+__attribute__((always_inline)) static inline const struct category *
 category_named(struct str name)
 {
 #pragma GCC unroll 32
@@ -125,7 +126,9 @@ classify_on_thread(struct chrome *chrome, struct kineto *file, struct event *eve
 	event->track = chrome_track(chrome, LANE_THREAD);
 	if (event->class == CLASS_NONE)
 		return;
-	kineto_enter_host(chrome, &file->ranks, event);
+	if (event->track != file->last_thread || chrome->process != file->ranks.host)
+		kineto_enter_host(chrome, &file->ranks, event);
+	file->last_thread = event->track;
 	int64_t correlation = event->class == CLASS_API ? correlation_of(chrome, file) : 0;
 
 	if (correlation)
@@ -189,6 +192,8 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 	struct str category = chrome->event.fields[KEY_CAT], name = chrome->event.fields[KEY_NAME];
 	const struct kineto *file = state;
 
+	if (str_is(category, "ac2g"))
+		return false;
 	if (str_is(category, "fwdbwd") || str_is(category, "forward_backward")) {
 		notice(chrome, state);
 		if (file->ranks.marks)
@@ -199,7 +204,7 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 		flow->type = LINK_FWDBWD;
 		flow->scope = process ? process->number : 0;
 	}
-	return !str_is(category, "ac2g") && !str_is(category, "async_cpu_to_gpu") &&
+	return !str_is(category, "async_cpu_to_gpu") &&
 	       !(str_is(category, "async") && str_is(name, "launch"));
 }
 
