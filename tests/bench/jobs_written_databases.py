@@ -12,4 +12,4 @@ def run(bench):
     if bench.wants(title):
         path = bench.input("rocpd-2M.db", 'python3 "$GEN/rocm.py" rocpd "$OUT" 95239')
         bench.beside(title, f"rocpd-time-window -i {path} --start 25% --end 75% -o {path}.half "
-                     f"&& rm {path}.half", ("trace-dump", f"trace-dump {path}", 1 / 5), mib=64)
+                     f"&& rm {path}.half", ("trace-dump", f"trace-dump {path}", 1 / 6), mib=64)
