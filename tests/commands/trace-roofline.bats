@@ -21,7 +21,7 @@ trace() {
 }
 
 toy_peaks() {
-	tsv 'device|words|fp32|tf32|GB/s' 'Toy|Toy 9000 !Mini|1|4|10' >toy.tsv
+	tsv 'device|words|fp32|tf32|GB/s' '||||' 'Toy|Toy 9000 !Mini|1|4|10' >toy.tsv
 }
 
 floors() {
@@ -121,6 +121,8 @@ floors() {
 	is_trouble 'only one of' trace-roofline --svg --records t.tsv
 	tsv 'device|fp32|GB/s' 'Toy|1,5|10' >bad.tsv
 	is_trouble "bad.tsv:2: fp32 is '1,5'" trace-roofline --peaks bad.tsv t.tsv
+	tsv 'device|GB/s' 'Toy|2.000' >bad.tsv
+	is_trouble "GB/s is '2.000'" trace-roofline --peaks bad.tsv t.tsv
 	is_trouble missing.json trace-roofline missing.json
 	is_trouble 'no device work' trace-roofline --peak 1T,1T < <(trace-where '!has(device)' t.tsv)
 	is_trouble "flops is '-1'" tx-format -t roofline < <(tsv 'op|total|flops|bytes' 'a|1|-1|1')

@@ -21,7 +21,7 @@ rate_in(const struct rec *in, int col, double unit)
 
 	if (!text.len)
 		return 0;
-	if (!number_parse(text, &rate) || !(number_double(rate) > 0) ||
+	if (number_is_grouped(text) || !number_parse(text, &rate) || !(number_double(rate) > 0) ||
 	    !isfinite(number_double(rate) * unit))
 		rec_fail(in, "%.*s is '%.*s'; write a plain number above 0, or nothing",
 		         STR_SHOWN(in->columns[col].name), STR_SHOWN(text));
@@ -44,6 +44,8 @@ peaks_read(struct peaks *peaks, char *path)
 			.bytes = rate_in(in, bytes_col, 1),
 		};
 
+		if (!text_trim(in->line).len)
+			continue;
 		if (!device.name.len)
 			rec_fail(in, "the row names no device");
 		if (!device.words.len)
