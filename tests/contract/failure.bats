@@ -4,7 +4,7 @@
 load ../lib/helpers
 
 FILTERS=('trace-dump' 'trace-where dur>=0' 'trace-cut ts,name' 'trace-sort -k dur' 'trace-window -s 1%'
-	'trace-depth --self' 'trace-link' 'trace-union' 'trace-gaps' 'trace-bin -n 9' 'trace-stat -g ts'
+	'trace-depth --self' 'trace-flops' 'trace-link' 'trace-union' 'trace-gaps' 'trace-bin -n 9' 'trace-stat -g ts'
 	'trace-stat --median --each' 'trace-join owners.tsv' 'trace-overlap --intervals' 'tx-format -t csv')
 WRITERS=(table markdown json jsonl chrome perfetto timeline html)
 SPILLING=('trace-dump' 'trace-sort -k dur' 'trace-window -s 1%' 'trace-link' 'trace-stat -p 50'

@@ -93,11 +93,13 @@ struct str
 model_in_header(struct sink *out, struct str header)
 {
 	bool is_added = out->options.model;
+	struct str last = STR("");
 
-	for (struct str names = header, name; str_split(&names, '\t', &name);)
+	for (struct str names = header, name; str_split(&names, '\t', &name); last = name)
 		is_added &= !str_is(name, "model");
-	out->source.model_place = !is_added                    ? MODEL_NOT_ADDED
-	                          : str_ends(header, "\targs") ? MODEL_BEFORE_ARGS
-	                                                       : MODEL_LAST;
+	out->source.model_place = !is_added ? MODEL_NOT_ADDED
+	                          : last.len < header.len && str_is(last, "args")
+	                                  ? MODEL_BEFORE_ARGS
+	                                  : MODEL_LAST;
 	return model_in_line(out, header, STR("model"));
 }
