@@ -169,7 +169,7 @@ def ncu_details(launches=3):
 
 def ncu_raw(launches=3):
     def rows():
-        yield NCU_COLUMNS + ["device__attribute_name", "dram__bytes_read.sum",
+        yield NCU_COLUMNS + ["device__attribute_display_name", "dram__bytes_read.sum",
                              "gpu__time_duration.sum", "launch__func_cache_config", "l2__hits"]
         yield [""] * len(NCU_COLUMNS) + ["", "Mbyte", "usecond", "", ""]
         for start, dur in ncu_launches(launches):

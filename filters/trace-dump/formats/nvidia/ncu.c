@@ -28,6 +28,7 @@ enum column {
 	GRID,
 	DEVICE,
 	CAPABILITY,
+	MODEL,
 	SECTION,
 	METRIC,
 	UNIT,
@@ -36,15 +37,29 @@ enum column {
 };
 
 static const char *const column_names[COLUMNS] = {
-	"ID",           "Process ID",  "Process Name", "Host Name",    "Kernel Name", "Kernel Time",
-	"Context",      "Stream",      "Block Size",   "Grid Size",    "Device",      "CC",
-	"Section Name", "Metric Name", "Metric Unit",  "Metric Value",
+	"ID",
+	"Process ID",
+	"Process Name",
+	"Host Name",
+	"Kernel Name",
+	"Kernel Time",
+	"Context",
+	"Stream",
+	"Block Size",
+	"Grid Size",
+	"Device",
+	"CC",
+	"device__attribute_display_name",
+	"Section Name",
+	"Metric Name",
+	"Metric Unit",
+	"Metric Value",
 };
 
 struct launch {
 	int64_t id, pid, device, stream, dur;
 	enum event_class class;
-	struct buf name, process, args;
+	struct buf name, process, model, args;
 };
 
 struct ncu {
@@ -88,6 +103,7 @@ find_track(struct ncu *file, const struct launch *launch)
 		track->pid = sink_keepf(file->out, "%" PRId64, launch->pid);
 	track->process = sink_keep(file->out, buf_str(&launch->process));
 	track->device = key[1];
+	track->model = sink_keep(file->out, buf_str(&launch->model));
 	track->name = launch->stream == NO_NUMBER
 	                      ? STR("stream")
 	                      : sink_keepf(file->out, "stream %" PRId64, launch->stream);
@@ -142,9 +158,10 @@ start_launch(struct ncu *file, int64_t id)
 	launch->stream = number_of(file, STREAM);
 	launch->dur = NO_NUMBER;
 	launch->class = kernel.class = sink_kernel_class(file->out, kernel.name);
-	launch->name.len = launch->process.len = launch->args.len = 0;
+	launch->name.len = launch->process.len = launch->model.len = launch->args.len = 0;
 	buf_add(&launch->name, kernel.name);
 	buf_add(&launch->process, text_of(file, PROCESS));
+	buf_add(&launch->model, text_of(file, MODEL));
 	json_add_int(&launch->args, "ID", id);
 	if (text_of(file, CONTEXT).len)
 		add_value(file, STR("Context"), text_of(file, CONTEXT), 0);
@@ -350,6 +367,7 @@ read_csv(struct input *in, struct sink *out)
 	table_free(&file.last_use);
 	buf_free(&file.launch.name);
 	buf_free(&file.launch.process);
+	buf_free(&file.launch.model);
 	buf_free(&file.launch.args);
 	buf_free(&file.number);
 	buf_free(&file.key);

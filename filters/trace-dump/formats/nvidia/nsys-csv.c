@@ -5,6 +5,7 @@
 #include "formats/nvidia/nvidia-csv-internal.h"
 #include "mem.h"
 #include "text/json.h"
+#include "text/text.h"
 
 #define FIRST_NAMES LIST("Start", "Duration", "CorrId")
 
@@ -183,6 +184,8 @@ find_track(struct gpu_trace *file, bool migrates)
 	struct track *track = sink_track(file->out, KEY_OF(key), &fresh);
 
 	if (fresh) {
+		device.len -= str_ends(device, ")") ? in_parentheses(device).len + 2 : device.len;
+		sink_set_model(file->out, key[0], text_trim(device));
 		track->device = key[0];
 		track->name = migrates ? STR("unified memory")
 		                       : sink_keepf(file->out, "stream %" PRId64, key[1]);
