@@ -165,4 +165,4 @@ def sums():
 
 
 {"figures": figures, "json": json_figures,
-     "windows": windows, "runs": runs, "sums": sums}[sys.argv[1]]()
+ "windows": windows, "runs": runs, "sums": sums}[sys.argv[1]]()

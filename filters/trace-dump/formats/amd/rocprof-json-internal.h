@@ -57,7 +57,7 @@ struct json_object {
 };
 
 /* A json_parser, whose state is a json_object. */
-const char *json_object_parse(void *object, const char *at);
+const char *json_object_parse(void *state, const char *at);
 /* Takes the next element off a list that is one of an object's values; false after the last. */
 bool json_object_next(struct json_object *element, struct str *list);
 void json_object_free(struct json_object *object);
