@@ -79,3 +79,16 @@ path() {
 @test "skewed clocks and lost events leave a path that tiles the span, and a replay that moves nothing" {
 	property graph damaged 12
 }
+
+@test "a sync finds its event's recording where launch ids also name the process" {
+	for form in '700.\1' '\1.2'; do
+		tsv 'kind|ts|dur|source|rank|pid|tid|device|track|class|name|link|args' \
+			'slice|0|10|a||1|1||t|api|cudaLaunchKernel|launch>#1|' \
+			'slice|20|10|a||1|1||t|api|cudaEventRecord|launch>#2|' \
+			'slice|25|1000|a||1||0|stream 7|compute|gemm|launch<#1|' \
+			'slice|40|1000|a||1|1||t|api|cudaEventSynchronize|launch>#3|' \
+			'slice|45|990|a||1||0|sync|sync|Sync|launch<#3|{"correlation":3,"wait_on_stream":7,"wait_on_cuda_event_record_corr_id":2}' |
+			sed "s/#\(.\)/$form/" | trace-link | trace-path | trace-where 'bound == "sync"' |
+			trace-check --count 1 '!has(inferred) || inferred == 0'
+	done
+}

@@ -267,14 +267,36 @@ take_work(struct graph *graph, struct graph_source *source, struct event *event,
 		join_meeting(graph, event, stream, args);
 }
 
+/*
+ * The launch id of the call that recorded a sync's event. Where processes share a source, an id
+ * also names its process, which is the sync's own: Nsight's ids are PID.NUMBER, and those of a
+ * merged PyTorch trace NUMBER.PROCESS.
+ */
+static struct str
+recording_id(struct survey *survey, struct str args)
+{
+	struct str number = json_get(args, STR("wait_on_cuda_event_record_corr_id"));
+	struct str after = link_id(survey, "launch", false), before;
+
+	str_split(&after, '.', &before);
+	if (!after.ptr || !number.len)
+		return number;
+	bool starts_with_number = str_eq(before, json_get(args, STR("correlation")));
+
+	survey->key.len = 0;
+	buf_add(&survey->key, starts_with_number ? number : before);
+	buf_add_char(&survey->key, '.');
+	buf_add(&survey->key, starts_with_number ? after : number);
+	return buf_str(&survey->key);
+}
+
 /* A device's row for a sync says what its call waited for. */
 static void
 take_sync(struct graph *graph, struct graph_source *source, const struct event *sync,
           const struct stream *stream)
 {
 	struct str args = rec_get(graph->survey->in, graph->survey->args_col);
-	uint64_t recording =
-		recall_origin(source, json_get(args, STR("wait_on_cuda_event_record_corr_id")));
+	uint64_t recording = recall_origin(source, recording_id(graph->survey, args));
 	int64_t recorded = recording ? graph_event(graph, recording)->start : NO_TIME,
 		awaited = stream->stated_number;
 	struct event *call = graph_edit(graph, sync->origin);
