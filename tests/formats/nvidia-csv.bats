@@ -56,6 +56,13 @@ made() {
 	done
 }
 
+@test "spaces, letter case and exponents from a spreadsheet change nothing" {
+	printf '%s\n' 'START (ns), DURATION (ns), CORRID, DEVICE, STRM, NAME' '  ' '1, 2, 3, A (0), 7, [CUDA memset]' |
+		trace-dump | trace-cut class,name | is_tsv 'class|name' 'memory|Memset'
+	made ncu-raw | sed 's/"0.05"/"5E-02"/' | trace-dump | trace-check --count 6 'args["dram__bytes_read.sum"] == 50000'
+	made ncu-raw | sed 's/"40.003"/"4E+01"/' | is_trouble "the duration '4E+01' is not a number" trace-dump
+}
+
 @test "a duration that is missing is warned of, and one with a decimal comma is refused" {
 	made ncu-details | grep -v '"Duration"' | trace-dump 2>err | trace-check --count 6 'dur == 0'
 	grep -F 'lacks the metric gpu__time_duration.sum (6 times)' err

@@ -3,6 +3,7 @@
 #include "formats/nvidia/ncu-internal.h"
 #include "formats/nvidia/nvidia-csv-internal.h"
 #include "mem.h"
+#include "text/json.h"
 #include "text/text.h"
 
 /* For Kbyte, Mhz and the like. */
@@ -71,7 +72,9 @@ ncu_number(struct buf *number, struct str text, int places)
 		buf_add_char(number, '.');
 		buf_add(number, str_after(fraction, (size_t)places));
 	}
-	return !text.len;
+	/* What is left may be an exponent, as a spreadsheet writes it. */
+	buf_add(number, text);
+	return !text.len || ((text.ptr[0] | 0x20) == 'e' && json_is_number(buf_str(number)));
 }
 
 void

@@ -183,7 +183,8 @@ take_duration(struct ncu *file, struct str unit, struct str value)
 	if (places < 0)
 		input_fail(in, "the duration's unit '%.*s' is no known unit of time",
 		           STR_SHOWN(unit));
-	else if (!ncu_number(&file->number, value, places) || str_starts(value, "-") ||
+	else if (!ncu_number(&file->number, value, places) ||
+	         strpbrk(buf_cstr(&file->number), "-eE") ||
 	         !units_decimal(buf_str(&file->number), 0, &file->launch.dur))
 		input_fail(in, "the duration '%.*s' is not a number like 1,234.56",
 		           STR_SHOWN(value));

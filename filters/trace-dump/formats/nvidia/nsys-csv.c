@@ -173,18 +173,18 @@ static struct track *
 find_track(struct gpu_trace *file, bool migrates)
 {
 	const struct csv_table *csv = &file->table.csv;
-	struct str device = csv_table_text(csv, file->device);
+	struct str device = csv_table_text(csv, file->device), number = in_parentheses(device);
 	int64_t key[] = {0, migrates ? NO_NUMBER : number_in(file, file->stream)};
 	bool fresh;
 
-	if (!num_int(in_parentheses(device), &key[0]) && !num_int(device, &key[0]))
+	if (!num_int(number, &key[0]) && !num_int(device, &key[0]))
 		input_fail(csv->in, "Device '%.*s' does not end in a number", STR_SHOWN(device));
 	if (!migrates && key[1] == NO_NUMBER)
 		input_fail(csv->in, "the row has no Strm");
 	struct track *track = sink_track(file->out, KEY_OF(key), &fresh);
 
 	if (fresh) {
-		device.len -= str_ends(device, ")") ? in_parentheses(device).len + 2 : device.len;
+		device.len = number.len ? device.len - number.len - strlen("()") : 0;
 		sink_set_model(file->out, key[0], text_trim(device));
 		track->device = key[0];
 		track->name = migrates ? STR("unified memory")
@@ -197,7 +197,7 @@ static void
 read_row(struct gpu_trace *file)
 {
 	const struct csv_table *csv = &file->table.csv;
-	struct event event = {.kind = KIND_SLICE, .name = csv_table_cell(csv, file->name)};
+	struct event event = {.kind = KIND_SLICE, .name = csv_table_text(csv, file->name)};
 
 	if (!csv_table_decimal(csv, START, file->start_places, &event.ts) ||
 	    !csv_table_decimal(csv, DURATION, file->duration_places, &event.dur)) {

@@ -1,8 +1,11 @@
 #include "formats/nvidia/nvidia-csv-internal.h"
 
+#include <strings.h>
+
 #include "base/units.h"
 #include "input/warning.h"
 #include "mem.h"
+#include "text/text.h"
 
 #define PROBED_BYTES ((size_t)64 << 10)
 /* Enough of a line to tell what it is. */
@@ -24,7 +27,7 @@ starts_with_names(struct str line, const char *const *names)
 	for (; *names; names++) {
 		while (units_take(&line, '"') || units_take(&line, ' '))
 			;
-		if (!str_starts(line, *names))
+		if (line.len < strlen(*names) || strncasecmp(line.ptr, *names, strlen(*names)) != 0)
 			return false;
 		while (line.len && !is_separator(line.ptr[0]))
 			line = str_after(line, 1);
@@ -125,8 +128,10 @@ printed_table_next(struct printed_table *table)
 		if (is_row(line) ||
 		    (table->restarted = starts_with_names(line, table->first_names)))
 			return csv_table_next(csv);
-		after_blank |= !line.len;
-		if (!line.len || str_starts(line, "=="))
+		bool is_blank = !text_trim(line).len;
+
+		after_blank |= is_blank;
+		if (is_blank || str_starts(line, "=="))
 			continue;
 		in->place = csv->line;
 		if (after_blank)
