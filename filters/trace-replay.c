@@ -67,7 +67,8 @@ read_records(struct replay *replay)
 
 		change.length = change.has_length ? new_length(replay) : 0;
 		graph_add(&replay->graph, change);
-		disk_list_add_line(replay->lines, in->line);
+		if (replay->lines)
+			disk_list_add_line(replay->lines, in->line);
 	}
 }
 
@@ -215,17 +216,96 @@ write_records(struct replay *replay, size_t memory)
 	sorter_free(sorter);
 }
 
+/* From the first step, or without steps the first launch, to the end of the last step or work. */
+struct window {
+	int64_t first_step, first_launch, end;
+};
+
+static void
+widen(struct window *window, const struct event *event, int64_t start, int64_t end)
+{
+	int64_t *first = event->is_step ? &window->first_step : &window->first_launch;
+
+	*first = MIN(*first, start);
+	window->end = MAX(window->end, end);
+}
+
+static int64_t
+length_of(const struct replay *replay, const struct window *window)
+{
+	return span_difference(replay->in, window->end,
+	                       window->first_step < INT64_MAX ? window->first_step
+	                                                      : window->first_launch);
+}
+
+static void
+write_summary(struct replay *replay)
+{
+	struct graph *graph = &replay->graph;
+	struct window *windows = mem_resize(NULL, 2 * graph->sources.count, sizeof *windows);
+
+	for (size_t i = 0; i < 2 * graph->sources.count; i++)
+		windows[i] = (struct window){INT64_MAX, INT64_MAX, INT64_MIN};
+	for (uint64_t number = 1; number <= graph->event_count; number++) {
+		struct event event = *graph_event(graph, number), first = event;
+		struct window *before = &windows[2 * (size_t)(event.source - 1)];
+
+		if (!event.is_step && event.role != ROLE_WORK)
+			continue;
+		if (event.role == ROLE_WORK && event.origin)
+			first = *graph_event(graph, event.origin);
+		widen(before, &event, first.start, event.end);
+		widen(before + 1, &event, moved(replay, first.start, first.start_point),
+		      moved(replay, event.end, event.end_point));
+	}
+	out_str(STR("source\tdur_base\tdur\tgain_pct"));
+	out_line();
+	for (size_t i = 0; i < graph->sources.count; i++) {
+		if (windows[2 * i].end == INT64_MIN)
+			continue;
+		int64_t before = length_of(replay, &windows[2 * i]),
+			after = length_of(replay, &windows[2 * i + 1]);
+
+		out_str(table_key(&graph->sources, graph->sources.values[i]));
+		out_int_field(before);
+		out_int_field(after);
+		buf_add_char(&out_buf, '\t');
+		number_put_percent(&out_buf, number_whole((int128)before - after),
+		                   number_whole(before));
+		out_line();
+	}
+	mem_free(windows);
+}
+
+static const char *
+parse_factor(const char *text, void *target)
+{
+	struct number number;
+
+	if (!number_parse(str_from(text), &number) ||
+	    !(number_double(number) >= 0 && isfinite(number_double(number))))
+		return "a number, 0 or more";
+	*(double *)target = number_double(number);
+	return NULL;
+}
+
 int
 main(int argc, char **argv)
 {
 	struct replay replay = {0};
 	const char *no_wait = NULL;
 	size_t memory = DEFAULT_MEMORY;
-	bool joint = false;
+	bool joint = false, quiet = false, summary = false;
+	double between = 1;
 	const struct cli_option options[] = {
 		{0, "no-wait=expr", cli_text, &no_wait, "these calls return without waiting"},
+		{0, "summary", cli_flag, &summary,
+	         "write only each source's length, before and after"},
 		{0, "joint", cli_flag, &joint,
 	         "follow collectives from rank to rank, on one clock"},
+		{0, "between=factor", parse_factor, &between,
+	         "scale the host's time outside any slice"},
+		{'q', "quiet", cli_flag, &quiet, "do not warn that work or launches are missing"},
 		MEMORY_OPTION(&memory),
 		{0},
 	};
@@ -237,6 +317,7 @@ main(int argc, char **argv)
 	struct rec *in = replay.in = records_open(operands + 1);
 
 	replay.graph = graph_start(in, memory, joint);
+	replay.graph.scale_between = between;
 	replay.length = expr_value(in, *operands);
 	replay.no_wait = no_wait ? expr_condition(in, no_wait, false) : NULL;
 	replay.ts_col = rec_need(in, "ts");
@@ -244,7 +325,7 @@ main(int argc, char **argv)
 	replay.launch_col = rec_need(in, "launch_ts");
 	replay.kind_col = rec_find(in, "kind");
 	replay.delay_col = rec_find(in, "delay");
-	replay.lines = disk_list_new(memory / 8);
+	replay.lines = summary ? NULL : disk_list_new(memory / 8);
 	replay.edges = disk_list_new(memory / 8);
 	replay.times = disk_array_new(sizeof(int64_t), memory / 8);
 	read_records(&replay);
@@ -252,8 +333,11 @@ main(int argc, char **argv)
 	graph_connect(&replay.graph, keep_edges, &replay);
 	play(&replay);
 	disk_list_free(replay.edges);
-	for (size_t i = 0; i < replay.graph.sources.count; i++)
+	for (size_t i = 0; i < replay.graph.sources.count && !quiet; i++)
 		graph_warn_of_gaps(&replay.graph, replay.graph.sources.values[i]);
-	write_records(&replay, memory / 2);
+	if (summary)
+		write_summary(&replay);
+	else
+		write_records(&replay, memory / 2);
 	return rec_close(in);
 }

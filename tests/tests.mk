@@ -7,7 +7,7 @@ PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.
 BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 C_FILES = $(sort $(shell find common filters tests scripts -name '*.[ch]'))
-SHELL_FILES = $(addprefix scripts/,$(SCRIPTS)) .ci/run $(wildcard tests/*/*.bats $(foreach top,scripts tests,$(top)/*/*.sh $(top)/*/*.bash))
+SHELL_FILES = $(addprefix scripts/,$(SCRIPTS)) .ci/run $(wildcard tests/*/*.bats $(foreach top,scripts tests,$(top)/*/*.sh $(top)/*/*/*.sh $(top)/*/*.bash))
 
 check: all $(SAMPLE)
 	$(BATS) $(TESTS)

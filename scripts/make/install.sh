@@ -71,7 +71,7 @@ put_all() {
 remove_all() {
 	while read -r file; do rm -f "$root/$file"; done <"$manifest"
 	rm "$manifest"
-	rmdir "$root/$own/lib" "$root/$own/compat" "$root/$own" \
+	rmdir "$root/$own/lib/rules" "$root/$own/lib" "$root/$own/compat" "$root/$own" \
 		"$root/share/tracepipe" "$root/share/doc/tracepipe" 2>/dev/null || :
 }
 

@@ -21,6 +21,7 @@ linked() {
 		is_tsv 'ts|dur' '0|50' '5|20' '10|10' '30|0' '60|5'
 	trace-replay 'name == "load" ? dur / 2 : name == "frame" ? 0 : dur' in 2>/dev/null | trace-cut ts,dur |
 		is_tsv 'ts|dur' '0|30' '5|0' '5|0' '10|0' '40|5'
+	trace-replay -q --between 0.5 dur in | trace-cut ts | is_tsv ts 0 10 20 60 105
 }
 
 @test "a range on the device, and a slice that never ended, move with the work around them" {
@@ -36,4 +37,11 @@ linked() {
 	is_trouble "the length 'mm'" trace-replay name in
 	is_trouble "the length 'inf'" trace-replay inf in
 	is_trouble 'needs an expression' trace-replay
+}
+
+@test "--summary measures from the first step, or else the first launch, to the last step or work" {
+	linked 'slice|0|50|1|1||t|op|set up|' 'slice|50|10|1|1||t|api|call|launch>1' 'slice|70|80|1||0|s|compute|k|launch<1' >in
+	trace-replay --summary 'work() || class == "op" ? dur / 2 : dur' in | is_tsv 'source|dur_base|dur|gain_pct' '|100|60|40.00'
+	trace-cut -a 'class=class == "op" ? "step" : class' in | trace-replay --summary 'work() ? 0 : dur' |
+		is_tsv 'source|dur_base|dur|gain_pct' '|150|70|53.33'
 }

@@ -230,6 +230,21 @@ infer_late_start(struct builder *builder, const struct event *work, const struct
 	}
 }
 
+/*
+ * Late work without a call must still move with the run. Until some work with a call has started,
+ * it is more likely to be left over from before the recording.
+ */
+static void
+infer_launch(struct builder *builder, const struct event *work, const struct stream *stream)
+{
+	const struct edge *binding = binding_edge(builder);
+	struct process *process = stream->process;
+
+	process->has_launched |= work->origin > 0;
+	if (!work->origin && process->has_launched && (!binding || binding->recorded > NEAR_END))
+		add_edge(builder, EDGE_LAUNCH, process->main->last_point, work->start, true);
+}
+
 /* `from` is the work's start, or the meeting of its ranks. */
 static void
 add_work_end(struct builder *builder, uint64_t number, uint64_t from)
@@ -277,6 +292,7 @@ start_work(struct builder *builder, uint64_t number, const struct event *work)
 	if (work->origin)
 		add_launch(builder, number, work, stream);
 	infer_late_start(builder, work, stream);
+	infer_launch(builder, work, stream);
 	uint64_t point = add_point(builder, work->source,
 	                           (struct point){.time = work->start, .event = number});
 
@@ -478,7 +494,8 @@ add_thread_edge(struct builder *builder, const struct thread *thread, int64_t ti
 {
 	struct edge *edge = add_edge(builder, EDGE_THREAD, thread->last_point, time, false);
 
-	edge->length = scaled(edge->length, scale_on(thread));
+	edge->length = scaled(edge->length, thread->open.count ? scale_on(thread)
+	                                                       : builder->graph->scale_between);
 }
 
 static void

@@ -37,6 +37,7 @@ struct process {
 	struct thread *main;
 	struct stream_list streams; /* those with work that it launched */
 
+	bool has_launched;
 	int64_t pending; /* work that is launched and has not ended */
 	uint64_t ended[RECENT_WORK], ended_count;
 };

@@ -53,7 +53,7 @@ struct event {
 	uint8_t role, call, copy;
 	uint8_t work;            /* for a call, that of the first work that it launches */
 	bool on_device, is_busy; /* it is an operator or a call, not just a range */
-	bool no_wait, is_stated, awaits_fellow;
+	bool is_step, no_wait, is_stated, awaits_fellow;
 };
 
 struct point {
@@ -91,6 +91,7 @@ struct graph {
 	struct disk_array events, points;
 	uint64_t event_count, point_count;
 	struct table sources; /* of graph_source, by name */
+	double scale_between; /* of a main thread's time outside any slice; the replay may set it */
 	struct survey *survey;
 };
 

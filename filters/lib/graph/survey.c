@@ -51,6 +51,7 @@ graph_start(struct rec *in, size_t memory, bool joint)
 	return (struct graph){.events = disk_array_new(sizeof(struct event), memory / 4),
 	                      .points = disk_array_new(sizeof(struct point), memory / 4),
 	                      .sources = TABLE_OF(struct graph_source),
+	                      .scale_between = 1,
 	                      .survey = survey};
 }
 
@@ -373,6 +374,7 @@ take_host_record(struct graph *graph, struct graph_source *source, struct event 
 	                              event->length != event->end - event->start
 	                      ? ROLE_HOST
 	                      : ROLE_FRAME;
+	event->is_step = is_step;
 	event->origin = recall_origin(source, dequeue);
 	struct str id = event->call == CALL_RECORDS_EVENT && !enqueue.len ? launch : enqueue;
 

@@ -1,0 +1,171 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# Applies the rules of trace-advise, which trace-report opens with too. trace-advise(1) says how a
+# rule is written, and which tables it can read.
+
+# Text as a string in an expression.
+as_string() {
+	case $1 in
+	*[\"\\]*) printf '"%s"' "$(printf '%s\n' "$1" | sed 's/[\\"]/\\&/g')" ;;
+	*) printf '"%s"' "$1" ;;
+	esac
+}
+
+# A regular expression for a name, as one for a frame of a stack.
+in_stack() {
+	printf '%s\n' "$1" | sed 's/\^/(^|;)/g; s/\$/($|;)/g'
+}
+
+# The members of args that trace-flops reads.
+shape_args='Input Dims,Input dims,Input type,Input Strides,Concrete Inputs,opType'
+shape_args=$shape_args,inputShapes,inputDataTypes,inputFormats,outputShapes,outputDataTypes,outputFormats
+# The members of args that the graph and the rules read.
+advice_args='bytes,collective,group,group_size,seq,srcKind,dstKind,wait_on_stream,wait_on_cuda_event_record_corr_id'
+advice_args=$advice_args,$shape_args
+
+# Conditions that several rules share.
+loading='DataLoader|IteratorGetNext|^([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)$|^[Dd]ata[ _]?[Ll]oad'
+in_loader="stack ~ \"$(in_stack "$loading")\""
+on_host='(bound == "host" || bound == "untraced")'
+allocating='name ~ "^(cu|hip|acl|AscendCL).*(Malloc|Free|HostAlloc|MemAlloc)"'
+host_bound="$on_host && !($in_loader) && !($allocating)"
+# One more nanosecond is a length of its own, which keeps those slices from being halved too.
+faster_host="has(device) ? dur : has(loads) || $allocating ? dur + 1 : dur / 2"
+between_host='name ~ "HtoD|DtoH|HOST_TO_DEVICE|DEVICE_TO_HOST"'
+
+# Makes the tables in $tables from the linked records in FILE. Under --step, its slices are the steps.
+advice_tables() {
+	tables=$tmp/advice linked=$1
+	mkdir "$tables"
+	is_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
+	trace-where "kind == \"slice\" && has(dur) && (has(class) || has(link) || name ~ \"$loading\"${step:+ || $is_step})" "$1" |
+		trace-cut ts,dur,source,rank,pid,tid,device,track \
+			"class${step:+=$is_step ? \"step\" : class == \"step\" ? \"range\" : class}" \
+			name,link,launch_ts,api,op,range,step 'args=has(device) ? args : ""' >"$tables/all"
+	trace-where 'work()' "$tables/all" >"$tables/work"
+	trace-where 'class == "step" && !has(device)' "$tables/all" | trace-cut source,ts 'end_ts=ts + dur' |
+		trace-stat -g source --value ts,end_ts |
+		trace-cut source steps=count first_step=ts_min warm_ts=end_ts_min last_step=end_ts_max >"$tables/steps"
+	trace-cut source,rank,class,dur 'first_ts=has(launch_ts) ? launch_ts : ts' 'end_ts=ts + dur' 'launched=has(launch_ts)' \
+		'named=has(op)' 'sized=class == "memory" && has(args.bytes)' "$tables/work" |
+		trace-stat -g source,rank,class --value dur,first_ts,end_ts,launched,named,sized >"$tables/classes"
+	# As trace-replay --summary has it: from the first step or launch to the last step or work.
+	trace-stat --merge -g source "$tables/classes" | trace-join -k source "$tables/steps" |
+		trace-cut source,steps,warm_ts 'from=has(steps) ? first_step : first_ts_min' \
+			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
+	trace-path -q --stack "$tables/all" | trace-join -k source "$tables/windows" | trace-where 'ts + dur > from && ts < to' |
+		trace-cut 'dur=min(ts + dur, to) - max(ts, from)' 'warm=ts >= warm_ts' \
+			source,step,range,op,name,bound,unexplained,stack,args >"$tables/path"
+	advice_facts
+}
+
+# One row of counts and totals, or none without work.
+advice_facts() {
+	{
+		trace-cut 'window=to - from' windows=1 'steps=has(steps) ? steps : 0' syncs=0 ranks=0 "$tables/windows"
+		trace-where 'class == "api" && contains(name, "Synchronize")' "$tables/all" |
+			trace-cut window=0 windows=0 steps=0 syncs=1 ranks=0
+		keep-first -g source,rank "$tables/classes" | trace-cut window=0 windows=0 steps=0 syncs=0 ranks=1
+	} | keep-first --sum window,windows,steps,syncs,ranks >"$tables/run"
+	trace-cut work=count 'kernels=class == "compute" ? count : 0' 'compute=class == "compute" ? total : 0' \
+		'copies=class == "memory" ? count : 0' 'collectives=class == "comm" ? count : 0' \
+		launches=launched_total operators=named_total sized=sized_total "$tables/classes" |
+		keep-first --sum work,kernels,compute,copies,collectives,launches,operators,sized |
+		trace-join -k '' "$tables/run" >"$tables/facts"
+}
+
+# The count and total of the records on standard input, beside the facts; no row if there are none.
+tally() {
+	trace-stat -g '' | trace-cut count,total | trace-join -k '' "$tables/facts"
+}
+
+# on_path CONDITION: a tally of that part of the path, with its pct of the window.
+on_path() {
+	trace-where "$1" "$tables/path" | tally | trace-cut -a 'pct=100 * total / window'
+}
+
+# in_compute CONDITION: a tally of those kernels, with their pct of all compute time.
+in_compute() {
+	trace-where "class == \"compute\" && ($1)" "$tables/work" | tally | trace-cut -a 'pct=100 * total / compute'
+}
+
+# calls_of CONDITION: passes records on, with `chosen` 1 for the calls that launched such work.
+calls_of() {
+	trace-where "has(launch_ts) && ($1)" "$tables/work" | trace-cut source,pid ts=launch_ts chosen=1 |
+		keep-first -g source,pid,ts >"$tables/chosen"
+	trace-join -k source,pid,ts "$tables/chosen"
+}
+
+# under REGEX: the host records in a slice of such a name, or with one.
+under() {
+	trace-where "!has(device) && name ~ \"$1\"" "$tables/all" >"$tables/under"
+	if has_records "$tables/under"; then
+		trace-where '!has(device)' "$tables/all" | trace-cut ts,dur,source,pid,tid,name | trace-depth --stack |
+			trace-where "stack ~ \"$(in_stack "$1")\""
+	else
+		cat "$tables/under"
+	fi
+}
+
+# Passes records on, with `loads` for those that load data.
+mark_loading() {
+	under "$loading" | trace-cut source,pid,tid,ts loads=1 | keep-first -g source,pid,tid,ts >"$tables/loads"
+	trace-join -k source,pid,tid,ts "$tables/loads"
+}
+
+# Makes $tables/gain: how much shorter the window is after the rule's change.
+replay_change() {
+	new_length=$(fill-in "$change" "$tables/evidence")
+	# Neighbouring rules may be two readings of one change.
+	[ "$new_length/$no_wait/$options" != "${replayed-}" ] || return 0
+	replayed=$new_length/$no_wait/$options
+	# shellcheck disable=SC2086 # options are words
+	set -- --summary -q $options ${no_wait:+"--no-wait=$no_wait"} -- "$new_length"
+	if command -v marked >/dev/null; then marked <"$tables/all" | trace-replay "$@"; else trace-replay "$@" "$tables/all"; fi |
+		trace-join -k source "$tables/windows" | trace-where 'has(to)' | keep-first --sum dur_base,dur |
+		trace-cut 'gain_pct=int(10000 * (dur_base - dur) / dur_base + 0.5) / 100' >"$tables/gain"
+}
+
+# lacks TEXT: says that the rule cannot be checked, and what to record.
+lacks() {
+	printf '%s\t' "$rule" missing '' 'The trace lacks what this rule needs.' >>"$tables/rows"
+	printf '%s\n' "$1" >>"$tables/rows"
+}
+
+# Adds a row for the rule in FILE, unless its evidence does not hold.
+apply_rule() {
+	rule=${1##*/} && rule=${rule%.sh} && rule=${rule#[0-9][0-9]-}
+	needs='' record='' says='' fix='' change='' no_wait='' options='' distrusts=''
+	unset -f evidence marked
+	# shellcheck disable=SC1090 # each rule is checked by itself
+	. "$1"
+	if [ -n "$needs" ]; then
+		trace-where "$needs" "$tables/facts" >"$tables/met"
+		has_records "$tables/met" || { lacks "$record" && return; }
+	fi
+	evidence >"$tables/evidence"
+	has_records "$tables/evidence" || return 0
+	if [ -n "$change" ] && [ -n "$trusted" ]; then
+		replay_change
+		status='gain_pct >= 2 ? "fires" : "latent"'
+	else
+		printf 'gain_pct\n\n' >"$tables/gain"
+		status='"unmeasured"' replayed=''
+	fi
+	[ -z "$distrusts" ] || status='"fires"' trusted=''
+	trace-join -k '' "$tables/gain" "$tables/evidence" |
+		trace-cut -a "evidence=$(as_string "$says")" "fix=$(as_string "$fix")" | fill-in -c evidence,fix |
+		trace-cut "rule=$(as_string "$rule")" "status=$status" gain_pct,evidence,fix >>"$tables/rows"
+}
+
+# advise [FOLDER]: the rows of all rules, and of those in the folder, best first.
+advise() {
+	trusted=yes
+	printf 'rule\tstatus\tgain_pct\tevidence\tfix\n' >"$tables/rows"
+	if has_records "$tables/facts"; then
+		for rule_file in "$here"/lib/rules/*.sh ${1:+"$1"/*.sh}; do apply_rule "$rule_file"; done
+	else
+		rule=all && lacks "The trace has no device work. Record the device's activity too."
+	fi
+	trace-cut -a 'order=status == "fires" ? 1 : status == "unmeasured" ? 2 : status == "latent" ? 3 : 4' "$tables/rows" |
+		trace-sort -k order,gain_pct:r | trace-cut -x order
+}
