@@ -15,7 +15,7 @@ struct annotator {
 	struct disk_list *lines;
 	uint64_t waiting;
 	int launch_col, delay_col, api_col, op_col, range_col, step_col, stack_col, forward_col;
-	int top_col, top_ts_col, module_col, phase_col;
+	int top_col, top_ts_col, forward_top_col, module_col, phase_col;
 	struct buf line;
 };
 
@@ -66,6 +66,8 @@ set_columns(const struct annotator *annotator, const struct context *context, bo
 		stack_put_whole(rec_edit(in, annotator->stack_col), facts[FACT_STACK]);
 	if (annotator->forward_col >= 0)
 		rec_set(in, annotator->forward_col, facts[FACT_FORWARD_OP]);
+	if (annotator->forward_top_col >= 0)
+		rec_set(in, annotator->forward_top_col, facts[FACT_FORWARD_TOP_OP]);
 	set_carried(in, &annotator->linker->carried, context->facts[FACT_CARRIED]);
 	set_carried(in, &annotator->linker->top_carried, context->facts[FACT_TOP_CARRIED]);
 }
@@ -180,6 +182,8 @@ add_columns(struct annotator *annotator)
 	annotator->forward_col = linker->want_forward ? rec_add(in, "forward_op") : -1;
 	annotator->top_col = linker->want_top ? rec_add(in, "top_op") : -1;
 	annotator->top_ts_col = linker->want_top ? rec_add(in, "top_op_ts") : -1;
+	annotator->forward_top_col =
+		linker->want_top && linker->want_forward ? rec_add(in, "forward_top_op") : -1;
 	annotator->module_col = linker->want_module ? rec_add(in, "module") : -1;
 	annotator->phase_col = linker->want_phase ? rec_add(in, "phase") : -1;
 	add_carried_columns(in, &linker->carried, "--carry");

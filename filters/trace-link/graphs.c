@@ -8,7 +8,7 @@
 /* What an operator carries follows that operator. */
 static const enum fact captured_facts[CAPTURED_FACTS] = {
 	FACT_OP,    FACT_CARRIED, FACT_TOP_OP,     FACT_TOP_CARRIED,
-	FACT_STACK, FACT_MODULE,  FACT_FORWARD_OP,
+	FACT_STACK, FACT_MODULE,  FACT_FORWARD_OP, FACT_FORWARD_TOP_OP,
 };
 
 /* By process, since autograd's thread launches into a capture that the main thread began. */

@@ -14,7 +14,7 @@
 enum { NAME_UNKNOWN, NAME_COPY };
 
 /* The facts that pass from a capture to its replays; graphs.c lists them. */
-#define CAPTURED_FACTS 7
+#define CAPTURED_FACTS 8
 
 /* Each text is held once, so equal ones have one address. */
 struct captured {

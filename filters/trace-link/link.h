@@ -19,6 +19,7 @@ enum fact {
 	FACT_STEP,
 	FACT_STACK,
 	FACT_FORWARD_OP,
+	FACT_FORWARD_TOP_OP,
 	FACT_FORWARD_ID, /* of the fwdbwd link whose origin is still to be heard from */
 	FACT_QUEUE_ID,   /* likewise */
 	FACT_LINKS,      /* the record's own */

@@ -172,6 +172,7 @@ inherit(struct str *facts, const struct str *origin)
 	}
 	if (!facts[FACT_FORWARD_OP].len && origin[FACT_FORWARD_OP].len) {
 		facts[FACT_FORWARD_OP] = origin[FACT_FORWARD_OP];
+		facts[FACT_FORWARD_TOP_OP] = origin[FACT_FORWARD_TOP_OP];
 		facts[FACT_STACK] = origin[FACT_STACK];
 	}
 }
@@ -217,6 +218,7 @@ play_round(struct propagation *propagation, enum round round)
 			decode(message, &origin);
 		if (linked && round == ROUND_FORWARD) {
 			context.facts[FACT_FORWARD_OP] = origin.facts[FACT_OP];
+			context.facts[FACT_FORWARD_TOP_OP] = origin.facts[FACT_TOP_OP];
 			context.facts[FACT_STACK] = origin.facts[FACT_STACK];
 			context.facts[FACT_MODULE] = origin.facts[FACT_MODULE];
 		} else if (linked) {

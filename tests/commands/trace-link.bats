@@ -108,9 +108,10 @@ link() {
 		is_tsv 'op|top_op|module|phase' 'aclnnMm|linear|Net_0/Linear_3|decode'
 }
 
-@test "with --forward, backward work has the module of its forward operator" {
-	link '--module --forward' module '0|20|1||t||nn.Module: Net_0||' '1|2|1||t||nn.Module: Ended_0||' '5|9|1||t|op|mm|fwdbwd>1|' \
-		'30|9|2||u|op|MmBackward|fwdbwd<1|' '32|1|2||u|api|call|launch>2|' '40|1||0|s|compute|k|launch<2|' | is_tsv module Net_0
+@test "with --forward, backward work has the module and top operator of its forward operator" {
+	link '--module --forward --top' module,forward_top_op '0|20|1||t||nn.Module: Net_0||' '1|2|1||t||nn.Module: Ended_0||' \
+		'4|11|1||t|op|linear||' '5|9|1||t|op|mm|fwdbwd>1|' \
+		'30|9|2||u|op|MmBackward|fwdbwd<1|' '32|1|2||u|api|call|launch>2|' '40|1||0|s|compute|k|launch<2|' | is_tsv 'module|forward_top_op' 'Net_0|linear'
 }
 
 @test "a trace without modules or phases gets a warning that says how to have them" {
@@ -216,8 +217,8 @@ through_capture() {
 @test "--capture says what to record if a file holds no whole capture, or nothing is replayed" {
 	captured 0 mm:gemm | with_header >capture
 	replayed 1000 gemm | with_header >run
-	sed '$d' capture >cut
-	is_trouble 'cut: holds no capture of a graph; profile the host while' trace-link --capture cut run
+	sed '$d' capture >unended
+	is_trouble 'unended: holds no capture of a graph; profile the host while' trace-link --capture unended run
 	is_trouble 'absent: No such file' trace-link --capture absent run
 	tx-format -t chrome capture | head -c 400 >cut.json
 	is_trouble cut.json trace-link --capture cut.json run
