@@ -1,6 +1,8 @@
 /* trace-diff: join a summary to a baseline, and say how far each figure moved. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/table.h"
 #include "base/units.h"
@@ -11,6 +13,10 @@
 #include "record/records.h"
 #include "record/spreadsheet.h"
 #include "spill/sorter.h"
+#include "text/text.h"
+#include "text/utf16.h"
+
+#define FOR_TRACES "to compare two traces, use trace-compare"
 
 enum role { ROLE_LABEL, ROLE_KEY, ROLE_FIGURE, ROLE_TEXT };
 
@@ -75,8 +81,9 @@ find_keys(struct job *job, const char *named, int count_col)
 	int source_col = rec_find(job->in, "source"), kept = 0;
 
 	if (!named && count_col < 0)
-		rec_fail(job->in, "no column 'count', before which a summary has its keys; "
-		                  "summarise with trace-stat, or name the keys with -k");
+		rec_fail(job->in,
+		         "no column 'count', before which a summary has its keys; "
+		         "summarise with trace-stat, or name the keys with -k; " FOR_TRACES);
 	job->keys = named ? columns_named(job->in, named) : columns_first(job->in, count_col);
 	job->base_keys = columns_first(job->base, job->keys.count);
 	for (int i = 0; i < job->keys.count; i++) {
@@ -275,6 +282,33 @@ write_gone(struct job *job)
 	buf_free(&line);
 }
 
+/* The name of this filter suggests that it takes two traces. */
+static void
+refuse_trace(const char *path)
+{
+	struct stat status;
+	char bytes[64];
+
+	if (strcmp(path, "-") == 0 || stat(path, &status) != 0)
+		return;
+	if (S_ISDIR(status.st_mode))
+		msg_fail("%s: Is a directory, not a table; " FOR_TRACES, path);
+	FILE *file = S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
+
+	if (!file)
+		return;
+	struct str start = {bytes, fread(bytes, 1, sizeof bytes, file)};
+
+	fclose(file);
+	if (utf16_order(start) == UTF16_NONE &&
+	    (memchr(start.ptr, '\0', start.len) || str_starts(start, "\x28\xb5\x2f\xfd")))
+		msg_fail("%s: is binary or compressed, not a table; " FOR_TRACES, path);
+	start = text_trim(start);
+	if (str_starts(start, "{") ||
+	    (str_starts(start, "[") && str_starts(text_trim(str_after(start, 1)), "{")))
+		msg_fail("%s: is JSON, not a table; " FOR_TRACES, path);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -292,6 +326,7 @@ main(int argc, char **argv)
 		msg_fail("no baseline given; try --help");
 	if (strcmp(operands[0], "-") == 0 && (!operands[1] || strcmp(operands[1], "-") == 0))
 		msg_fail("the baseline and the input cannot both be standard input");
+	refuse_trace(operands[0]);
 	struct spreadsheet *file = spreadsheet_open(operands[0]);
 	struct job job = {.base = spreadsheet_records(file),
 	                  .in = records_open(operands + 1),

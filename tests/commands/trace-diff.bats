@@ -125,3 +125,11 @@ reads_clean() {
 @test "trace-diff agrees with a model on random summaries" {
 	property diff
 }
+
+@test "given two traces, trace-diff points to trace-compare" {
+	gzip -dc "$SAMPLE" >a.json
+	trace-dump "$SAMPLE" >a.tsv
+	for trace in "$SAMPLE" a.json a.tsv .; do
+		is_trouble 'to compare two traces, use trace-compare' trace-diff "$trace" "$trace"
+	done
+}

@@ -9,3 +9,23 @@ load ../lib/helpers
 		trace-where 'api == "hipGraphLaunch" && has(op)' | trace-cut op | is_tsv op
 	grep -q '25 of 25 replays fit no captured graph' said
 }
+
+@test "from an H100 to an MI300, all linked work matches with equal calls, and the changes add up" {
+	need_data
+	pair=("$DATA"/analyses/{h100,mi300}-qwen.json.gz)
+	for side in 0 1; do
+		total[side]=$(trace-dump "${pair[side]}" | trace-where 'work()' | trace-stat -g '' | trace-cut total | tail -n 1)
+	done
+	for key in op shape module; do
+		trace-compare --records --by $key "${pair[@]}" >rows
+		trace-where 'status != "both" || count_delta != 0' rows | cut -f 1 | tail -n +2 | is_tsv '(outside the steps)'
+		trace-stat -g '' --value total_delta rows | trace-cut total_delta_total | is_tsv total_delta_total $((total[1] - total[0]))
+	done
+}
+
+@test "more loader workers gain idle time, and a second recording of one run is put down to chance" {
+	need_data
+	trace-compare "$DATA"/analyses/loader{0,4}-a.json.gz | sed -n 1,2p | is_tsv \
+		'A step went from 175.52 ms to 132.85 ms: 42.67 ms less (-24.3%).' 'The largest part of that is idle time, which fell by 44.27 ms.'
+	trace-compare "$DATA"/analyses/loader4-{a,b}.json.gz | grep 'may be chance'
+}
