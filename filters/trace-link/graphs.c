@@ -25,8 +25,7 @@ graphs_new(void)
 	struct graphs *graphs = mem_alloc(sizeof *graphs);
 
 	graphs->names = TABLE_OF(uint32_t);
-	graphs->texts = TABLE_OF(struct str);
-	graphs->captured = TABLE_OF(struct captured);
+	graphs->texts = TABLE_OF(uint32_t);
 	graphs->capturing = TABLE_OF(struct capturing);
 	return graphs;
 }
@@ -132,33 +131,32 @@ node_of(struct graphs *graphs, const struct context *context)
 	return &graphs->list[place[0]].nodes[place[1]];
 }
 
-static const struct str *
-keep_text(struct graphs *graphs, struct str text)
+/* The empty text is 0. */
+static uint32_t
+number_text(struct graphs *graphs, struct str text)
 {
-	struct str *kept = table_get(&graphs->texts, text.len ? text : STR(""), NULL);
+	if (!text.len)
+		return 0;
+	uint32_t *number = table_get(&graphs->texts, text, NULL);
 
-	*kept = table_key(&graphs->texts, kept);
-	return kept;
+	if (!*number)
+		*number = (uint32_t)graphs->texts.count;
+	return *number;
 }
 
-static const struct captured *
-keep_captured(struct graphs *graphs, struct captured captured)
+static struct str
+text_of(const struct graphs *graphs, uint32_t number)
 {
-	struct captured *kept = table_get(&graphs->captured, KEY_OF(captured), NULL);
-
-	*kept = captured;
-	return kept;
+	return number ? table_key(&graphs->texts, graphs->texts.values[number - 1]) : STR("");
 }
 
 void
 graphs_describe_node(struct graphs *graphs, const struct context *context)
 {
 	struct node *node = node_of(graphs, context);
-	struct captured captured;
 
 	for (size_t i = 0; i < CAPTURED_FACTS; i++)
-		captured.facts[i] = keep_text(graphs, context->facts[captured_facts[i]]);
-	node->captured = keep_captured(graphs, captured);
+		node->captured.facts[i] = number_text(graphs, context->facts[captured_facts[i]]);
 	if (context->facts[FACT_TOP_OP_TS].len)
 		num_int(context->facts[FACT_TOP_OP_TS], &node->top_op_ts);
 }
@@ -213,30 +211,33 @@ common_values(struct buf *to, struct str a, struct str b)
 	return buf_str(to);
 }
 
-const struct captured *
-graphs_common(struct graphs *graphs, const struct captured *a, const struct captured *b)
+bool
+graphs_agree(struct graphs *graphs, struct captured *common, const struct captured *other)
 {
-	struct captured common = *a;
+	bool agree = true;
 
 	for (size_t i = 0; i < CAPTURED_FACTS; i++) {
-		if (a->facts[i] == b->facts[i])
+		if (common->facts[i] == other->facts[i])
 			continue;
-		struct str shared =
-			is_carried(i) ? common_values(&graphs->scratch, *a->facts[i], *b->facts[i])
-				      : STR("");
+		struct str a = text_of(graphs, common->facts[i]),
+			   b = text_of(graphs, other->facts[i]);
 
-		common.facts[i] = keep_text(graphs, shared);
+		common->facts[i] =
+			is_carried(i) ? number_text(graphs, common_values(&graphs->scratch, a, b))
+				      : 0;
+		agree = false;
 	}
-	return keep_captured(graphs, common);
+	return agree;
 }
 
 void
-graphs_apply(const struct captured *captured, struct str top_op_ts, struct context *context)
+graphs_apply(const struct graphs *graphs, const struct captured *captured, struct str top_op_ts,
+             struct context *context)
 {
 	for (size_t i = 0; i < CAPTURED_FACTS; i++) {
-		if (!captured->facts[is_carried(i) ? i - 1 : i]->len)
+		if (!captured->facts[is_carried(i) ? i - 1 : i])
 			continue;
-		context->facts[captured_facts[i]] = *captured->facts[i];
+		context->facts[captured_facts[i]] = text_of(graphs, captured->facts[i]);
 		if (captured_facts[i] == FACT_TOP_OP)
 			context->facts[FACT_TOP_OP_TS] = top_op_ts;
 	}

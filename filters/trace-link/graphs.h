@@ -16,13 +16,13 @@ enum { NAME_UNKNOWN, NAME_COPY };
 /* The facts that pass from a capture to its replays; graphs.c lists them. */
 #define CAPTURED_FACTS 8
 
-/* Each text is held once, so equal ones have one address. */
+/* Each text is held once, under a number. */
 struct captured {
-	const struct str *facts[CAPTURED_FACTS];
+	uint32_t facts[CAPTURED_FACTS];
 };
 
 struct node {
-	const struct captured *captured;
+	struct captured captured;
 	int64_t top_op_ts;
 	uint32_t name;
 	bool ran; /* it was launched beside the capture, on another stream, and is no node */
@@ -38,7 +38,7 @@ struct graphs {
 	struct graph *list;
 	size_t count, cap;
 
-	struct table names, texts, captured;
+	struct table names, texts;
 	struct table capturing; /* by process, for the current input */
 	struct buf scratch, field, stable;
 	uint32_t place[2]; /* of the latest node: its graph, and its index there */
@@ -56,10 +56,10 @@ void graphs_end_input(struct graphs *graphs);
 
 uint32_t graphs_number_name(struct graphs *graphs, struct str kernel);
 struct str graphs_name(const struct graphs *graphs, uint32_t number);
-/* The facts on which two nodes agree. */
-const struct captured *graphs_common(struct graphs *graphs, const struct captured *a,
-                                     const struct captured *b);
+/* Keeps of `common` only the facts on which `other` agrees; false if that is not all. */
+bool graphs_agree(struct graphs *graphs, struct captured *common, const struct captured *other);
 /* Gives replayed work the facts of its node. It keeps its own where the node has none. */
-void graphs_apply(const struct captured *captured, struct str top_op_ts, struct context *context);
+void graphs_apply(const struct graphs *graphs, const struct captured *captured,
+                  struct str top_op_ts, struct context *context);
 
 #endif

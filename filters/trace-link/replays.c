@@ -23,7 +23,7 @@ struct pieces {
 };
 
 struct partner {
-	const struct captured *captured;
+	struct captured captured;
 	size_t call; /* the index of the first node of its top operator */
 };
 
@@ -199,9 +199,7 @@ add_to_fit(struct replays *replays, struct fit *fit, const struct graph *graph, 
 		if (is_first) {
 			*partner = (struct partner){node->captured,
 			                            first_of_call(graph, nodes->list[i].number)};
-		} else if (partner->captured != node->captured) {
-			partner->captured =
-				graphs_common(replays->graphs, partner->captured, node->captured);
+		} else if (!graphs_agree(replays->graphs, &partner->captured, &node->captured)) {
 			fit->is_ambiguous = true;
 		}
 	}
@@ -294,7 +292,7 @@ add_results(struct replays *replays, const struct fit *fit, bool names_first)
 			continue;
 		}
 		for (; i < end; i++) {
-			struct result result = {fit->partners[i].captured,
+			struct result result = {&fit->partners[i].captured,
 			                        call_starts[fit->partners[i].call]};
 
 			memcpy(sorter_add(replays->results, work[i].number, 0, sizeof result),
@@ -369,7 +367,7 @@ replays_take(struct replays *replays, uint64_t number, struct context *context)
 	replays->has_result = sorter_next(replays->results, &replays->result);
 	replays->top_op_ts.len = 0;
 	buf_add_int(&replays->top_op_ts, result.call_ts);
-	graphs_apply(result.captured, buf_str(&replays->top_op_ts), context);
+	graphs_apply(replays->graphs, result.captured, buf_str(&replays->top_op_ts), context);
 }
 
 void

@@ -51,7 +51,7 @@ read_side() {
 
 # side_has SIDE COLUMN
 side_has() {
-	trace-where "has($2)" "$tmp/$1-work.tsv" | keep-first >"$tmp/found" || exit 2
+	trace-where "has($2)" "$tmp/$1-work.tsv" 2>/dev/null | head -n 2 >"$tmp/found"
 	has_records "$tmp/found"
 }
 
