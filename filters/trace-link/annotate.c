@@ -99,6 +99,11 @@ hold_waiting(struct annotator *annotator, char state)
 static void
 take_device_record(struct annotator *annotator, struct span span)
 {
+	const struct linker *linker = annotator->linker;
+
+	if (linker->only_work &&
+	    span_work(linker->in, linker->class_col, linker->device_col) == NOT_WORK)
+		return;
 	if (!propagate_add_device(annotator->propagation, annotator->waiting + 1)) {
 		hold_finished(annotator, &(struct context){0}, true);
 		return;
@@ -114,7 +119,8 @@ take_host_record(struct annotator *annotator, struct span span)
 	struct context context = {0};
 
 	host_take_record(annotator->linker, span, &context);
-	bool waits = context.facts[FACT_QUEUE_ID].len;
+	bool is_written = !annotator->linker->only_work;
+	bool waits = is_written && context.facts[FACT_QUEUE_ID].len;
 
 	if (annotator->replays && context.facts[FACT_LINKS].len)
 		replays_add_host(annotator->replays);
@@ -123,7 +129,7 @@ take_host_record(struct annotator *annotator, struct span span)
 		                   &context);
 	if (waits)
 		hold_waiting(annotator, WAITS_ON_HOST);
-	else
+	else if (is_written)
 		hold_finished(annotator, &context, false);
 }
 

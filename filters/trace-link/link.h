@@ -53,7 +53,7 @@ struct carried {
 
 struct linker {
 	struct rec *in;
-	bool want_stack, want_forward, want_top, want_module, want_phase;
+	bool want_stack, want_forward, want_top, want_module, want_phase, only_work;
 	struct pattern *step_pattern;
 	struct carried carried, top_carried;
 	struct graphs *graphs; /* NULL without --capture */

@@ -92,6 +92,7 @@ main(int argc, char **argv)
 	         "add forward_op; give backward work the forward stack"},
 		{0, "capture=file", parse_operand, &captures,
 	         "give replayed graphs their operators from this trace, or - for the input"},
+		{0, "work", cli_flag, &linker.only_work, "write only the work, which is faster"},
 		{0, "pairs=type", parse_type, &pairs,
 	         "list both ends of each link of this type instead"},
 		MEMORY_OPTION(&linker.memory),
@@ -100,9 +101,9 @@ main(int argc, char **argv)
 	char **files = cli_parse(argc, argv, "[option ...] [file ...]", options);
 
 	linker.want_top |= linker.top_carried.operands.count > 0;
-	if (pairs &&
-	    (step || captures.count || linker.carried.operands.count || linker.want_stack ||
-	     linker.want_forward || linker.want_top || linker.want_module || linker.want_phase))
+	if (pairs && (step || captures.count || linker.carried.operands.count ||
+	              linker.want_stack || linker.want_forward || linker.want_top ||
+	              linker.want_module || linker.want_phase || linker.only_work))
 		msg_fail("--pairs lists links, so it has no records to add a column to");
 	linker.step_pattern = step ? pattern_new(str_from(step), false) : NULL;
 	linker.graphs = captures.count ? graphs_new() : NULL;

@@ -30,7 +30,7 @@ derive_both() {
 read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
 	members="Sequence number,Fwd thread id,phase,inferred${captures:+,kernel}"
-	links='--top --forward' columns=source,rank,device,ts,dur,class,name,step,launch_ts,top_op,top_op_ts,forward_top_op
+	links='--work --top --forward' columns=source,rank,device,ts,dur,class,name,step,launch_ts,top_op,top_op_ts,forward_top_op
 	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" columns=$columns,module ;; esac
 	case $by in
 	shape)
@@ -41,11 +41,10 @@ read_side() {
 	esac
 	pipeline="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace") |
 		trace-link $links${step:+ --step $(quoted "$step")}$captures |
-		trace-where 'work() && has(dur)' |
 		trace-cut $columns"
 	eval "$pipeline" >"$tmp/$1-work.tsv"
 	note_commands "$pipeline >$1-work.tsv"
-	has_records "$tmp/$1-work.tsv" ||
+	side_has "$1" dur ||
 		die "$2: has no device work to compare; record the activity of the device too"
 }
 
@@ -115,7 +114,7 @@ compare_rows() {
 		trace-cut source,rank,device,dur 'kernel=stable(name)' 'call=$call' \\
 		'$first_key=${in_step:+!$in_step ? $OUTSIDE : }$key' ${second_key:+$second_key }\$side-work.tsv |
 		trace-sort -k source,rank,device,call,$keys |
-		trace-cut -a 'calls=!($same_device && call == prev(call) && $first_key == prev($first_key))' |
+		trace-cut -a 'calls=!has(dur) ? \"\" : call == prev(call) && $first_key == prev($first_key) && $same_device ? 0 : 1' |
 		trace-stat -g $keys,kernel --value dur,calls >\$side-sums.tsv
 		trace-stat -g '' --value span \$side-steps.tsv | trace-cut steps=count >\$side-count.tsv
 		trace-stat --merge -g $keys \$side-sums.tsv | trace-join -k '' \$side-count.tsv |

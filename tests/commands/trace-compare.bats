@@ -91,6 +91,13 @@ figures() {
 	grep -q 'give --capture' out
 }
 
+@test "work that never ended is left out, with a warning" {
+	run_of 2 10000 mm:gemm:100 >base
+	trace-cut -a 'dur=ts == 20500 ? "" : dur' base >new
+	figures count,total,mean base new 2>said | is_tsv 'count|total|mean' '1|100|100'
+	grep -q 'left out 1 slice.* never ended' said
+}
+
 @test "backward work goes by its forward operator, whatever the vendor calls it" {
 	for vendor in Cudnn Miopen; do
 		trace_of 'slice|0|9|1|1||t|op|batch_norm||' "slice|1|5|1|1||t|op|$vendor|fwdbwd>1|" \

@@ -120,6 +120,15 @@ link() {
 	grep -q 'no step has a phase; trace-steps' said
 }
 
+@test "--work writes what a selection of the work would keep, also through a queue" {
+	trace-dump "$SAMPLE" >sample
+	tsv "$HEADER" '1|5|1||p|op|add||' '2|1|1||p||Enqueue|queue>1|' '20|9|2||p||Dequeue|queue<1|' '21|1|2||c|api|launch|launch>5|' \
+		'30|1||0|s|compute|queued|launch<5|' '31|1||0|s|sync|wait|launch<5|' >queued
+	for file in sample queued; do
+		trace-link --work --top --forward $file | cmp - <(trace-link --top --forward $file | trace-where 'work()')
+	done
+}
+
 # captured START OP:KERNEL:SIZE...: the records of one capture, an operator for each launch.
 captured() {
 	local ts=$1 op kernel size
