@@ -223,8 +223,13 @@ def runs():
                 msproftx.put(folder, name, pathlib.Path(live, name).read_bytes())
             database.close()
 
+    def write_package(folder):
+        msproftx.put(folder, "a.rpdb/index.yaml", b"rocpd:\n  files:\n  - 'a.db' # none\n")
+        msproftx.put(folder, "a.rpdb/a.db", b"x")
+
     kernels = generated("ascend.py", "--launches=1", "@a.csv")
     return {"ascend": packed(write_ascend), "wal": packed(write_logged),
+            "package": packed(write_package),
             "rocprof": packed(lambda folder: rocm.write_csvs(folder + "/7", rocm.run(1), 7, True))}
 
 
