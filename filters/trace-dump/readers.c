@@ -29,10 +29,10 @@ const struct reader *const readers[] = {
 };
 
 extern const struct chrome_dialect ascend_dialect, onnxruntime_dialect, rocprof_dialect,
-	rpd_dialect, tensorflow1_dialect, unitrace_dialect, kineto_dialect;
+	rpd_dialect, tensorflow1_dialect, unitrace_dialect, xla_dialect, kineto_dialect;
 
 /* PyTorch's comes last, since others use its categories too, with other meanings. */
 const struct chrome_dialect *const chrome_dialects[MOST_DIALECTS] = {
 	&ascend_dialect,      &onnxruntime_dialect, &rocprof_dialect, &rpd_dialect,
-	&tensorflow1_dialect, &unitrace_dialect,    &kineto_dialect,
+	&tensorflow1_dialect, &unitrace_dialect,    &xla_dialect,     &kineto_dialect,
 };
