@@ -20,6 +20,19 @@ dump_option() {
 	esac
 }
 
+# For a script that takes --capture: the options for trace-link, and their files, quoted for eval.
+captures='' capture_files=''
+
+capture_option() {
+	[ ! -p "$2" ] || die "$1 $2: is a pipe, which can be read only once; give a file"
+	captures="$captures --capture $(quoted "$2")"
+	[ "$2" = - ] || capture_files="$capture_files $(quoted "$2")"
+}
+
+link_with_captures() {
+	eval "trace-link$captures \"\$@\""
+}
+
 # Sets $rows from --limit, without leading zeros, which the shell would take for octal.
 limit_option() {
 	need_count "$@"

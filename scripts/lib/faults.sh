@@ -15,12 +15,12 @@ outermost="trace-depth | trace-where 'depth == 0'"
 # $tmp/said for people, and in $tmp/warnings as records. One pass then links the records and deals
 # them out to the files below. Python's many frames need no link, and skip it.
 dump_and_link() {
-	if ! dump --args bytes,bad_dur --warnings "$tmp/warnings" -- "$@" 2>"$tmp/said" >"$tmp/all"; then
+	if ! dump --args "bytes,bad_dur${captures:+,kernel}" --warnings "$tmp/warnings" -- "$@" 2>"$tmp/said" >"$tmp/all"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi
 	trace-where "has(class) || has(link) || !(dur > 0) && kind == \"slice\"${step:+ || $is_step}" "$tmp/all" |
-		trace-link ${step:+"--step=$step"} | deal_out \
+		link_with_captures ${step:+"--step=$step"} | deal_out \
 		"$tmp/work" "$is_work" '' \
 		"$tmp/all_calls" "$is_call" $call_columns \
 		"$tmp/launched" 'has(launch_ts) && work()' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \

@@ -133,7 +133,7 @@ some_steps() {
 # How a user would make the selections that were dealt out.
 note_selections() {
 	printf '%s\n' "$dump" >"$tmp/all.how"
-	comes_from work all "trace-link${step:+ --step $(quoted "$step")} | trace-where '$is_work'"
+	comes_from work all "trace-link${step:+ --step $(quoted "$step")}$captures | trace-where '$is_work'"
 	cp "$tmp/work.how" "$tmp/timed.how"
 	comes_from copied work "trace-where 'class == \"memory\"'"
 	comes_from ops_and_calls all "trace-where '$is_op_or_call' | trace-cut $op_columns"

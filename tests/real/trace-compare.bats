@@ -29,3 +29,13 @@ load ../lib/helpers
 		'A step went from 175.52 ms to 132.85 ms: 42.67 ms less (-24.3%).' 'The largest part of that is idle time, which fell by 44.27 ms.'
 	trace-compare "$DATA"/analyses/loader4-{a,b}.json.gz | grep 'may be chance'
 }
+
+@test "trace-report and trace-roofline take the capture, and each replay counts as a call" {
+	need_data
+	capture=$DATA/analyses/vllm-decode-capture.json.gz
+	trace-report --capture "$capture" "$DATA/analyses/vllm-decode.json.gz" | grep -E '^vllm::moe_forward +72 +7.17 ms'
+	trace-dump --model "$DATA/analyses/vllm-decode.json.gz" >once
+	trace-cut -a 'ts=ts + 10s' 'source="again"' once | trace-sort once - >twice
+	trace-roofline --records --capture "$capture" twice | trace-where 'op == "aten::addmm"' |
+		trace-stat -g '' --value count,total | trace-cut count_total,total_total | is_tsv 'count_total|total_total' '144|1907764'
+}
