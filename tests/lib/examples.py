@@ -2,7 +2,8 @@
 
 A command goes on while its line ends in a pipe or a backslash, and a line `...` stands for any
 lines. The examples of one page share a folder, which starts with sample.json.gz in it,
-and for tracepipe-NAME(7) with what tests/gen/example-inputs-NAME.sh writes; tracepipe(7) gets all.
+and for tracepipe-NAME(7) or trace-NAME(1) with what tests/gen/example-inputs-NAME.sh writes;
+tracepipe(7) gets all.
 With --update, the page is rewritten with the output that the commands give now.
 """
 import glob
@@ -54,7 +55,7 @@ def check(path, update):
     changes = []
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(os.environ["SAMPLE"], folder)
-        guide = re.search(r"tracepipe(?:-(.*))?\.7$", path)
+        guide = re.search(r"^trace(?:pipe)?(?:-(.*))?\.[17]$", os.path.basename(path))
         scripts = guide and glob.glob(f"{TESTS}/gen/example-inputs-{guide[1] or '*'}.sh")
         for script in scripts or ():
             subprocess.run(["sh", script], cwd=folder, check=True)
