@@ -8,7 +8,7 @@ whole_change() {
 			"$tmp/$side-time.tsv" >"$tmp/$side-whole.tsv"
 	done
 	trace-diff "$tmp/base-whole.tsv" "$tmp/new-whole.tsv" >"$tmp/whole.tsv"
-	subject=${in_step:+A step}
+	subject=${in_step:+A ${guessed:+guessed }step}
 	subject=${subject:-The whole run}
 	trace-where 'total_delta == 0' "$tmp/whole.tsv" | fill-in "$subject takes {time: total} in both runs."
 	trace-where 'total_delta != 0' "$tmp/whole.tsv" |

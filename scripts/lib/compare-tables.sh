@@ -2,6 +2,7 @@
 # The pipelines of trace-compare. They make files in $tmp, and are noted in $tmp/pipelines as a
 # user would type them.
 
+guessed=''
 OUTSIDE='"(outside the steps)"'
 same_device='source == prev(source) && rank == prev(rank) && device == prev(device)'
 total_per_step="'total=int(total / steps + 0.5)'"
@@ -26,11 +27,11 @@ derive_both() {
 		done"
 }
 
-# read_side SIDE TRACE: reads the trace, once, into its work and its steps.
-read_side() {
-	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
+# Sets $members, $links and $columns to what --by needs of trace-dump, trace-link and trace-cut.
+choose_columns() {
 	members="Sequence number,Fwd thread id,phase,inferred${captures:+,kernel}"
-	links='--work --top --forward' columns=source,rank,device,ts,dur,class,name,step,launch_ts,top_op,top_op_ts,forward_top_op
+	links="--top --forward${step:+ --step $(quoted "$step")}$captures"
+	columns=source,rank,device,ts,dur,class,name,step,launch_ts,top_op,top_op_ts,forward_top_op
 	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" columns=$columns,module ;; esac
 	case $by in
 	shape)
@@ -39,13 +40,33 @@ read_side() {
 		;;
 	phase) links="$links --phase" columns=$columns,phase ;;
 	esac
-	pipeline="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace") |
-		trace-link $links${step:+ --step $(quoted "$step")}$captures |
+}
+
+# read_side SIDE TRACE: reads the trace, once, into SIDE-work.tsv.
+read_side() {
+	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
+	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace")"
+	link="trace-link --work $links |
 		trace-cut $columns"
-	eval "$pipeline" >"$tmp/$1-work.tsv"
-	note_commands "$pipeline >$1-work.tsv"
-	side_has "$1" dur ||
-		die "$2: has no device work to compare; record the activity of the device too"
+	eval "$dump" >"$tmp/dumped.tsv"
+	[ -n "$step" ] || find_steps "$2"
+	eval "$link" <"$tmp/dumped.tsv" >"$tmp/$1-work.tsv"
+	rm "$tmp/dumped.tsv"
+	note_commands "$dump |
+		$link >$1-work.tsv"
+	side_has "$1" dur || die "$2: has no device work to compare; record the activity of the device too"
+}
+
+# find_steps TRACE: adds it to $guessed if need be. A trace that has a step near its start is spared
+# the time of trace-steps, which would change nothing.
+find_steps() {
+	head -n 20000 "$tmp/dumped.tsv" | trace-where 'class == "step"' >"$tmp/found"
+	! has_records "$tmp/found" || return 0
+	dump="$dump | trace-steps -q"
+	trace-steps -q "$tmp/dumped.tsv" >"$tmp/stepped.tsv"
+	mv "$tmp/stepped.tsv" "$tmp/dumped.tsv"
+	trace-where 'class == "step" && args.inferred == 1' "$tmp/dumped.tsv" >"$tmp/found"
+	! has_records "$tmp/found" || guessed=${guessed:+$guessed and }$1
 }
 
 # side_has SIDE COLUMN
@@ -60,6 +81,7 @@ choose_steps() {
 	advice='has no steps, so both traces are compared whole; name the steps with --step'
 	if side_has base step && side_has new step; then
 		in_step='has(step)' per_step=', per step'
+		[ -z "$guessed" ] || note "warning: the steps of $guessed are guessed from the kernels; see trace-steps(1)"
 	elif side_has base step; then
 		note "warning: $2 $advice"
 	elif side_has new step; then

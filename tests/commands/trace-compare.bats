@@ -122,6 +122,15 @@ figures() {
 	figures total_base,total --step '^Step#' base new | is_tsv 'total_base|total' '100|100'
 }
 
+@test "a trace that marks no steps gets them from trace-steps, also through a pipe, and a guess is marked" {
+	run_of 3 10000 mm:gemm:100 add:plus:20 relu:max:5 >base
+	STEP_CLASS=range run_of 5 8000 mm:gemm:70 add:plus:20 relu:max:5 >new
+	trace-compare base new >out 2>said
+	sed -n 1p out | is_tsv 'A guessed step went from 10.00 us to 8.00 us: 2.00 us less (-20.0%).'
+	is_tsv 'trace-compare: warning: the steps of new are guessed from the kernels; see trace-steps(1)' <said
+	trace-compare <(cat base) - <new | cmp - out
+}
+
 @test "--capture gives replays their operators, and each replay counts as a call" {
 	trace_of 'slice|0|1|1|1||t|api|hipStreamBeginCapture||' 'slice|2|5|1|1||t|op|mm||' \
 		'slice|3|1|1|1||t|api|hipLaunchKernel||{"kernel":"gemm"}' 'slice|9|1|1|1||t|api|hipStreamEndCapture||' >capture

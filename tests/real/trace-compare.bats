@@ -39,3 +39,9 @@ load ../lib/helpers
 	trace-roofline --records --capture "$capture" twice | trace-where 'op == "aten::addmm"' |
 		trace-stat -g '' --value count,total | trace-cut count_total,total_total | is_tsv 'count_total|total_total' '144|1907764'
 }
+
+@test "a server's steps are compared by phase" {
+	need_data
+	trace-compare --records --by phase "$DATA"/analyses/sglang-{prefill,decode}.json.gz | trace-where 'phase ~ "^[a-z]"' |
+		trace-cut phase,status | is_tsv 'phase|status' 'prefill|gone' 'decode|new'
+}
