@@ -32,25 +32,39 @@ host_bound="$on_host && !($in_loader) && !($allocating)"
 faster_host="has(device) ? dur : has(loads) || $allocating ? dur + 1 : dur / 2"
 between_host='name ~ "HtoD|DtoH|HOST_TO_DEVICE|DEVICE_TO_HOST"'
 
+is_found_step="($is_guessed_step || class == \"step\" && track == \"steps\" && !has(tid))"
+
+# For each source, how many steps the records on standard input have, and where they lie.
+count_steps() {
+	trace-where 'class == "step" && !has(device)' | trace-cut source,ts 'end_ts=ts + dur' "guess=$is_guessed_step" |
+		trace-stat -g source --value ts,end_ts,guess |
+		trace-cut source steps=count guessed=guess_max first_step=ts_min warm_ts=end_ts_min last_step=end_ts_max
+}
+
+# Steps that trace-steps finds are counted, and end the warm-up. They do not bound the window: they
+# begin with a launch, and would hide the time before and after them.
+find_steps() {
+	trace-steps -q "$tables/all" | count_steps | trace-cut -a 'first_step=""' 'last_step=""'
+}
+
 # Makes the tables in $tables from the linked records in FILE. Under --step, its slices are the steps.
 advice_tables() {
 	tables=$tmp/advice linked=$1
 	mkdir "$tables"
 	is_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
-	trace-where "kind == \"slice\" && has(dur) && (has(class) || has(link) || name ~ \"$loading\"${step:+ || $is_step})" "$1" |
+	trace-where "kind == \"slice\" && has(dur) && !$is_found_step && (has(class) || has(link) || name ~ \"$loading\"${step:+ || $is_step})" "$1" |
 		trace-cut ts,dur,source,rank,pid,tid,device,track \
 			"class${step:+=$is_step ? \"step\" : class == \"step\" ? \"range\" : class}" \
 			name,link,launch_ts,api,op,range,step 'args=has(device) ? args : ""' >"$tables/all"
 	trace-where 'work()' "$tables/all" >"$tables/work"
-	trace-where 'class == "step" && !has(device)' "$tables/all" | trace-cut source,ts 'end_ts=ts + dur' |
-		trace-stat -g source --value ts,end_ts |
-		trace-cut source steps=count first_step=ts_min warm_ts=end_ts_min last_step=end_ts_max >"$tables/steps"
+	count_steps <"$tables/all" >"$tables/steps"
+	[ -n "$step" ] || has_records "$tables/steps" || find_steps >"$tables/steps"
 	trace-cut source,rank,class,dur 'first_ts=has(launch_ts) ? launch_ts : ts' 'end_ts=ts + dur' 'launched=has(launch_ts)' \
 		'named=has(op)' 'sized=class == "memory" && has(args.bytes)' "$tables/work" |
 		trace-stat -g source,rank,class --value dur,first_ts,end_ts,launched,named,sized >"$tables/classes"
 	# As trace-replay --summary has it: from the first step or launch to the last step or work.
 	trace-stat --merge -g source "$tables/classes" | trace-join -k source "$tables/steps" |
-		trace-cut source,steps,warm_ts 'from=has(steps) ? first_step : first_ts_min' \
+		trace-cut source,steps,guessed,warm_ts 'from=has(first_step) ? first_step : first_ts_min' \
 			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
 	trace-path -q --stack "$tables/all" | trace-join -k source "$tables/windows" | trace-where 'ts + dur > from && ts < to' |
 		trace-cut 'dur=min(ts + dur, to) - max(ts, from)' 'warm=ts >= warm_ts' \
@@ -61,11 +75,12 @@ advice_tables() {
 # One row of counts and totals, or none without work.
 advice_facts() {
 	{
-		trace-cut 'window=to - from' windows=1 'steps=has(steps) ? steps : 0' syncs=0 ranks=0 "$tables/windows"
+		trace-cut 'window=to - from' windows=1 'steps=has(steps) ? steps : 0' 'guessed=guessed == 1' \
+			syncs=0 ranks=0 "$tables/windows"
 		trace-where 'class == "api" && contains(name, "Synchronize")' "$tables/all" |
-			trace-cut window=0 windows=0 steps=0 syncs=1 ranks=0
-		keep-first -g source,rank "$tables/classes" | trace-cut window=0 windows=0 steps=0 syncs=0 ranks=1
-	} | keep-first --sum window,windows,steps,syncs,ranks >"$tables/run"
+			trace-cut window=0 windows=0 steps=0 guessed=0 syncs=1 ranks=0
+		keep-first -g source,rank "$tables/classes" | trace-cut window=0 windows=0 steps=0 guessed=0 syncs=0 ranks=1
+	} | keep-first --sum window,windows,steps,guessed,syncs,ranks >"$tables/run"
 	trace-cut work=count 'kernels=class == "compute" ? count : 0' 'compute=class == "compute" ? total : 0' \
 		'copies=class == "memory" ? count : 0' 'collectives=class == "comm" ? count : 0' \
 		launches=launched_total operators=named_total sized=sized_total "$tables/classes" |

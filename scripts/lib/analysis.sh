@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034,SC2154
 # What the scripts that analyse traces share: options, and titled tables.
 . "$here/lib/options.sh"
 
@@ -11,6 +11,9 @@ usage="$usage
 dump() {
 	trace-dump ${salvage:+--salvage} ${comm:+"--comm=$comm"} "$@"
 }
+
+# True of a step that trace-steps guessed, as saved records may have.
+is_guessed_step='(class == "step" && name ~ "^guessed (step|repeat)#")'
 
 dump_option() {
 	case $1 in

@@ -105,3 +105,25 @@ advice_of() {
 	mkdir rules && echo "evidence() { on_path 'nonsense > 1'; }" >rules/bad.sh
 	is_trouble "no column 'nonsense'" trace-advise --rules rules run.tsv
 }
+
+# Four rounds of two kernels that mark no steps. The rounds named allocate for 600 us first.
+rounds() {
+	local round
+	for round in 0 1 2 3; do
+		[[ $1 != *$round* ]] || host $((round * 1000 + 200)) 600 api cudaMalloc
+		host $((round * 1000)) 10 api cudaLaunchKernel $((2 * round + 1))
+		device $((round * 1000 + 15)) 100 compute a $((2 * round + 1))
+		host $((round * 1000 + 810)) 10 api cudaLaunchKernel $((2 * round + 2))
+		device $((round * 1000 + 825)) 175 compute b $((2 * round + 2))
+	done
+}
+
+@test "guessed steps tell start-up from later allocation, say that they are guessed, and keep the window" {
+	rounds 0 | advice_of | grep -q '^start-up'
+	trace-advise --records run.tsv | grep -q 'takes 15% of the critical path, by the end of the first guessed step'
+	rounds 123 | advice_of >found
+	run -1 grep start-up found
+	trace-advise --records run.tsv >plain
+	grep -q '^allocation.*after the first guessed step takes 45%' plain
+	trace-dump run.tsv | trace-steps | trace-advise --records | diff plain -
+}

@@ -152,3 +152,12 @@ found() {
 	found status >out
 	[ ! -s out ]
 }
+
+@test "guessed steps do not pair the collectives of a rank that began a step later" {
+	job 3 1 4 2
+	sed -i 's/ProfilerStep/Iteration/g' rank*.json
+	for rank in 0 1 2; do trace-dump rank$rank.json | trace-steps >rank$rank.tsv; done
+	grep -q 'guessed step#3' rank0.tsv
+	trace-collectives --records rank*.tsv | trace-cut step,status | uniq |
+		is_tsv 'step|status' '|counts differ' '|not on every rank'
+}

@@ -134,3 +134,14 @@ start_sshd() {
 	trace-ranks --records --sshloginfile .. rank0.json | diff - plain
 	trace-ranks --records --sshloginfile - rank0.json <home/sshloginfile | diff - plain
 }
+
+@test "the length of a guessed step is shown under its own name, and never as step_dur" {
+	python3 "$TESTS/gen/unmarked.py" solver 301 >plain.tsv
+	trace-steps plain.tsv >guessed.tsv
+	for file in plain.tsv guessed.tsv; do
+		trace-ranks $file >tables
+		sed -n 2p tables | grep -q 'step_dur  guessed_step_dur$'
+		sed -n 3p tables | grep -q ' 338.00 us$'
+		trace-ranks --records $file | trace-cut count,step_dur | is_tsv 'count|step_dur' '904|'
+	done
+}

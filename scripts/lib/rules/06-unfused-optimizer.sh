@@ -8,6 +8,6 @@ evidence() {
 		trace-where 'class == "compute" && has(optimizes)' | trace-cut dur 'fused=name ~ "multi_tensor"' | trace-stat -g '' --value fused |
 		trace-join -k '' "$tables/facts" | trace-where 'fused_total == 0 && count > 100 * max(steps, 1)'
 }
-says='The optimizer launches {int(count / max(steps, 1))} kernels a step.'
+says='The optimizer launches {int(count / max(steps, 1))} kernels a {guessed > 0 ? "guessed " : ""}step.'
 fix='Pass foreach=True or fused=True to the optimizer. The gain is for one that takes no host time.'
 change='!has(device) && name ~ "^Optimizer[.]step" ? 0 : dur'

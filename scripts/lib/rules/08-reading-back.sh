@@ -4,7 +4,7 @@ record='Record the sizes of copies, to find results that are read back.'
 read_back='name ~ "DtoH|DEVICE_TO_HOST"'
 evidence() {
 	trace-where "$read_back && args.bytes <= 64" "$tables/work" | tally |
-		trace-where 'steps > 0 ? count >= steps : count >= 10'
+		trace-where 'steps > 0 && guessed == 0 ? count >= steps : count >= 10'
 }
 says='The host reads a small result back from the device {count} time{s: count}, as item() does, and must wait for it.'
 fix='Keep the value on the device, and log it less often or a step late.'

@@ -5,7 +5,7 @@ evidence() {
 	trace-where "$small" "$tables/work" | tally | trace-join -k '' "$tables/comm" |
 		trace-where 'comm_pct >= 5 && count >= 10 * max(steps, 1)'
 }
-says='There are {int(count / max(steps, 1))} collectives of under 1 MiB in each step.'
+says='There are {int(count / max(steps, 1))} collectives of under 1 MiB in each {guessed > 0 ? "guessed " : ""}step.'
 fix='Bucket them, or accumulate gradients. The gain is for one in place of each run of them.'
 marked() {
 	trace-where 'class == "comm"' "$tables/work" | trace-sort -k source,rank,ts | trace-cut -a "small=$small" |
