@@ -8,6 +8,14 @@ const char *msg_tool = "tracepipe";
 _Thread_local void (*msg_holder)(const char *text, bool fatal);
 static bool progress_shown;
 
+/* U+2028 to U+202E, and U+2066 to U+2069. */
+static bool
+reorders_text(const unsigned char *c)
+{
+	return c[0] == 0xe2 && ((c[1] == 0x80 && c[2] >= 0xa8 && c[2] <= 0xae) ||
+	                        (c[1] == 0x81 && c[2] >= 0xa6 && c[2] <= 0xa9));
+}
+
 /* One write, so that the stages of a pipeline do not mix their lines; no allocation. */
 static void
 show(char *text, const char *ending)
@@ -16,6 +24,8 @@ show(char *text, const char *ending)
 		if ((unsigned char)*c < ' ' || *c == 0x7f ||
 		    (*c == '\xc2' && (c[1] & 0xe0) == 0x80))
 			*c = '?';
+		else if (reorders_text((unsigned char *)c))
+			memset(c, '?', 3);
 	fprintf(stderr, "%s%s: %s%s", progress_shown ? "\r\033[K" : "", msg_tool, text, ending);
 	progress_shown = !*ending;
 }

@@ -194,3 +194,22 @@ in_turn_and_at_once() {
 	trace-dump --args 'b,c d' in | cut -f 17 | is_tsv args '{"b":{"a":2},"c d":3}' ''
 	trace-dump in | trace-dump --args a | cut -f 17 | is_tsv args '{"a":"b"}' ''
 }
+
+@test "a sound file of another format is skipped in a folder, and is not called damaged when it is named" {
+	mkdir run && trace 1 >run/a.json
+	python3 -c 'import sys; from protobuf import field
+sys.stdout.buffer.write(field(1, field(1, "conv") + field(2, "Const")) * 2 + field(4, field(1, 27)))' >run/graph.pb
+	python3 -c 'import sys; from protobuf import field
+sys.stdout.buffer.write(field(1, field(1, 1) + field(2, 2)) * 2 + field(6, ""))' | gzip >run/heap.pb.gz
+	printf '%s\n' '{"ts":"2024-01-01","msg":"x"}' >run/log.jsonl
+	printf '%s\n' ts,loss 1.5,0.2 >run/metrics.csv
+	tsv 'ts|loss' '1.5|2' >run/metrics.tsv
+	echo '[{"count":10},{"name":"conv"}]' >run/layers.json
+	echo '[{"a":1},5]' >run/mixed.json
+	trace-dump --warnings warnings run 2>said | trace-cut source | is_tsv source run/a.json
+	trace-stat -g kind --value count warnings | cut -f 1,2 | is_tsv 'kind|count' 'skipped|7'
+	[ "$(wc -l <said)" -eq 1 ]
+	is_trouble 'unknown format' trace-dump run/graph.pb
+	run -1 grep -w sqlite trouble.err
+	is_trouble 'a???b: No such file' trace-dump $'a\xe2\x80\xaeb'
+}

@@ -18,6 +18,7 @@ struct input {
 	uint64_t place;
 
 	char error[INPUT_MESSAGE]; /* the first one, with its place */
+	bool in_folder;            /* it was found there, not named */
 	bool foreign;              /* the error is that this is no trace */
 	int fd;                    /* -1 for a layer that decodes `below` */
 	bool regular;              /* the bottom layer is a regular file */

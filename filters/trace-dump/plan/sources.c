@@ -5,9 +5,6 @@
 #include "mem.h"
 #include "msg.h"
 #include "sink/sink-owner.h"
-#include "text/text.h"
-
-#define HEADER_BYTES 4096
 
 /* One of the plan's files, open. */
 struct file {
@@ -26,21 +23,6 @@ struct parts {
 	struct file file;
 	bool *strays; /* for each item: it turned out to be of another format */
 };
-
-/* People keep baselines beside their traces. */
-static bool
-is_summary(const struct file *file)
-{
-	struct str rest = input_peek(file->in, HEADER_BYTES), header = {0}, name;
-
-	if (strcmp(file->reader->name, "records") != 0 || str_starts(rest, "\\!"))
-		return false;
-	str_split(&rest, '\n', &header);
-	while (str_split(&header, '\t', &name))
-		if (str_is(text_trim(name), "ts") || str_is(name, "\xef\xbb\xbfts"))
-			return false;
-	return true;
-}
 
 static bool
 looks_like_trace(const char *path)
@@ -64,6 +46,7 @@ open_file(const struct sources *sources, const struct plan_item *item)
 		item->optional,
 	};
 
+	file.in->in_folder = item->optional;
 	/* An empty log beside the traces is harmless, but an empty trace is a failed run. */
 	if (!item->is_folder && input_at_end(file.in)) {
 		bool harmless = item->optional && !looks_like_trace(item->path);
@@ -72,10 +55,6 @@ open_file(const struct sources *sources, const struct plan_item *item)
 		file.reader = NULL;
 	} else if (!file.reader) {
 		file.reader = reader_for(file.in);
-	}
-	if (file.reader && item->optional && is_summary(&file)) {
-		input_refuse(file.in, "a table without a column ts");
-		file.reader = NULL;
 	}
 	if (!file.reader && item->optional && must_be_trace(item))
 		file.in->foreign = false;

@@ -32,6 +32,9 @@ read_event(void *state)
 	struct file *file = state;
 	struct chrome *chrome = &file->chrome;
 
+	if (*chrome->in->pos != '{' && file->has_other_objects && !file->has_events)
+		return input_refuse(chrome->in,
+		                    "is JSON, but no trace: none of its objects has a ph");
 	if (*chrome->in->pos != '{')
 		return json_walk_fail(&file->walk, "an event");
 	const char *end = json_walk_parse(&file->walk, chrome_event_parse, &chrome->event);

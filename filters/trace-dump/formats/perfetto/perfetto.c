@@ -230,6 +230,28 @@ is_all_text(struct str bytes)
 	return true;
 }
 
+/*
+ * Other protobufs, such as TensorFlow's graphs and pprof's profiles, also start with a repeated
+ * field 1. A packet has a time, a writer's id, a payload of a high number, or ftrace's bundle.
+ */
+static bool
+is_like_packet(struct str bytes, bool *corrupt)
+{
+	enum { FTRACE = 1, PROCESS_TREE, UID, CLOCKS = 6, TIME = 8, SEQUENCE = 10 };
+	struct proto packet = proto_open(bytes, corrupt);
+	bool like = !bytes.len;
+
+	for (struct field field; proto_next(&packet, &field);)
+		like |= field.number > SEQUENCE ||
+		        (field.type == WIRE_VARINT
+		                 ? field.number == UID || field.number == TIME ||
+		                           field.number == SEQUENCE
+		                 : field.number == CLOCKS ||
+		                           (field.number <= PROCESS_TREE && field.bytes.len &&
+		                            (unsigned char)field.bytes.ptr[0] < ' '));
+	return like;
+}
+
 /* The format has no magic number, so the first packets must be well formed as far as they go. */
 static bool
 perfetto_probe(struct input *in)
@@ -237,7 +259,7 @@ perfetto_probe(struct input *in)
 	if (!str_starts(input_peek(in, 1), "\n"))
 		return false;
 	struct str head = input_peek(in, PROBED_BYTES);
-	bool corrupt = false;
+	bool corrupt = false, like = false;
 	struct proto file = proto_open(head, &corrupt);
 	int packets = 0;
 
@@ -247,13 +269,13 @@ perfetto_probe(struct input *in)
 	     packets++) {
 		file.at++;
 		if (!proto_varint(&file, &len) || len > (uint64_t)(file.end - file.at))
-			return true;
-		proto_find((struct str){file.at, len}, 0, &corrupt);
+			return like || !packets;
+		like |= is_like_packet((struct str){file.at, len}, &corrupt);
 		if (corrupt)
 			break;
 		file.at += len;
 	}
-	return packets > 1 || (packets && (corrupt || file.at == file.end || !*file.at));
+	return like && (packets > 1 || (packets && (corrupt || file.at == file.end || !*file.at)));
 }
 
 static void

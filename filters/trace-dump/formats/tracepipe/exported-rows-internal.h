@@ -17,6 +17,8 @@ struct exported_rows {
 	struct json_scan scan;
 };
 
+/* Refuses a table in a folder whose header is not that of events, and then returns true. */
+bool exported_rows_refuse(struct input *in, struct str header);
 struct exported_rows exported_rows_start(struct input *in, struct sink *out);
 /* Each of these notes any error on the input. */
 void exported_rows_add_column(struct exported_rows *table, struct str name);

@@ -5,6 +5,7 @@
 #include "msg.h"
 #include "record/columns.h"
 #include "record/spreadsheet-rules.h"
+#include "sink/words.h"
 #include "text/text.h"
 
 #define LONGEST_MARKER 128
@@ -43,10 +44,28 @@ exported_rows_add_column(struct exported_rows *table, struct str name)
 	text_put_field(&table->line, name);
 }
 
+/* People keep baselines, logs and metrics beside their traces. */
+bool
+exported_rows_refuse(struct input *in, struct str header)
+{
+	bool has_ts = false, has_more = false;
+
+	for (struct str name; str_split(&header, '\t', &name);) {
+		has_ts |= str_is(text_trim(name), "ts");
+		has_more |=
+			words_any(text_trim(name), str_is, LIST("kind", "dur", "source", "value"));
+	}
+	if (!in->in_folder || (has_ts && has_more))
+		return false;
+	input_refuse(in, has_ts ? "a table without a column kind, dur, source or value"
+	                        : "a table without a column ts");
+	return true;
+}
+
 void
 exported_rows_end_header(struct exported_rows *table)
 {
-	if (!*table->in->error)
+	if (!exported_rows_refuse(table->in, buf_str(&table->line)) && !*table->in->error)
 		sink_set_header(table->out, buf_str(&table->line));
 }
 

@@ -1,6 +1,7 @@
 /* Our own records, passed through so that scripts take them as they take a trace. */
 #include "record/records.h"
 #include "formats/reader.h"
+#include "formats/tracepipe/exported-rows-internal.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
@@ -96,6 +97,11 @@ read_bytes(void *from, char *bytes, size_t len)
 static int
 records_read(struct input *in, struct sink *out)
 {
+	struct str rest = text_trim(spreadsheet_without_mark(input_peek(in, HEAD))), header;
+
+	str_split(&rest, '\n', &header);
+	if (!str_starts(header, "\\!") && exported_rows_refuse(in, header))
+		return -1;
 	struct lines lines = {.in = in};
 	struct rec *records = records_open_reader(in->name, !in->regular, read_bytes, &lines);
 	int ts_col = rec_find(records, "ts"), args_col = rec_find(records, "args");
