@@ -94,6 +94,20 @@ open_finder(struct finder *finder, struct rec *in)
 }
 
 static void
+close_finder(struct finder *finder)
+{
+	sorter_free(finder->steps);
+	columns_free(&finder->owner_cols);
+	columns_free(&finder->stream_cols);
+	table_free(&finder->sources);
+	table_free(&finder->owners);
+	table_free(&finder->streams);
+	table_free(&finder->names);
+	arena_free(&finder->texts);
+	buf_free(&finder->scratch);
+}
+
+static void
 warn_of_no_work(const struct finder *finder)
 {
 	for (size_t i = 0; i < finder->sources.count; i++) {
@@ -110,7 +124,7 @@ warn_of_no_work(const struct finder *finder)
 int
 main(int argc, char **argv)
 {
-	static struct finder finder = {.memory = DEFAULT_MEMORY};
+	struct finder finder = {.memory = DEFAULT_MEMORY};
 	const struct cli_option options[] = {
 		{0, "repeats", cli_flag, &finder.takes_repeats,
 	         "take repeats as steps even if they may be a model's layers"},
@@ -138,7 +152,7 @@ main(int argc, char **argv)
 	if (!finder.quiet)
 		warn_of_no_work(&finder);
 	output_merge(&finder, held);
-	sorter_free(finder.steps);
+	close_finder(&finder);
 	disk_list_free(held);
 	return rec_close(in);
 }
