@@ -43,7 +43,7 @@ show_help(const char *usage, const struct cli_option *option)
 		buf_printf(&out_buf, "  %3s --%-18s %s\n", option->letter ? short_form : "",
 		           option->name, option->help);
 	}
-	buf_printf(&out_buf, "See %s(1), and tracepipe(7) for recipes.\n", msg_tool);
+	buf_printf(&out_buf, "See %s(1), and tracepipe-recipes(7) for recipes.\n", msg_tool);
 	exit(out_close());
 }
 

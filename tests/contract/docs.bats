@@ -9,7 +9,7 @@ commands() {
 	python3 "$TESTS/lib/examples.py" "$TESTS"/../man/*.1
 }
 
-@test "the examples of tracepipe(5), tracepipe(7) and the README give the output shown" {
+@test "the examples of tracepipe(5), the guides and the README give the output shown" {
 	python3 "$TESTS/lib/examples.py" "$TESTS"/../man/*.[57] "$TESTS/../README.md"
 }
 

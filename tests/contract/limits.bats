@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The limits of tracepipe(7): input at one is read, and input past it is refused at once.
+# tracepipe-limits(7): input at a limit is read, and input past it is refused at once.
 load ../lib/helpers
 
 # One second of processor time, which a busy machine does not stretch, and 1 GiB of memory.

@@ -3,7 +3,7 @@
 A command goes on while its line ends in a pipe or a backslash, and a line `...` stands for any
 lines. The examples of one page share a folder, which starts with sample.json.gz in it,
 and for tracepipe-NAME(7) or trace-NAME(1) with what tests/gen/example-inputs-NAME.sh writes;
-tracepipe(7) gets all.
+tracepipe-recipes(7) gets all.
 With --update, the page is rewritten with the output that the commands give now.
 """
 import glob
@@ -15,6 +15,7 @@ import sys
 import tempfile
 
 TESTS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..")
+PAGES_WITHOUT_EXAMPLES = ("tracepipe-limits.7", "tracepipe-speed.7")
 
 
 def from_roff(line):
@@ -47,6 +48,14 @@ def find_examples(lines, is_roff):
         yield command, start, place
 
 
+def input_scripts(page):
+    """The scripts that write the inputs of the page's examples."""
+    topic = re.search(r"^trace(?:pipe)?-(.*)\.[17]$", page)
+    if not topic:
+        return []
+    return glob.glob(f"{TESTS}/gen/example-inputs-{'*' if topic[1] == 'recipes' else topic[1]}.sh")
+
+
 def check(path, update):
     is_roff = not path.endswith(".md")
     with open(path, encoding="utf-8") as page:
@@ -55,9 +64,7 @@ def check(path, update):
     changes = []
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(os.environ["SAMPLE"], folder)
-        guide = re.search(r"^trace(?:pipe)?(?:-(.*))?\.[17]$", os.path.basename(path))
-        scripts = guide and glob.glob(f"{TESTS}/gen/example-inputs-{guide[1] or '*'}.sh")
-        for script in scripts or ():
+        for script in input_scripts(os.path.basename(path)):
             subprocess.run(["sh", script], cwd=folder, check=True)
         examples = list(find_examples(lines, is_roff))
         for command, start, end in examples:
@@ -81,5 +88,6 @@ def check(path, update):
 
 
 if __name__ == "__main__":
-    pages = [word for word in sys.argv[1:] if word != "--update"]
+    pages = [word for word in sys.argv[1:] if word != "--update"
+             and os.path.basename(word) not in PAGES_WITHOUT_EXAMPLES]
     sys.exit(not all([check(page, "--update" in sys.argv) for page in pages]))

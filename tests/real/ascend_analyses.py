@@ -1,4 +1,4 @@
-"""MindStudio Insight's analyses in data/ascend/expected, as the pipelines of tracepipe(7)."""
+"""MindStudio Insight's analyses in data/ascend/expected, as in tracepipe-recipes(7)."""
 import re
 
 from expected import agree, check_tables, named

@@ -1,4 +1,4 @@
-/* Holds regular expressions to the limits of tracepipe(7), past which regcomp may not return. */
+/* Holds regular expressions to tracepipe-limits(7), past which regcomp may not return. */
 #include <stdlib.h>
 
 #include "mem.h"
