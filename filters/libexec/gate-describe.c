@@ -1,12 +1,10 @@
 /* gate-describe: put verdicts into words, as checks for tx-format or as a line of Markdown. */
-#include <math.h>
-
 #include "gate-internal.h"
-#include "text/display.h"
 
 struct verdict_columns {
 	int result, verdict, before, after, change, detail;
 	struct columns keys;
+	bool is_time;
 };
 
 static void
@@ -35,9 +33,9 @@ put_message(const struct rec *in, const struct verdict_columns *cols)
 
 	out_str(rec_get(in, cols->verdict));
 	out_str(STR(": "));
-	display_put_length(&out_buf, (double)gate_figure(in, cols->before, in->name));
+	gate_show_figure(&out_buf, gate_figure(in, cols->before, in->name), cols->is_time);
 	out_str(STR(" -> "));
-	display_put_length(&out_buf, (double)gate_figure(in, cols->after, in->name));
+	gate_show_figure(&out_buf, gate_figure(in, cols->after, in->name), cols->is_time);
 	number_parse(rec_get(in, cols->change), &change);
 	buf_printf(&out_buf, " (%+.2f%s)", number_double(change),
 	           isfinite(number_double(change)) ? "%" : "");
@@ -48,12 +46,14 @@ put_message(const struct rec *in, const struct verdict_columns *cols)
 static void
 put_checks(struct rec *in)
 {
+	bool is_time = rec_find(in, "allowed_ns") >= 0;
 	struct verdict_columns cols = {
+		.is_time = is_time,
 		.result = rec_need(in, "result"),
 		.verdict = rec_need(in, "verdict"),
-		.before = rec_need(in, "total_base"),
-		.after = rec_need(in, "total"),
-		.change = rec_need(in, "total_change"),
+		.before = rec_need(in, is_time ? "total_base" : "value_base"),
+		.after = rec_need(in, is_time ? "total" : "value"),
+		.change = rec_need(in, is_time ? "total_change" : "value_change"),
 		.detail = rec_need(in, "detail"),
 	};
 
@@ -64,7 +64,7 @@ put_checks(struct rec *in)
 		out_str(rec_get(in, cols.result));
 		put_name(in, &cols.keys);
 		out_field(rec_get(in, cols.verdict));
-		gate_put_figure(gate_figure(in, cols.after, in->name));
+		out_field(is_time ? rec_get(in, cols.after) : STR(""));
 		out_str(STR("\t"));
 		if (!str_is(rec_get(in, cols.verdict), "same"))
 			put_message(in, &cols);

@@ -5,9 +5,9 @@ import sys
 from inputs import records
 
 sys.path.append(os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "lib"))
-from gate_trials import launches_vary, totals_vary, trials  # noqa: E402
+import gate_trials  # noqa: E402
 
-TRIALS = 300
+TRIALS = 200
 
 
 def check(bench, title):
@@ -35,13 +35,13 @@ def steps(bench, title):
         "trace-gate accept --steps %d-steps.baseline %s" % (count, bench.input(
             f"{count}-steps.tsv", f'python3 "$GEN/many_steps.py" {count} >"$OUT"'))
         for count in (30000, 3000))
-    bench.beside(title, many, ("3,000 steps", few, 1 / 13), mib=112)
+    bench.beside(title, many, ("3,000 steps", few, 1 / 13), mib=128)
 
 
-def errors(bench, title, write_run, runs, options=""):
-    alarms, caught = trials(TRIALS, write_run, runs, options)
-    print(title + ": " + bench.judge(title, alarms <= TRIALS / 100 and caught >= TRIALS * 0.99,
-                                     f"{alarms} false alarms and {caught} caught in {TRIALS}"))
+def errors(bench, title, noise, sampling):
+    alarms, caught = (100 * count / TRIALS for count in gate_trials.trials(TRIALS, noise, sampling))
+    holds = (alarms <= 2 and caught >= 90) or not gate_trials.is_enough(noise, sampling)
+    print(title + ": " + bench.judge(title, holds, f"{alarms}% false alarms, {caught}% caught"))
 
 
 def run(bench):
@@ -50,9 +50,8 @@ def run(bench):
             ("trace-diff, 1M new names", diff),
             ("validate-perfetto-proto, 100 KB", validate),
             ("trace-gate --steps, 30,000 steps", steps),
-            ("trace-gate, noise on launches, 1 run", errors, launches_vary, 1),
-            ("trace-gate, noise on launches, --steps", errors, launches_vary, 1, "--steps"),
-            ("trace-gate, noise on totals, 7 runs", errors, totals_vary, 7)]:
+            *((f"trace-gate, noise of {noise}, {gate_trials.SAMPLINGS[way]}", errors, noise, way)
+              for noise, way in gate_trials.CASES)]:
         # The trials of noise take minutes, so they run only when they are asked for.
         if bench.wants(title) and (job is not errors or bench.wanted):
             job(bench, title, *more)

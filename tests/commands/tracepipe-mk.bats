@@ -37,9 +37,9 @@ small_project() {
 	run -0 in_project -j gate-check
 	[ "$(sort <<<"$output")" = "$(printf 'trace-gate: %s: passed\n' kept/two.tsv one.baseline.tsv)" ]
 	run -0 in_project gate-check
-	[ -z "$output" ]
+	[ "$output" = "$(printf 'trace-gate: %s: passed before, and nothing has changed\n' one.baseline.tsv kept/two.tsv)" ]
 	run -0 in_project gate-check two_FLAGS=--no-time
-	[ "$output" = 'trace-gate: kept/two.tsv: passed' ]
+	[[ ${lines[0]} = *'passed before'* && ${lines[1]} = 'trace-gate: kept/two.tsv: passed' ]]
 	in_project gate-check
 	sed -i s/100/200/ two/trace.json
 	touch -d 2001-01-01 two two/trace.json
@@ -48,6 +48,51 @@ small_project() {
 	rm one.baseline.tsv
 	run -2 in_project gate-check-one
 	[ -z "$(ls .gate)" ]
+}
+
+@test "a gate runs again when only the log of its database changed, also through a link" {
+	mkdir real && python3 "$TESTS/gen/rocm.py" rocpd real/run.db
+	ln -s real/run.db link.db
+	printf '%s\n' 'GATES = file link folder' 'file_TRACES = real/run.db' 'link_TRACES = link.db' \
+		'folder_TRACES = real' 'include tracepipe.mk' >Makefile
+	python3 -c 'import sqlite3; sqlite3.connect("real/run.db").execute("PRAGMA journal_mode = WAL")'
+	in_project gate-accept gate-check
+	cp real/run.db before
+	python3 -c 'import os, sqlite3
+db = sqlite3.connect("real/run.db", isolation_level=None)
+table, = db.execute("SELECT name FROM sqlite_master WHERE type = ? AND name LIKE ?", ("table", "rocpd_kernel_dispatch%")).fetchone()
+db.execute(f"UPDATE [{table}] SET [end] = start + 100 * ([end] - start)")
+os._exit(0)'
+	cmp before real/run.db
+	for gate in file link folder; do
+		run -2 in_project gate-check-$gate
+		[[ $output = *'fail '*slower* ]]
+	done
+}
+
+@test "a # in the options works when it is escaped, and gets advice when it cuts them short" {
+	kernels 'a#1:100' b:100 >one.tsv
+	with_flags() {
+		printf '%s\n' 'GATES = one' 'one_TRACES = one.tsv' "one_FLAGS = $1" 'include tracepipe.mk' >Makefile
+	}
+	with_flags "--where 'name ~ \"\\#1\"' # a comment"
+	in_project gate-accept gate-check
+	trace-cut name one.baseline.tsv | is_tsv name 'a#1' '(total)'
+	for flags in "--where 'name ~ \"#1\"'" '--during \#1 --no-time'; do
+		with_flags "$flags"
+		for target in gate-check gate-accept; do
+			run -2 in_project $target
+			[[ ${lines[0]} = 'tracepipe.mk: the options of one are cut short: '* ]]
+			[ "${lines[1]}" = 'tracepipe.mk: close each quote, and write a # as \# inside quotes' ]
+		done
+	done
+}
+
+@test "the synopsis of tracepipe.mk(7) is a makefile with check and accept" {
+	sed -n '/^.Sh SYNOPSIS/,/^.Ed/{/^\./!p}' "$TESTS/../man/tracepipe.mk.7" >Makefile
+	for run in 1 2 3 4 5; do kernels a:100 >run$run.json; done
+	run -0 in_project accept check
+	[ "$output" = 'trace-gate: train.baseline.tsv: passed' ]
 }
 
 @test "a report is left after a pass or a regression, and none after trouble" {
@@ -100,7 +145,7 @@ make_saboteurs() {
 	cp one.baseline.tsv good
 	kernels a:100 b:50 >one.tsv
 	tools=(trace-dump trace-link trace-depth trace-window trace-where trace-cut trace-stat trace-sort trace-diff trace-check tx-format
-		gate-samples gate-baseline gate-judge gate-describe)
+		gate-options gate-samples gate-baseline gate-judge gate-describe)
 	make_saboteurs "${tools[@]}"
 	harmed() {
 		rm -rf hit .gate calls/*
@@ -124,5 +169,5 @@ make_saboteurs() {
 		run -2 harmed "$tool" 1 cut gate-accept-one
 		cmp good one.baseline.tsv
 	done
-	[ "$stages" -ge 21 ]
+	[ "$stages" -ge 22 ]
 }

@@ -161,7 +161,7 @@ checks() {
 		'<testsuite name="a&amp;b" tests="5" failures="2" errors="0" skipped="1">' \
 		'  <testcase classname="a&amp;b" name="a" time="0.000001500"/>' \
 		'  <testcase classname="a&amp;b" name="b\\c # TODO" time="2.000000000">' \
-		'    <failure type="slow" message="x &lt; &quot;y&quot; &amp; z"/>' '  </testcase>' \
+		'    <failure type="slow" message="x &lt; &quot;y&quot; &amp; z">x &lt; &quot;y&quot; &amp; z</failure>' '  </testcase>' \
 		'  <testcase classname="a&amp;b" name="c">' '    <skipped message="no device"/>' '  </testcase>' \
 		'  <testcase classname="a&amp;b" name="d">' '    <failure/>' '  </testcase>' \
 		'  <testcase classname="a&amp;b" name="e"/>' '</testsuite>'

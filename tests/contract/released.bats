@@ -112,13 +112,18 @@ as_released() {
 	EOF
 }
 
-@test "trace-gate records the baselines and gives the verdicts of the release" {
+# New baselines hold more, a JUnit failure has a body, and a key that folds kernels gets a warning.
+@test "trace-gate opens the baselines of the release, and gives its verdicts" {
 	as_released <<-'EOF'
-		trace-gate record whole a.json.gz; trace-gate check whole a.json.gz
-		trace-gate record --steps -k 'name=short(name)' steps a.json.gz
-		for to in table tap junit markdown; do trace-gate check -t $to whole slow.json; done
-		trace-gate check --records --steps -k 'name=short(name)' steps slow.json
-		cp whole accepted; trace-gate accept accepted slow.json a.json.gz
+		"$RELEASED"/build/bin/trace-gate record whole a.json.gz; trace-gate check whole a.json.gz
+		for to in table tap markdown; do trace-gate check -t $to whole slow.json; done
+		trace-gate check -t junit whole slow.json | sed 's|>[^<]*</failure>|/>|'
+		"$RELEASED"/build/bin/trace-gate record --steps -k 'name=short(name)' steps a.json.gz
+		trace-gate check --records --steps -k 'name=short(name)' steps slow.json 2>/dev/null
+		"$RELEASED"/build/bin/trace-gate record --where 'class == "op"' -s 10% -k rank,name ops job/*
+		trace-gate check --records --where 'class == "op"' -s 10% -k rank,name ops job/*
+		cp whole accepted; trace-gate accept accepted slow.json; trace-gate check accepted slow.json; rm accepted
+		trace-gate record new a.json.gz slow.json; cut -f -10 new; rm new
 	EOF
 }
 

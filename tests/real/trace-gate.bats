@@ -48,3 +48,32 @@ steps_of() {
 	trace-gate check --steps --warmup 0 base "$DATA/kineto/a100-nccl.json.gz"
 	trace-gate check --steps --warmup 0 base <(steps_of a100-nccl 'step >= 5')
 }
+
+@test "the default key keeps the kernels of a100-cloverleaf apart, and short() gets a warning" {
+	need_data
+	trace-dump --no-args "$DATA/nsight/a100-cloverleaf.sqlite.gz" >run
+	trace-gate record base run
+	trace-check --count 102 'class == "compute"' base
+	name=$(trace-where 'class == "compute"' base | trace-sort -k total:r -n 12 | trace-cut name | tail -n 1)
+	trace-cut -a "dur=name == \"$name\" ? int(dur * 1.8) : dur" run >slow
+	run -1 --separate-stderr trace-gate check --records base slow
+	grep ^fail <<<"$output" | cut -f 4 | is_tsv "$name"
+	run -0 trace-gate record -k 'name=short(name)' folded run
+	[[ $output = *'the key folds 104 kernels into 5 rows'* ]]
+}
+
+@test "Ascend runs, whose collectives are numbered anew, have the same structure" {
+	need_data
+	trace-gate record base "$DATA/ascend/l1r0.db"
+	for other in l0r0 l2r0; do trace-gate check --no-time base "$DATA/ascend/$other.db"; done
+}
+
+@test "--steps passes a second recording of a job, and fails the job without its loader's workers" {
+	need_data
+	for workers in 0 4; do
+		trace-gate record --steps base$workers "$DATA/analyses/loader$workers-a.json.gz"
+		trace-gate check base$workers "$DATA/analyses/loader$workers-b.json.gz"
+	done
+	run -1 --separate-stderr trace-gate check --records --no-structure base4 "$DATA/analyses/loader0-a.json.gz"
+	[[ ${lines[1]} = $'fail\tslower\t\t(step)\t'* ]]
+}

@@ -152,12 +152,18 @@ write_tap(struct rec *in, const struct format_options *options)
 }
 
 static void
-put_attribute(struct checks *checks, const char *name, struct str value)
+put_xml(struct checks *checks, struct str text)
 {
 	static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;"};
 
+	put_escaped(checks, text, "&<>\"", entities);
+}
+
+static void
+put_attribute(struct checks *checks, const char *name, struct str value)
+{
 	buf_printf(&out_buf, " %s=\"", name);
-	put_escaped(checks, value, "&<>\"", entities);
+	put_xml(checks, value);
 	out_str(STR("\""));
 }
 
@@ -183,7 +189,15 @@ put_testcase(struct checks *checks, struct str suite)
 		if (message.len)
 			put_attribute(checks, "message", message);
 	}
-	out_str(result == PASS ? STR("/>") : STR("/>\n  </testcase>"));
+	/* GitLab shows a failure's body, and others its attribute. */
+	if (result == FAIL && message.len) {
+		out_str(STR(">"));
+		put_xml(checks, message);
+		out_str(STR("</failure>"));
+	} else {
+		out_str(STR("/>"));
+	}
+	out_str(result == PASS ? STR("") : STR("\n  </testcase>"));
 	out_line();
 }
 
