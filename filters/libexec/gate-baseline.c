@@ -28,8 +28,8 @@ struct baseline {
 	struct table rows;    /* by key, in the order of the input */
 	struct table samples; /* by name, the tally of all keys */
 	struct row steps;
-	struct buf kind, key;
-	bool plain;
+	struct buf kind, key, first_run;
+	bool plain, several_runs;
 	int sample_col, kind_col, depth_col, kernel_col, count_col, total_col, quartile_col;
 };
 
@@ -90,8 +90,15 @@ sample_of(struct baseline *baseline, const struct rec *in)
 		buf_add(&baseline->kind, kind);
 	if (!str_eq(kind, buf_str(&baseline->kind)))
 		msg_fail("some of the traces have work on a device, and some have none");
-	if (fresh)
-		all->sample = baseline->samples.count - 1;
+	if (!fresh)
+		return all;
+	struct str name = rec_get(in, baseline->sample_col), run;
+
+	all->sample = baseline->samples.count - 1;
+	str_split(&name, ':', &run);
+	if (!all->sample)
+		buf_add(&baseline->first_run, run);
+	baseline->several_runs |= !str_eq(run, buf_str(&baseline->first_run));
 	return all;
 }
 
@@ -216,8 +223,6 @@ count_at(const struct gate_list *counts, size_t samples, size_t place)
 static long double
 median(const struct gate_list *sorted)
 {
-	if (!sorted->count)
-		return 0;
 	return (sorted->figures[(sorted->count - 1) / 2] + sorted->figures[sorted->count / 2]) / 2;
 }
 
@@ -252,11 +257,14 @@ margin(const struct gate_list *sorted, double quantile, long double estimate, si
 }
 
 static void
-compute(const struct series *series, bool is_time, long double *statistics)
+compute(const struct baseline *baseline, const struct series *series, long double *statistics)
 {
+	bool is_time = !baseline->plain;
 	const struct gate_list *times = &series->times, *launches = &series->launches;
 	long double middle = is_time ? roundl(median(times)) : median(times), sum = 0, squares = 0;
 	long double decile = launches->figures[(launches->count - 1) / 10];
+	/* The fastest steps of several runs may all be from one lucky run. */
+	size_t ranks = MAX(LAUNCH_RANKS, baseline->several_runs ? launches->count / 2 : 0);
 
 	for (size_t i = 0; i < times->count; i++)
 		sum += times->figures[i];
@@ -270,7 +278,7 @@ compute(const struct series *series, bool is_time, long double *statistics)
 	statistics[GATE_MEAN] = mean;
 	statistics[GATE_STDDEV] = sqrtl(squares / MAX(times->count - 1, 1));
 	statistics[GATE_LAUNCH] = decile;
-	statistics[GATE_LAUNCH_MARGIN] = margin(launches, 0.1, decile, LAUNCH_RANKS);
+	statistics[GATE_LAUNCH_MARGIN] = margin(launches, 0.1, decile, ranks);
 }
 
 static void
@@ -302,7 +310,9 @@ put_row(const struct baseline *baseline, struct row *row, struct str sample_kind
 	long double statistics[GATE_STATISTICS];
 	bool is_time = !baseline->plain;
 
-	compute(&series, is_time, statistics);
+	if (!series.times.count)
+		msg_fail("there are no samples");
+	compute(baseline, &series, statistics);
 	gate_put_figure(count_at(&series.counts, samples, (samples - 1) / 2), true);
 	gate_put_figure(count_at(&series.counts, samples, 0), true);
 	gate_put_figure(count_at(&series.counts, samples, samples - 1), true);
@@ -406,5 +416,6 @@ main(int argc, char **argv)
 	table_free(&baseline.samples);
 	buf_free(&baseline.kind);
 	buf_free(&baseline.key);
+	buf_free(&baseline.first_run);
 	return rec_close(in);
 }

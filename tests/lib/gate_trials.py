@@ -58,7 +58,8 @@ def samples_of(runs, by_step):
     lines = [HEADER]
     samples = ([step for run in runs for step in run] if by_step else
                [[sum(steps, []) for steps in zip(*run)] for run in runs])
-    for number, sample in enumerate(samples):
+    for index, sample in enumerate(samples):
+        number = "%d:%d" % divmod(index, STEPS if by_step else 1)
         for place, times in enumerate(sample):
             lines.append(f"{number}\twork\t0\t\tk{place:02}\t{len(times)}\t{sum(times)}"
                          f"\t{sorted(times)[(len(times) - 1) // 4]}")
