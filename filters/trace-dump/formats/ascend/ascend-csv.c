@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "containers/csv/csv-table.h"
 #include "formats/ascend/ascend-internal.h"
+#include "formats/hardware-counters.h"
 #include "mem.h"
 #include "sink/args.h"
 #include "text/json.h"
@@ -14,7 +15,8 @@ struct kernels {
 	struct csv_table table;
 	struct sink *out;
 	int name, core, start, dur, stream, device;
-	struct buf *keys; /* of each column, as `,"KEY":`; empty for one that is no arg */
+	int first_counter; /* the columns from here on are counters */
+	struct buf *keys;  /* of each column, as `,"KEY":`; empty for one that is no arg */
 	struct buf args, number;
 };
 
@@ -107,6 +109,9 @@ find_columns(struct kernels *file)
 	file->table.takes_total = file->name == 0;
 	file->stream = csv_table_column(table, "Stream ID");
 	file->device = either(table, "Device_id", "Device Id");
+	file->first_counter = either(table, "aicore_time(us)", "aiv_time(us)");
+	if (file->first_counter < 0)
+		file->first_counter = table->width;
 	file->keys = mem_alloc((size_t)table->width * sizeof *file->keys);
 	for (int col = 0; col < table->width && !sink_drops_args(file->out); col++) {
 		struct str key = table->names[col];
@@ -147,6 +152,8 @@ put_value(struct kernels *file, struct str column, struct str text)
 static struct str
 make_args(struct kernels *file, const struct event *event)
 {
+	bool has_counters = false;
+
 	file->args.len = 0;
 	if (event->class == CLASS_COMM) {
 		ascend_add_collective(&file->args, &(struct ascend_collective){.name = event->name,
@@ -159,6 +166,10 @@ make_args(struct kernels *file, const struct event *event)
 
 		if (!text.len || str_is(text, "4294967295") || str_is(text, "4294967295.0"))
 			continue;
+		if (col >= file->first_counter && !has_counters) {
+			hardware_counters_begin(&file->args);
+			has_counters = true;
+		}
 		key->ptr[0] = file->args.len ? ',' : '{';
 		buf_add(&file->args, buf_str(key));
 		put_value(file, file->table.names[col], text);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/ascend/ascend-db-internal.h"
+#include "formats/hardware-counters.h"
 #include "mem.h"
 #include "text/json.h"
 
@@ -70,7 +71,11 @@ pid_at(struct rows *rows, int column)
 static void
 add_hardware_counters(struct ascend_db *file, struct rows *counters, int64_t task)
 {
-	for (bool found = rows_find(counters, task); found; found = rows_find_next(counters)) {
+	bool found = rows_find(counters, task);
+
+	if (found)
+		hardware_counters_begin(&file->args);
+	for (; found; found = rows_find_next(counters)) {
 		struct string *name = ascend_string(file, counters, 1);
 		size_t before = file->args.len;
 

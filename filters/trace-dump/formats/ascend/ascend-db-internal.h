@@ -18,6 +18,7 @@ enum ascend_lane {
 	ASCEND_GROUP,
 	ASCEND_PLANE,
 	ASCEND_OVERLAP,
+	ASCEND_MEMORY,
 	ASCEND_COUNTER, /* and on, one for each series */
 };
 
@@ -70,6 +71,7 @@ void ascend_add_strings(struct ascend_db *file, struct rows *rows, int first, in
 void ascend_read_device(struct ascend_db *file);
 void ascend_read_collectives(struct ascend_db *file);
 void ascend_read_host(struct ascend_db *file);
+void ascend_read_memory(struct ascend_db *file);
 void ascend_read_counters(struct ascend_db *file);
 
 #endif

@@ -213,6 +213,7 @@ read_database(struct input *in, struct sink *out)
 	ascend_read_device(&file);
 	ascend_read_collectives(&file);
 	ascend_read_host(&file);
+	ascend_read_memory(&file);
 	ascend_read_counters(&file);
 	if (sink_wants_model(out))
 		read_models(&file);
