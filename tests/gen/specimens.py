@@ -174,12 +174,13 @@ def ascend_timelines():
     def event(pid, name, ph="X", **more):
         return {"ph": ph, "ts": "5.5", "dur": 1, "name": name, "pid": pid, "tid": 2, **more}
 
+    device = 900 << 10 | 9 << 5 | 1
     rare = [event(900, "f", cat="python_function"), event(900, "mark", args={"event_type": "x"}),
-            event(9000, "mark", args={"Physic Stream Id": 2}),
-            event(9000, "EVENT_WAIT", args={"Task Type": "EVENT_WAIT"}),
+            event(device, "mark", args={"Physic Stream Id": 2}),
+            event(device, "EVENT_WAIT", args={"Task Type": "EVENT_WAIT"}),
             event(900, "MsTx_1", "s", cat="MsTx", id=1),
-            event(9000, "MsTx_1", "f", cat="MsTx", id=1, bp="e"),
-            event(9000, "bandwidth", "C", args={"value": 1, "acc_id": 2})]
+            event(device, "MsTx_1", "f", cat="MsTx", id=1, bp="e"),
+            event(device, "bandwidth", "C", args={"value": 1, "acc_id": 2})]
     return {"ascend.json": json.dumps(json.loads(generated("ascend.py", "@a.json")) + rare),
             "ascend-level-0.json": generated("ascend.py", "--launches=1", "--level=0", "@a.json")}
 

@@ -6,9 +6,6 @@
 #include "formats/ascend/ascend-json-internal.h"
 #include "text/json.h"
 
-/* Records are written one at a time, so all sources share these. */
-static struct buf new_links, new_args, data_type, algorithm, scratch;
-
 static int
 compare_ids(const void *a, const void *b)
 {
@@ -89,19 +86,19 @@ final_class(const struct ascend_note *note, const struct event *event)
 static void
 add_link(const struct ascend_note *note, struct str type, char direction, struct str id)
 {
-	if (new_links.len)
-		buf_add_char(&new_links, ',');
-	buf_add(&new_links, type);
-	buf_add_char(&new_links, direction);
+	if (note->file->new_links.len)
+		buf_add_char(&note->file->new_links, ',');
+	buf_add(&note->file->new_links, type);
+	buf_add_char(&note->file->new_links, direction);
 	if (note->file->has_ranks) {
 		struct str rest = id;
 
-		buf_printf(&new_links, "%" PRId64 ":", note->owner);
+		buf_printf(&note->file->new_links, "%" PRId64 ":", note->owner);
 		/* The sink took the ranks' equal ids for one id that was used again: "#2". */
 		if (str_is(type, "queue") || str_is(type, "fwdbwd"))
 			str_split(&rest, '#', &id);
 	}
-	buf_add(&new_links, id);
+	buf_add(&note->file->new_links, id);
 }
 
 /* Level 0 has no calls, so there the flow from the operator is the launch. */
@@ -111,7 +108,7 @@ final_links(const struct ascend_note *note, struct str links)
 	bool has_calls = note->file->has_calls;
 	int64_t connection;
 
-	new_links.len = 0;
+	note->file->new_links.len = 0;
 	for (struct str link; str_split(&links, ',', &link);) {
 		struct str type = {link.ptr, 0};
 
@@ -122,15 +119,15 @@ final_links(const struct ascend_note *note, struct str links)
 		add_link(note, !has_calls && str_is(type, "flow") ? STR("launch") : type,
 		         link.ptr[type.len], str_after(link, type.len + 1));
 	}
-	return buf_str(&new_links);
+	return buf_str(&note->file->new_links);
 }
 
 static int64_t
-number_in(struct str args, const char *key)
+number_in(struct str args, const char *key, struct buf *scratch)
 {
 	int64_t number;
 
-	return units_decimal(json_text(json_get(args, str_from(key)), &scratch), 0, &number)
+	return units_decimal(json_text(json_get(args, str_from(key)), scratch), 0, &number)
 	               ? number
 	               : NO_NUMBER;
 }
@@ -140,18 +137,20 @@ describe_collective(const struct ascend_note *note, const struct event *event)
 {
 	const struct ascend_collective op = {
 		.name = event->name,
-		.data_type = json_text(json_get(event->args, STR("data_type")), &data_type),
-		.algorithm = json_text(json_get(event->args, STR("alg_type")), &algorithm),
-		.count = number_in(event->args, "count"),
-		.rank_size = number_in(event->args, "rank_size"),
+		.data_type =
+			json_text(json_get(event->args, STR("data_type")), &note->file->data_type),
+		.algorithm =
+			json_text(json_get(event->args, STR("alg_type")), &note->file->algorithm),
+		.count = number_in(event->args, "count", &note->file->new_args),
+		.rank_size = number_in(event->args, "rank_size", &note->file->new_args),
 		.group = note->group,
 	};
 
-	new_args.len = 0;
-	json_add_members(&new_args, event->args);
-	ascend_add_collective(&new_args, &op);
-	ascend_add_group_of_name(&new_args, event->name);
-	return json_close(&new_args);
+	note->file->new_args.len = 0;
+	json_add_members(&note->file->new_args, event->args);
+	ascend_add_collective(&note->file->new_args, &op);
+	ascend_add_group_of_name(&note->file->new_args, event->name);
+	return json_close(&note->file->new_args);
 }
 
 bool

@@ -40,6 +40,7 @@ struct ascend_json {
 	/* For amending, as the records are written. */
 	struct ascend_ids *sorted_connections;
 	size_t connection_blocks;
+	struct buf new_links, new_args, data_type, algorithm;
 	bool has_calls; /* false at profiling level 0 */
 	bool has_collectives;
 	bool has_ranks; /* several, each of which counts its ids from the start */

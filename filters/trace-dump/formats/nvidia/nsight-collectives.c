@@ -25,6 +25,7 @@ struct queue {
 	struct launch *launches; /* a ring, made when it is first needed */
 	size_t count;
 	struct sink *out;
+	struct buf amended;
 };
 
 struct track_note {
@@ -33,26 +34,24 @@ struct track_note {
 	struct group_args range_args;
 };
 
-/* Records are written by one thread. */
-static struct buf amended;
-
 static void
 note_range(struct track_note *note, const struct event *range)
 {
 	static const char *const keys[] = {"group", "group_size", "bytes"};
+	struct buf *amended = &note->queue->amended;
 
-	amended.len = 0;
+	amended->len = 0;
 	for (size_t i = 0; i < LENGTH(keys); i++) {
 		struct str value = json_get(range->args, str_from(keys[i]));
 
 		if (!value.len && i == 0)
 			return;
 		if (value.len) {
-			json_key(&amended, str_from(keys[i]));
-			buf_add(&amended, value);
+			json_key(amended, str_from(keys[i]));
+			buf_add(amended, value);
 		}
 	}
-	struct str args = json_close(&amended);
+	struct str args = json_close(amended);
 
 	if (args.len > sizeof note->range_args.text)
 		return;
@@ -82,8 +81,9 @@ note_launch(const struct track_note *note, const struct event *call)
 }
 
 static void
-amend_kernel(const struct queue *queue, struct event *kernel)
+amend_kernel(struct queue *queue, struct event *kernel)
 {
+	struct buf *amended = &queue->amended;
 	uint64_t id = launch_id(kernel);
 
 	for (size_t back = 1; back <= MIN(queue->count, QUEUED_LAUNCHES); back++) {
@@ -92,10 +92,10 @@ amend_kernel(const struct queue *queue, struct event *kernel)
 
 		if (launch->id != id)
 			continue;
-		amended.len = 0;
-		json_add_members(&amended, kernel->args);
-		json_add_members(&amended, (struct str){launch->args.text, launch->args.len});
-		kernel->args = json_close(&amended);
+		amended->len = 0;
+		json_add_members(amended, kernel->args);
+		json_add_members(amended, (struct str){launch->args.text, launch->args.len});
+		kernel->args = json_close(amended);
 		return;
 	}
 }
