@@ -13,7 +13,7 @@ main(int argc, char **argv)
 		{'v', "invert", cli_flag, &invert, "keep the records for which it does not hold"},
 		{'i', "ignore-case", cli_flag, &ignore_case, "compare and match text in any case"},
 		{0, "need=advice", cli_text, &advice,
-	         "keeping no record is trouble; say this then"},
+	         "fail with this advice if no record is kept"},
 		{0},
 	};
 	char **operands =
