@@ -48,6 +48,8 @@ as_released() {
 			grep -av '; skipped' said || true
 		done <commands >"${side%%:*}.log"
 	done
+	# Args have gained the members that trace-memory and trace-counters read.
+	LC_ALL=C sed -i -E 's/,"allocation":\{[^}]*\}|,"hardware_counters":true//' released.log now.log
 	diff -au released.log now.log
 	diff -r released now
 	# A command that neither build takes would compare nothing.

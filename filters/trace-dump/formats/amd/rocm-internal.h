@@ -95,6 +95,11 @@ void rocm_add_launch(struct rocm *rocm, const int64_t launch[LAUNCH_COUNT]);
 void rocm_add_int(struct rocm *rocm, const char *key, int64_t value);
 void rocm_add_address(struct rocm *rocm, const char *key, int64_t address);
 void rocm_add_text(struct rocm *rocm, const char *key, struct str text);
+/* The neutral form of an allocation or free, where `operation` is one on a device's own memory. */
+void rocm_add_allocation(struct rocm *rocm, struct str operation, int64_t bytes, int64_t address,
+                         int64_t device);
+/* An address in hexadecimal; NO_NUMBER for other text. */
+int64_t rocm_address(struct str text);
 /* As a number if it is written like one. */
 void rocm_add_value(struct rocm *rocm, struct str key, struct str text);
 /* True for the C type of a call's argument that is never printed. */

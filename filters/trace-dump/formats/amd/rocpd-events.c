@@ -176,6 +176,8 @@ put_allocation(struct rocpd *rocpd, struct rocpd_row *row)
 	rocm_add_address(rocm, "address", rows_int(rows, ADDRESS));
 	rocm_add_int(rocm, "on_device", rocpd_device(rocpd, row, row->ids[ID_AGENT]));
 	rocm_add_text(rocm, "level", rows_text(rows, LEVEL));
+	rocm_add_allocation(rocm, row->event.name, rows_int(rows, SIZE), rows_int(rows, ADDRESS),
+	                    rocpd_device(rocpd, row, row->ids[ID_AGENT]));
 	rocm_put_row(rocm, rows, &row->event, row->end);
 }
 

@@ -180,6 +180,9 @@ rocprof_read_allocations(struct csv_file *file)
 		rocm_add_int(rocm, "on_device", rocprof_device(file, agent));
 		rocm_add_int(rocm, "queue_id", csv_file_number(file, queue));
 		rocm_add_int(rocm, "flags", csv_file_number(file, flags));
+		rocm_add_allocation(rocm, csv_table_text(table, name), csv_file_number(file, bytes),
+		                    rocm_address(csv_table_text(table, address)),
+		                    rocprof_device(file, agent));
 		if (!start_event(file, name, &event, &end))
 			break;
 		event.track = rocm_track(rocm, &place, NULL);

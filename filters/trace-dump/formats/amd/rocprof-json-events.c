@@ -211,6 +211,10 @@ rocprof_json_take_allocation(struct rocprof_json *file)
 	rocm_add_int(&file->rocm, "bytes", json_object_int(&file->object, MEMBER_ALLOCATED));
 	rocm_add_text(&file->rocm, "address", json_object_text(&file->object, MEMBER_ADDRESS));
 	rocm_add_int(&file->rocm, "on_device", device_of(file, MEMBER_AGENT));
+	rocm_add_allocation(&file->rocm, event.name,
+	                    json_object_int(&file->object, MEMBER_ALLOCATED),
+	                    rocm_address(json_object_text(&file->object, MEMBER_ADDRESS)),
+	                    device_of(file, MEMBER_AGENT));
 	put_event(file, thread_of(file), &event, end);
 }
 

@@ -1,8 +1,10 @@
 /* PyTorch's conventions for Chrome JSON, on any accelerator. The category says what an event is. */
 #include "base/units.h"
+#include "formats/allocation.h"
 #include "formats/chrome/kineto-internal.h"
 #include "mem.h"
 #include "sink/words.h"
+#include "text/json.h"
 
 #define CATEGORY(name, lane, class)                                                                \
 	{                                                                                          \
@@ -158,6 +160,32 @@ classify_on_device(struct chrome *chrome, struct kineto *file, struct event *eve
 	kineto_add_collective(chrome, &file->batches, event);
 }
 
+static int64_t
+number_of(const struct chrome *chrome, const char *key)
+{
+	int64_t number;
+
+	return chrome_whole_arg(&chrome->event, key, &number) ? number : NO_NUMBER;
+}
+
+/* Device type 0 is the host. A trace that tx-format wrote has the member already. */
+static void
+add_allocation(struct chrome *chrome)
+{
+	struct allocation change = allocation_of(number_of(chrome, "Bytes"));
+
+	change.device = number_of(chrome, "Device Id");
+	if (change.bytes == NO_NUMBER || !change.bytes || change.device < 0 ||
+	    !number_of(chrome, "Device Type") || chrome_arg(&chrome->event, "allocation").len)
+		return;
+	change.block = number_of(chrome, "Addr");
+	change.in_use = number_of(chrome, "Total Allocated");
+	change.reserved = number_of(chrome, "Total Reserved");
+	json_reopen(&chrome->event.args);
+	allocation_add(chrome->out, &chrome->event.args, &change);
+	json_close(&chrome->event.args);
+}
+
 static bool
 classify(struct chrome *chrome, void *state, struct event *event)
 {
@@ -166,8 +194,11 @@ classify(struct chrome *chrome, void *state, struct event *event)
 
 	if (file->ranks.marks)
 		kineto_follow_mark(chrome, &file->ranks);
-	if (!known)
+	if (!known) {
+		if (str_is(event->name, "[memory]"))
+			add_allocation(chrome);
 		return false;
+	}
 	struct category category = str_starts(event->category, "mtia")
 	                                   ? refine_mtia(chrome, *known, event->name)
 	                                   : *known;

@@ -1,6 +1,7 @@
 /* The counters of an Nsight export: sampled GPU metrics, and the memory that CUDA has allocated. */
 #include <inttypes.h>
 
+#include "formats/allocation.h"
 #include "formats/nvidia/nsight-export-internal.h"
 #include "mem.h"
 #include "spill/sorter.h"
@@ -13,7 +14,7 @@
 
 enum memory_kind { PAGEABLE, PINNED };
 
-struct allocation {
+struct memory_change {
 	int64_t owner, device, kind, correlation, address;
 	int64_t bytes; /* negative for a free */
 };
@@ -69,7 +70,7 @@ sort_allocations(struct export *export, struct sorter *sorter)
 
 	while (rows_next(rows)) {
 		int64_t ts = rows_need(rows, TIME), frees = rows_need(rows, OPERATION);
-		struct allocation change = {
+		struct memory_change change = {
 			.owner = rows_need(rows, OWNER),
 			.device = rows_need(rows, DEVICE),
 			.kind = rows_need(rows, KIND),
@@ -105,7 +106,7 @@ memory_name(int64_t kind)
 }
 
 static void
-put_total(struct nsight *file, int64_t ts, const struct allocation *change, struct table *totals)
+put_total(struct nsight *file, int64_t ts, const struct memory_change *change, struct table *totals)
 {
 	const struct nsight_place place = {NSIGHT_MEMORY, change->owner, change->device,
 	                                   change->kind};
@@ -124,6 +125,14 @@ put_total(struct nsight *file, int64_t ts, const struct allocation *change, stru
 	json_add_int(&file->args, "bytes", change->bytes);
 	if (change->address != NO_NUMBER)
 		json_add_int(&file->args, "address", change->address);
+	if (change->device != NO_NUMBER && change->bytes) {
+		struct allocation allocation = allocation_of(change->bytes);
+
+		allocation.block = change->address;
+		allocation.device = change->device;
+		allocation.pool = row.event.name;
+		allocation_add(file->out, &file->args, &allocation);
+	}
 	row.correlation = change->correlation;
 	nsight_link(file, &row, false);
 	nsight_put(file, &row);
@@ -135,7 +144,7 @@ read_memory(struct export *export)
 {
 	struct sorter *sorter = sorter_new(SORT_MEMORY);
 	struct table totals = TABLE_OF(int128);
-	struct allocation change;
+	struct memory_change change;
 	struct sorted item;
 
 	sort_allocations(export, sorter);
