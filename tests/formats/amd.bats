@@ -169,7 +169,7 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	lines "$KERNELS" K,1,k,7,5,6 >1_kernel_trace.csv
 	lines Correlation_Id,Dispatch_Id,Agent_Id,Process_Id,Kernel_Name,Counter_Name,Counter_Value \
 		7,1,1,99,k,A,6.25e-01 7,1,1,99,k,A,2 >1_counter_collection.csv
-	trace-dump 1_*.csv | trace-cut pid,args | sed 1d | is_tsv '99|{"A":2.625}'
+	trace-dump 1_*.csv | trace-cut pid,args | sed 1d | is_tsv '99|{"hardware_counters":true,"A":2.625}'
 	is_trouble 'no column Start_Timestamp' trace-dump 1_counter_collection.csv
 }
 
@@ -195,7 +195,7 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	lines Guid,Kind,Agent_Id,Queue_Id,Correlation_Id,$TIMES,Kernel_Dispatch_Count 'a,G,Agent 1,3,1,11,12,5' >out_graph_launch_trace.csv
 	lines Guid,Kind,Operation,Agent_Id,Queue_Id,Event_Handle,Correlation_Id,$TIMES 'a,E,WAIT,Agent 1,3,16,0,13,14' >out_hip_event_trace.csv
 	trace-dump . | trace-cut name,pid,device,class,link,args | sed 1d | is_tsv 'call|7||api|launch>1.1|' 'call|7||api|launch>2.1|' \
-		'k|7|1|compute|launch<1.1|{"dispatch_id":1,"N":10}' 'k|7|0|compute|launch<2.1|{"dispatch_id":1,"N":20}' 'FREE|7||||' \
+		'k|7|1|compute|launch<1.1|{"dispatch_id":1,"hardware_counters":true,"N":10}' 'k|7|0|compute|launch<2.1|{"dispatch_id":1,"hardware_counters":true,"N":20}' 'FREE|7||||' \
 		'graph launch|7|0||launch<1.1|{"kernels":5}' 'WAIT|7|0|sync||{"event":"0x10"}'
 	rocm rocpd out_results.db 1
 	trace-dump . | trace-stat -g source | cut -f 1 | is_tsv source ./out_results.db
@@ -247,7 +247,7 @@ rocm.write_rocpd("merged.db", rocm.run(1), pid=2, suffix="\"; DROP TABLE x; --%s
 	lines Dispatch_ID,GPU_ID,Kernel_Name,A,B,$TIMES 0,2,k,1.0,2,1248227792617386.5,1248227792617390.25 | tee pmc_perf.csv >timestamps.csv
 	trace-dump . | trace-cut ts,dur,device,args.B | sed 1d | is_tsv '1248227792617386|4|2|2'
 	lines GPU_ID,Dispatch_ID,Arch_VGPR,Kernel_Name,$TIMES,Counter_Name,Counter_Value 2,1,4,k,5,7,A,1.0 2,1,4,k,15,19,B,2.0 >pmc_perf.csv
-	trace-dump . | trace-cut ts,dur,device,args | sed 1d | is_tsv '5|2|2|{"dispatch_id":1,"vgpr":4,"A":1,"B":2}'
+	trace-dump . | trace-cut ts,dur,device,args | sed '1d; s/"hardware_counters":true,//' | is_tsv '5|2|2|{"dispatch_id":1,"vgpr":4,"A":1,"B":2}'
 }
 
 @test "merged processes have the ranks that their launcher gave them, or else ranks by pid" {

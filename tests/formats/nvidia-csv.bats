@@ -42,7 +42,7 @@ made() {
 }
 
 @test "metrics are numbers in base units, and a name that repeats takes its section's" {
-	local start='{"ID":0,"Context":1,"CC":"9.0","grid":[64,2,1],"block":[256,1,1]'
+	local start='{"ID":0,"Context":1,"CC":"9.0","grid":[64,2,1],"block":[256,1,1],"hardware_counters":true'
 	made ncu-details | trace-dump | trace-where 'ts == 0' | trace-cut args |
 		is_tsv args "$start"',"Memory Throughput":61.50,"Duration":40003,"Memory: Memory Throughput":1204500000000}'
 	made ncu-raw | trace-dump | trace-where 'ts == 0' | trace-cut args |

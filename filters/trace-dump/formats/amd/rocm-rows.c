@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "formats/hardware-counters.h"
 #include "input/warning.h"
 #include "mem.h"
 
@@ -65,6 +66,7 @@ rocm_add_counters(struct rocm *rocm, struct rows *readings, int64_t key, struct 
 	while (rows_find_next(readings));
 	const struct rocm_sum *sum = (const struct rocm_sum *)sums->ptr;
 
+	hardware_counters_begin(&rocm->args);
 	for (size_t left = sums->len / sizeof *sum; left; left--, sum++) {
 		const struct cached_row *name =
 			row_cache_follow(names, sum->counter, readings, "counter");

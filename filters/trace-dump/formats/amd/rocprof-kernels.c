@@ -1,5 +1,6 @@
 #include "formats/amd/rocprof-kernels-internal.h"
 
+#include "formats/hardware-counters.h"
 #include "mem.h"
 #include "spill/sorter.h"
 
@@ -135,6 +136,8 @@ add_sums(struct rocm *rocm, struct counters *counters, struct dispatch *dispatch
 	}
 	const struct rocm_sum *sums = (const struct rocm_sum *)counters->sums.ptr;
 
+	if (counters->sums.len && rocm->wants_args)
+		hardware_counters_begin(&rocm->args);
 	for (size_t i = 0; i < counters->sums.len / sizeof *sums; i++)
 		rocm_add_sum(rocm, table_key(names, names->values[sums[i].counter]), sums[i].value);
 	rocm_drop_repeats(rocm);

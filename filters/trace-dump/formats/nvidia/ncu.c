@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "formats/hardware-counters.h"
 #include "formats/nvidia/ncu-internal.h"
 #include "formats/nvidia/nvidia-csv-internal.h"
 #include "input/warning.h"
@@ -170,6 +171,7 @@ start_launch(struct ncu *file, int64_t id)
 	ncu_triple(text_of(file, GRID), sizes);
 	ncu_triple(text_of(file, BLOCK), sizes + 3);
 	nvidia_add_kernel_args(&launch->args, &kernel, sizes);
+	hardware_counters_begin(&launch->args);
 	file->in_launch = !*file->table.csv.in->error;
 	file->launches++;
 }
@@ -304,7 +306,8 @@ find_columns(struct ncu *file)
 		if (has_details)
 			csv->least_width = MAX(csv->least_width, file->cols[i] + 1);
 	}
-	for (const char *const *key = LIST("ID", "Context", "CC", "collective", "grid", "block");
+	for (const char *const *key = LIST("ID", "Context", "CC", "collective", "grid", "block",
+	                                   "hardware_counters");
 	     *key; key++)
 		*(uint64_t *)table_get(&file->last_use, str_from(*key), NULL) = UINT64_MAX;
 }
