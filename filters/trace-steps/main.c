@@ -64,7 +64,8 @@ take_record(struct finder *finder, struct span span, uint64_t line)
 		return;
 	if (on_host)
 		launches_add_call(finder, source, span);
-	else if (str_is(class, "compute") || str_is(class, "comm"))
+	else if ((str_is(class, "compute") || str_is(class, "comm")) &&
+	         rec_get(in, finder->name_col).len)
 		launches_add_kernel(finder, source, span, line);
 }
 
@@ -115,7 +116,8 @@ warn_of_no_work(const struct finder *finder)
 		struct str name = table_key(&finder->sources, source);
 
 		if (source_needs_guess(source) && !source->has_work)
-			msg_note("warning: %s: no steps found, since it has no kernels; record the "
+			msg_note("warning: %s: no steps found, since it names no kernels; record "
+			         "the "
 			         "device's activity too",
 			         name.len ? name.ptr : "the input");
 	}

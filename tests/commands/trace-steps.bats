@@ -109,6 +109,12 @@ unmarked() {
 	tsv "$HEADER" | trace-steps 2>&1 | is_tsv "$HEADER"
 }
 
+@test "kernels with no name show no steps" {
+	kernels a b a b | trace-cut -a 'name=""' | steps name >found
+	[ ! -s found ]
+	grep -q 'names no kernels' said
+}
+
 @test "with no calls, or with several steps in one graph, the steps lie on the device" {
 	kernels a b a b | grep -v api | steps device,ts,dur | is_tsv '0|110|200' '0|310|105'
 	kernels 'a b a b' | steps device,ts,dur | is_tsv '0|110|20' '0|130|15'
