@@ -8,9 +8,9 @@
 
 /* In the order in which trace-gate writes them into `sample_kind`. Their values are not quoted. */
 static const char *const remembered[] = {
-	" --where ",      " --start ",  " --end ",   " --start-marker ",
-	" --end-marker ", " --during ", " --nth ",   " --launched",
-	" --warmup ",     " --step ",   " --value ", " --key ",
+	" --where ",  " --start ", " --end ",     " --start-marker ", " --end-marker ",
+	" --during ", " --nth ",   " --launched", " --guess-steps",   " --repeats",
+	" --warmup ", " --step ",  " --value ",   " --key ",
 };
 
 static bool

@@ -158,9 +158,10 @@ choose_whole_steps(const struct run *run, struct step *const *steps, size_t coun
 		in_samples += steps[i]->is_sample ? gated(run, steps[i]).count : 0;
 	}
 	if (in_steps == 0)
-		msg_fail("%s: nothing that is gated is in a step; mark the steps, as PyTorch's "
-		         "profiler.step() does, or name their ranges with --step",
-		         run->trace);
+		msg_fail(
+			"%s: nothing that is gated is in a step; mark the steps, as PyTorch's "
+			"profiler.step() does, name their ranges with --step, or try --guess-steps",
+			run->trace);
 	if (in_samples == 0)
 		msg_fail("%s: of %zu step%s, no whole one is left after the warm-up; "
 		         "record more, or lower --warmup",

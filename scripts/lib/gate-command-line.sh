@@ -5,7 +5,7 @@ default_key='class,name=stable(name)'
 rule='' no_time='' no_structure='' format=table medians_only='' recalled=''
 
 forget_options() {
-	key=$default_key where='' gated='' steps='' step='' warmup=''
+	key=$default_key where='' gated='' steps='' step='' guess='' repeats='' warmup=''
 	start='' end='' start_marker='' end_marker='' during='' nth='' launched=''
 }
 
@@ -22,6 +22,8 @@ set_option() {
 	--nth) nth=$2 ;;
 	--launched) launched=1 ;;
 	--steps | --step) steps=1 step=${2-$step} ;;
+	--guess-steps) steps=1 guess=1 ;;
+	--repeats) repeats=1 ;;
 	--warmup) need_count "$@" && warmup=$2 ;;
 	--threshold | --share | --spread) add_to_rule "$1" "${2%\%}" ;;
 	--floor) add_to_rule "$1" "$2" ', with ns, us, ms or s' ;;
@@ -47,6 +49,7 @@ selection() {
 		"${start:+ --start $start}${end:+ --end $end}" \
 		"${start_marker:+ --start-marker $start_marker}${end_marker:+ --end-marker $end_marker}" \
 		"${during:+ --during $during}${nth:+ --nth $nth}${launched:+ --launched}" \
+		"${guess:+ --guess-steps}${repeats:+ --repeats}" \
 		"${warmup:+ --warmup $warmup}${step:+ --step $step}${gated:+ --value $gated}"
 	[ "$key" = "$default_key" ] || printf %s " --key $key"
 }
@@ -115,6 +118,8 @@ read_command_line() {
 	open_baseline
 	read_options "$@"
 	[ "$steps" ] || [ -z "$warmup" ] || die "--warmup needs --steps"
+	[ "$guess" ] || [ -z "$repeats" ] || die "--repeats needs --guess-steps"
+	[ -z "$guess" ] || [ -z "$step" ] || die "--step names the steps, so --guess-steps has none to guess"
 	key_names=${key%%=*}
 	case ,$key_names, in *,source,*) die "--key: source is a path, which differs from run to run" ;; esac
 	case ${gated:-dur} in dur | self | delay | *_ns) plain='' ;; *) plain=value ;; esac

@@ -425,3 +425,29 @@ assert xml.parse("report").getroot().get("name") == "caf\ufffd\\u202e.tsv"'
 	trace-gate record base <(tsv 'kind|ts|dur|class|name' 'slice|0|9007199254740993|compute|a')
 	trace-cut name,total base | is_tsv 'name|total' 'a|9007199254740993' '(total)|9007199254740993'
 }
+
+@test "steps are guessed only with --guess-steps, which the baseline remembers and the verdict names" {
+	python3 "$TESTS/gen/unmarked.py" solver 200 >old
+	is_trouble 'or try --guess-steps' trace-gate record --steps base old
+	trace-gate record --guess-steps base old
+	trace-where 'name == "halo" || name == "(step)"' base | trace-cut name,total,samples |
+		is_tsv 'name|total|samples' 'halo|101000|199' '(step)|338000|198'
+	python3 "$TESTS/gen/unmarked.py" solver 250 | verdicts 0 - | is_empty
+	grep -qx 'trace-gate: base (with --guess-steps): passed' stderr
+	trace-cut -a 'dur=name == "halo" ? dur * 2 : dur' old | verdicts 1 - | grep -qx 'fail.slower.halo'
+	trace-gate check -t markdown base old | grep -q 'with .*guess.*steps'
+	trace-gate record --steps marked "$SAMPLE"
+	is_trouble 'but this is of a step --guess-steps' trace-gate check --guess-steps marked "$SAMPLE"
+	is_trouble 'has none to guess' trace-gate check --step x base old
+}
+
+@test "--repeats gates a short loop, and a server's decoding can be gated alone" {
+	python3 "$TESTS/gen/unmarked.py" solver 9 >loop
+	is_trouble '--repeats needs --guess-steps' trace-gate record --repeats base loop
+	trace-gate record --guess-steps --repeats --warmup 2 base loop
+	verdicts 0 loop | is_empty
+	python3 "$TESTS/gen/unmarked.py" server 6 >server
+	trace-gate record --guess-steps --warmup 0 --where 'work() && phase == "decode"' decode server
+	trace-where 'name ~ "attention|Prefill"' decode | trace-cut name,count,samples |
+		is_tsv 'name|count|samples' 'paged_attention|12|5'
+}
