@@ -446,8 +446,8 @@ assert xml.parse("report").getroot().get("name") == "caf\ufffd\\u202e.tsv"'
 	is_trouble '--repeats needs --guess-steps' trace-gate record --repeats base loop
 	trace-gate record --guess-steps --repeats --warmup 2 base loop
 	verdicts 0 loop | is_empty
-	python3 "$TESTS/gen/unmarked.py" server 6 >server
-	trace-gate record --guess-steps --warmup 0 --where 'work() && phase == "decode"' decode server
+	python3 "$TESTS/gen/unmarked.py" server 6 >served
+	trace-gate record --guess-steps --warmup 0 --where 'work() && phase == "decode"' decode served
 	trace-where 'name ~ "attention|Prefill"' decode | trace-cut name,count,samples |
 		is_tsv 'name|count|samples' 'paged_attention|12|5'
 }
