@@ -1,4 +1,4 @@
-# make deps demo    install the packages, build, and report on a sample trace
+# make deps demo    install the packages, build, and advise on a sample trace
 # make deps check   run the tests
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -75,9 +75,17 @@ $(SAMPLE): tests/gen/pytorch.py | $(AFTER_DEPS)
 	$(PYTHON) tests/gen/pytorch.py | gzip -n >$@
 	@gzip -dc $@ | grep -q traceName
 
+# The demo builds quietly, so that its findings are what is left on the screen.
+ifeq ($(filter-out deps,$(MAKECMDGOALS)),demo)
+MAKEFLAGS += -s -j$(JOBS)
+$(info Building in $(BUILD) ...)
+endif
+
 demo: all $(SAMPLE)
-	@$(BUILD)/bin/trace-report $(SAMPLE)
-	@echo; echo 'To use the commands here: export PATH="$(abspath $(BUILD))/bin:$$PATH"'
+	@echo 'To use the commands here: export PATH="$(abspath $(BUILD))/bin:$$PATH"'
+	@echo 'For a tour of them: man -l man/tracepipe.7'
+	@echo; echo '$$ trace-advise $(SAMPLE)'
+	@$(BUILD)/bin/trace-advise $(SAMPLE)
 
 clean:
 	rm -rf $(BUILD)
