@@ -2,8 +2,7 @@
 
 A command goes on while its line ends in a pipe or a backslash, and a line `...` stands for any
 lines. The examples of one page share a folder, which starts with sample.json.gz in it,
-and for tracepipe-NAME(7) or trace-NAME(1) with what tests/gen/example-inputs-NAME.sh writes;
-tracepipe-recipes(7) gets all.
+and for tracepipe-NAME(7) or trace-NAME(1) with what tests/gen/example-inputs-NAME.sh writes.
 With --update, the page is rewritten with the output that the commands give now.
 """
 import glob
@@ -51,9 +50,7 @@ def find_examples(lines, is_roff):
 def input_scripts(page):
     """The scripts that write the inputs of the page's examples."""
     topic = re.search(r"^trace(?:pipe)?-(.*)\.[17]$", page)
-    if not topic:
-        return []
-    return glob.glob(f"{TESTS}/gen/example-inputs-{'*' if topic[1] == 'recipes' else topic[1]}.sh")
+    return glob.glob(f"{TESTS}/gen/example-inputs-{topic[1]}.sh") if topic else []
 
 
 def check(path, update):

@@ -1,3 +1,0 @@
-#!/bin/sh
-# The recipe for a CI job includes this, as it would the installed copy.
-cp "$TESTS/../scripts/tracepipe.mk" .
