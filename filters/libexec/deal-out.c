@@ -33,6 +33,23 @@ flush(struct selection *selection)
 	text->len = 0;
 }
 
+/* Ends the first item, and returns the rest. A semicolon in a string belongs to the item. */
+static char *
+split_items(char *text)
+{
+	for (bool in_string = false; *text; text++) {
+		if (*text == ';' && !in_string) {
+			*text = '\0';
+			return text + 1;
+		}
+		if (*text == '"')
+			in_string = !in_string;
+		else if (*text == '\\' && text[1])
+			text++;
+	}
+	return text;
+}
+
 static void
 start(struct selection *selection, struct rec *in, char **operands)
 {
@@ -40,8 +57,10 @@ start(struct selection *selection, struct rec *in, char **operands)
 
 	selection->path = operands[0];
 	selection->condition = expr_condition(in, operands[1], false);
-	for (char *item = strtok(operands[2], ";"); item; item = strtok(NULL, ";"))
+	for (char *item = operands[2], *rest; *item; item = rest) {
+		rest = split_items(item);
 		items_add(&selection->items, in, item);
+	}
 	selection->file = fopen(selection->path, "w");
 	if (!selection->file)
 		msg_fail("%s: %s", selection->path, strerror(errno));

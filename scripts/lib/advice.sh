@@ -19,8 +19,8 @@ in_stack() {
 shape_args='Input Dims,Input dims,Input type,Input Strides,Concrete Inputs,opType'
 shape_args=$shape_args,inputShapes,inputDataTypes,inputFormats,outputShapes,outputDataTypes,outputFormats
 # The members of args that the graph and the rules read.
-advice_args='bytes,collective,group,group_size,seq,srcKind,dstKind,wait_on_stream,wait_on_cuda_event_record_corr_id'
-advice_args=$advice_args,$shape_args
+rule_args='bytes,collective,group,group_size,seq,srcKind,dstKind,wait_on_stream,wait_on_cuda_event_record_corr_id'
+advice_args=$rule_args,$shape_args
 
 # Conditions that several rules share.
 loading='DataLoader|IteratorGetNext|^([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)$|^[Dd]ata[ _]?[Ll]oad'
@@ -43,22 +43,51 @@ count_steps() {
 
 # Steps that trace-steps finds are counted, and end the warm-up. They do not bound the window: they
 # begin with a launch, and would hide the time before and after them.
-find_steps() {
-	trace-steps -q "$tables/all" | count_steps | trace-cut -a 'first_step=""' 'last_step=""'
+count_found_steps() {
+	count_steps | trace-cut -a 'first_step=""' 'last_step=""'
 }
 
-# Makes the tables in $tables from the linked records in FILE. Under --step, its slices are the steps.
-advice_tables() {
-	tables=$tmp/advice linked=$1
+tables=$tmp/advice
+is_named_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
+# The slices with no class or link that the rules need.
+advice_frames="name ~ \"$loading\"${step:+ || $is_named_step}"
+
+# deal_out_advice [SELECTION ...]: deal-out, which also makes the first tables from the linked records
+# on standard input. Under --step, its slices are the steps. A caller that has put trace-steps before
+# trace-link sets $steps_sought, and the work's steps are then left out.
+# shellcheck disable=SC2120 # trace-report adds selections
+deal_out_advice() {
 	mkdir "$tables"
-	is_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
-	trace-where "kind == \"slice\" && has(dur) && !$is_found_step && (has(class) || has(link) || name ~ \"$loading\"${step:+ || $is_step})" "$1" |
-		trace-cut ts,dur,source,rank,pid,tid,device,track \
-			"class${step:+=$is_step ? \"step\" : class == \"step\" ? \"range\" : class}" \
-			name,link,launch_ts,api,op,range,step 'args=has(device) ? args : ""' >"$tables/all"
-	trace-where 'work()' "$tables/all" >"$tables/work"
-	count_steps <"$tables/all" >"$tables/steps"
-	[ -n "$step" ] || has_records "$tables/steps" || find_steps >"$tables/steps"
+	timed="kind == \"slice\" && has(dur)"
+	columns="ts,dur,source,rank,pid,tid,device,track;class${step:+=$is_named_step ? \"step\" : class == \"step\" ? \"range\" : class}"
+	columns="$columns;name,link,launch_ts,api,op,range;step${steps_sought:+=\"\"};args=has(device) ? args : \"\""
+	deal-out "$@" \
+		"$tables/all" "$timed && (has(class) || has(link) || $advice_frames) && !$is_found_step" "$columns" \
+		"$tables/work" "work() && $timed" "$columns" \
+		"$tables/marked_steps" "${is_named_step:-class == \"step\" && !$is_found_step} && $timed" "$columns" \
+		"$tables/syncs" "class == \"api\" && contains(name, \"Synchronize\") && $timed" 'syncs=1'
+}
+
+# advice_tables FILE: makes the tables in $tables from the linked records in the file.
+advice_tables() {
+	deal_out_advice <"$1"
+	count_steps <"$tables/marked_steps" >"$tables/steps"
+	[ -n "$step" ] || has_records "$tables/steps" || trace-steps -q "$tables/all" | count_found_steps >"$tables/steps"
+	linked=$1
+	path_tables
+}
+
+# on_trace COMMAND...: runs a command that reads traces on the whole of this one, with its shapes.
+on_trace() {
+	"$@" "$linked"
+}
+
+# False if the trace is known to give no roofline.
+may_have_roofline() { :; }
+
+# The other tables. Parts of the path have files of their own, which saves the rules many passes.
+# Only users' own rules read the whole, and there are none when just the $best are wanted.
+path_tables() {
 	trace-cut source,rank,class,dur 'first_ts=has(launch_ts) ? launch_ts : ts' 'end_ts=ts + dur' 'launched=has(launch_ts)' \
 		'named=has(op)' 'sized=class == "memory" && has(args.bytes)' "$tables/work" |
 		trace-stat -g source,rank,class --value dur,first_ts,end_ts,launched,named,sized >"$tables/classes"
@@ -66,9 +95,15 @@ advice_tables() {
 	trace-stat --merge -g source "$tables/classes" | trace-join -k source "$tables/steps" |
 		trace-cut source,steps,guessed,warm_ts 'from=has(first_step) ? first_step : first_ts_min' \
 			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
-	trace-path -q --stack "$tables/all" | trace-join -k source "$tables/windows" | trace-where 'ts + dur > from && ts < to' |
-		trace-cut 'dur=min(ts + dur, to) - max(ts, from)' 'warm=ts >= warm_ts' \
-			source,step,range,op,name,bound,unexplained,stack,args >"$tables/path"
+	columns='dur=min(ts + dur, to) - max(ts, from);warm=ts >= warm_ts;source,step,range,op,name,bound,unexplained,stack,args'
+	inside='ts + dur > from && ts < to'
+	trace-path -q --stack "$tables/all" | trace-join -k source "$tables/windows" | deal-out \
+		"$tables/path" "${best:+0 == 1 && }$inside" "$columns" \
+		"$tables/brief_path" "$inside" 'dur=min(ts + dur, to) - max(ts, from);name=bound == "compute" ? name : "";op=bound == "compute" ? op : "";bound,unexplained' \
+		"$tables/host_path" "$on_host && $inside" "$columns" \
+		"$tables/memory_path" "(bound == \"memory\" || has(args.bytes)) && $inside" "$columns" \
+		"$tables/comm_path" "bound == \"comm\" && $inside" "$columns"
+	keep-first -g name,op,bound,unexplained --sum dur "$tables/brief_path" >"$tables/summed_path"
 	advice_facts
 }
 
@@ -77,8 +112,7 @@ advice_facts() {
 	{
 		trace-cut 'window=to - from' windows=1 'steps=has(steps) ? steps : 0' 'guessed=guessed == 1' \
 			syncs=0 ranks=0 "$tables/windows"
-		trace-where 'class == "api" && contains(name, "Synchronize")' "$tables/all" |
-			trace-cut window=0 windows=0 steps=0 guessed=0 syncs=1 ranks=0
+		trace-cut window=0 windows=0 steps=0 guessed=0 syncs ranks=0 "$tables/syncs"
 		keep-first -g source,rank "$tables/classes" | trace-cut window=0 windows=0 steps=0 guessed=0 syncs=0 ranks=1
 	} | keep-first --sum window,windows,steps,guessed,syncs,ranks >"$tables/run"
 	trace-cut work=count 'kernels=class == "compute" ? count : 0' 'compute=class == "compute" ? total : 0' \
@@ -93,9 +127,10 @@ tally() {
 	trace-stat -g '' | trace-cut count,total | trace-join -k '' "$tables/facts"
 }
 
-# on_path CONDITION: a tally of that part of the path, with its pct of the window.
+# on_path CONDITION [PART]: a tally of that part of the path, with its pct of the window. PART is host,
+# memory (with the waits for copies) or comm, or summed, which has a total for each kernel and bound.
 on_path() {
-	trace-where "$1" "$tables/path" | tally | trace-cut -a 'pct=100 * total / window'
+	trace-where "$1" "$tables/${2:+$2_}path" | tally | trace-cut -a 'pct=100 * total / window'
 }
 
 # in_compute CONDITION: a tally of those kernels, with their pct of all compute time.
@@ -114,8 +149,9 @@ calls_of() {
 under() {
 	trace-where "!has(device) && name ~ \"$1\"" "$tables/all" >"$tables/under"
 	if has_records "$tables/under"; then
-		trace-where '!has(device)' "$tables/all" | trace-cut ts,dur,source,pid,tid,name | trace-depth --stack |
-			trace-where "stack ~ \"$(in_stack "$1")\""
+		# Names of one character keep the stacks short.
+		trace-where '!has(device)' "$tables/all" | trace-cut ts,dur,source,pid,tid "name=name ~ \"$1\" ? \"+\" : \"-\"" |
+			trace-depth --stack | trace-where 'contains(stack, "+")'
 	else
 		cat "$tables/under"
 	fi
@@ -140,6 +176,19 @@ replay_change() {
 		trace-cut 'gain_pct=int(10000 * (dur_base - dur) / dur_base + 0.5) / 100' >"$tables/gain"
 }
 
+# could_matter CONDITION: false if only the $best gains are wanted, and a change to that part of the
+# path cannot be among them. It gains at most the share of the path that it touches, if the trace
+# has syncs: without them, a host that waits for the device can hide that work from the path.
+could_matter() {
+	[ -n "${best-}" ] && [ -n "$trusted" ] || return 0
+	has_records "$tables/syncs" || return 0
+	on_path "$1" summed | trace-where 'pct >= 2' >"$tables/touched"
+	has_records "$tables/touched" || return 1
+	trace-join -k '' "$tables/touched" "$tables/rows" | trace-where 'gain_pct > pct && rule != "short-kernels"' |
+		trace-stat -g '' --value gain_pct | trace-where "count >= $best" >"$tables/better"
+	! has_records "$tables/better"
+}
+
 # lacks TEXT: says that the rule cannot be checked, and what to record.
 lacks() {
 	printf '%s\t' "$rule" missing '' 'The trace lacks what this rule needs.' >>"$tables/rows"
@@ -149,7 +198,7 @@ lacks() {
 # Adds a row for the rule in FILE, unless its evidence does not hold.
 apply_rule() {
 	rule=${1##*/} && rule=${rule%.sh} && rule=${rule#[0-9][0-9]-}
-	needs='' record='' says='' fix='' change='' no_wait='' options='' distrusts=''
+	needs='' record='' says='' fix='' change='' no_wait='' options='' distrusts='' touches=''
 	unset -f evidence marked
 	# shellcheck disable=SC1090 # each rule is checked by itself
 	. "$1"
@@ -157,6 +206,7 @@ apply_rule() {
 		trace-where "$needs" "$tables/facts" >"$tables/met"
 		has_records "$tables/met" || { lacks "$record" && return; }
 	fi
+	[ -z "$touches" ] || could_matter "$touches" || return 0
 	evidence >"$tables/evidence"
 	has_records "$tables/evidence" || return 0
 	if [ -n "$change" ] && [ -n "$trusted" ]; then

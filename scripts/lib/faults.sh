@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034,SC2154
 # The checks of trace-lint, which trace-report opens with. A fault is a pipeline that ends in
 # `sighted`, and a row of faults.tsv, which has its severity and its sentences for fill-in.
 
@@ -11,16 +11,21 @@ is_call='class == "api" && kind == "slice"' call_columns=source,rank,pid,tid,ts,
 # With no track among the columns, calls nest by thread: Ascend gives each of their layers a track.
 outermost="trace-depth | trace-where 'depth == 0'"
 
-# dump_and_link FILE...: reads the trace once, into $tmp/all. What trace-dump had to say is in
-# $tmp/said for people, and in $tmp/warnings as records. One pass then links the records and deals
-# them out to the files below. Python's many frames need no link, and skip it.
-dump_and_link() {
-	if ! dump --args "bytes,bad_dur${captures:+,kernel}" --warnings "$tmp/warnings" -- "$@" 2>"$tmp/said" >"$tmp/all"; then
+# read_trace OPTION... -- FILE...: reads the trace once, into $tmp/all. What trace-dump had to say is
+# in $tmp/said for people, and in $tmp/warnings as records. Its --args must include $fault_args.
+fault_args=bytes,bad_dur
+read_trace() {
+	if ! dump --warnings "$tmp/warnings" "$@" 2>"$tmp/said" >"$tmp/all"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi
-	trace-where "has(class) || has(link) || !(dur > 0) && kind == \"slice\"${step:+ || $is_step}" "$tmp/all" |
-		link_with_captures ${step:+"--step=$step"} | deal_out \
+}
+
+# link_and_deal PIPELINE [CONDITION]: one pass links the records with the pipeline, and deals them out
+# to the files below. Python's many frames need no link, and skip it unless the condition wants them.
+link_and_deal() {
+	trace-where "has(class) || has(link) || !(dur > 0) && kind == \"slice\"${2:+ || $2}" "$tmp/all" |
+		eval "$1" | deal_out \
 		"$tmp/work" "$is_work" '' \
 		"$tmp/all_calls" "$is_call" $call_columns \
 		"$tmp/launched" 'has(launch_ts) && work()' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
@@ -65,8 +70,9 @@ no_lengths() {
 	trace-join -k source "$tmp/no_lengths" "$tmp/work" | trace-where 'has(device_time)' | sighted '"no-lengths"'
 }
 
+# Work of no length, which a TPU records at the start of longer work, is not counted twice.
 overruns() {
-	trace-gaps --overrun "$tmp/work" | trace-where 'overrun > 0' >"$tmp/overruns"
+	trace-gaps --overrun "$tmp/work" | trace-where 'overrun > 0 && dur > 0' >"$tmp/overruns"
 	has_records "$tmp/overruns" || return 0
 	sighted '"overrun"' 'min(overrun, dur)' <"$tmp/overruns"
 	runaways

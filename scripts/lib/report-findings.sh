@@ -23,11 +23,16 @@ several_runs() {
 		"$tmp/runs"
 }
 
-# largest_cost OPENING
-largest_cost() {
+device_models() {
+	trace-where 'has(model)' "$tmp/sources" | keep-first -g model |
+		fill-in '{has(prev(model)) ? "Another" : "The"} device is {model ~ "^[(]" ? "unnamed " : ""}{model}.'
+}
+
+# device_split OPENING
+device_split() {
 	where='on {devices} device{s: devices}'
 	[ -z "$separate_runs" ] || where='in all recordings'
-	fill-in "$1 {called}: {time: time} of {time: span} $where ({shares})." "$tmp/largest"
+	fill-in "$1 {time: span} $where: {shares}." "$tmp/largest"
 }
 
 # Writes: evidence kind name within count total. The first two pick a row of explanations.tsv.
@@ -69,17 +74,6 @@ long_recording() {
 		fill-in 'The recording is much longer, {time: recorded}, and the host spends {time: total} of it in {name}.'
 }
 
-slowest_step() {
-	has_records "$tmp/steps" || return 0
-	case $keys in
-	rank,) whose=' of rank {rank}' ;;
-	*source,) whose=' of {source}' ;;
-	*) whose= ;;
-	esac
-	trace-where 'unusual == "slow"' "$tmp/steps" | trace-sort -k dur:r -n 1 |
-		fill-in "Step {step}$whose is unusually slow: {time: dur}, against a median of {time: median_dur}."
-}
-
 unknown_device() {
 	printf '%s\n' 'No device was recognised, so this covers the host only, but some tracks below look like one.' \
 		'If they are, this marks their slices as its work. Narrow it if two tracks show the same work:' \
@@ -99,26 +93,29 @@ what_is_missing() {
 	has_records "$tmp/work" || return 0
 	has_records "$tmp/delays" ||
 		echo 'No device work is linked to a launch, so launch delays and operators are missing: record API calls too.'
-	has_records "$tmp/steps" ||
+	has_records "$tmp/steps" || [ -n "$found" ] ||
 		echo 'The trace marks no steps; --step REGEX names the ranges that are.'
 }
 
 device_time() {
 	trace-where 'in_report == "spoils"' "$tmp/faults" >"$tmp/spoiling"
 	if has_records "$tmp/spoiling"; then
-		largest_cost 'The fault makes the split of device time unreliable. As recorded, the largest part is'
+		device_split 'The fault makes the split of device time unreliable, so there is no advice. As recorded, it is'
 		return
 	fi
-	largest_cost 'The largest cost is'
+	path_and_advice
+	device_split 'Counting the work off that path too, device time is'
 	graph_capture
 	explanations
 	long_recording
+	found_steps
 	slowest_step
 }
 
 findings() {
 	faults_that_matter
 	several_runs
+	device_models
 	largest-costs "$tmp/time" >"$tmp/costs"
 	if has_records "$tmp/costs"; then
 		keep-first "$tmp/costs" >"$tmp/largest"

@@ -4,17 +4,21 @@
 
 LONGEST_GAPS=100
 device_words='"(^|[^a-z])(gpu|npu|tpu|xpu|device|accelerator|stream|kernel)s?([^a-z]|$)"'
+# Browsers and phones name host threads, and categories of their events, after the GPU that they drive.
+category_words='"(^|[^a-z])(npu|tpu|xpu|accelerator|kernel)s?([^a-z]|$)"'
+host_words='"gpu (process|thread|completion)"'
 
 is_op_or_call='(class == "op" || class == "api") && kind == "slice"'
 op_columns=source,rank,pid,tid,ts,dur,class,name
 
 # The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
 deal_out() {
-	deal-out "$@" \
-		"$tmp/timed" "$is_work" 'source,rank,device,class,ts,dur,launch_ts,delay,api,op,range,step;end=ts + dur' \
+	deal_out_advice "$@" \
+		"$tmp/timed" "$is_work" 'source,rank,pid,device,class,ts,dur,launch_ts,delay,api,op,range,step;end=ts + dur' \
 		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' name,dur,args \
 		"$tmp/ops_and_calls" "$is_op_or_call" $op_columns \
-		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" source,rank,pid,ts,dur,step
+		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" 'source,rank,pid,ts,dur,step;phase=args.phase' \
+		"$tmp/found_steps" "$is_found_step" source,rank,pid,device,class,name,ts,dur,args
 }
 
 # comes_from NAME FROM PIPELINE: notes how a user would make NAME.
@@ -97,43 +101,17 @@ device_like_tracks() {
 	derive tracks all "trace-where 'kind == \"slice\" && !has(class) && !has(device)' |
 		trace-stat -g process,track,category"
 	for column in process track category; do
-		looks_like_device="lower($column) ~ $device_words"
+		looks_like_device="lower($column) ~ $device_words && !(lower($column) ~ $host_words)"
+		[ $column != category ] || looks_like_device="lower(category) ~ $category_words"
 		derive device_like tracks "trace-where '$looks_like_device' | trace-sort -k total:r -n $rows |
 			trace-cut process,track,category,count,total"
 		! has_records "$tmp/device_like" || break
 	done
 }
 
-# A host may run steps ahead of its device, and then wait for them all in one. So a step lasts until
-# its work is done too, and begins when that of the step before is. As `length`, it gets a median
-# that is not rounded.
-step_table() {
-	has_records "$tmp/host_steps" || { left_out steps && return; }
-	derive steps timed 'trace-overlap -g source,rank,step'
-	mv "$tmp/steps" "$tmp/step_work"
-	trace-stat -g source,rank,step --value ts,end "$tmp/timed" | trace-cut source,rank,step began=ts_min done=end_max |
-		trace-join -k source,rank,step - "$tmp/host_steps" |
-		trace-join -k source,rank,step "$tmp/step_work" | trace-sort -k source,rank,pid,ts |
-		trace-cut source,rank,step,busy,compute,exposed,idle host_dur=dur 'length=!has(done) ? dur :
-			has(prev(done)) && source == prev(source) && rank == prev(rank) && pid == prev(pid) && prev(done) < done ?
-			max(ts + dur, done) - max(ts, prev(done)) : max(dur, min(span, done - began))' |
-		trace-stat -g source,rank --value length --median --each |
-		trace-cut source,rank,step dur=length host_dur,busy,compute,exposed,idle median_dur=length_median \
-			'allowed=count < 3 ? "" : max(5 * length_mad, length_median / 10)' |
-		trace-cut source,rank,step,dur,host_dur,busy,compute,exposed,idle,median_dur \
-			'unusual=dur > median_dur + allowed ? "slow" : max(dur, host_dur) < median_dur - allowed ? "fast" : ""' >"$tmp/steps"
-}
-
-# Of many steps, the first few and the most unusual.
-some_steps() {
-	trace-cut -a 'off=has(unusual) ? abs(dur - median_dur) : 0' | trace-sort -k off:r -n $((2 * rows)) |
-		trace-sort -k "${keys}step" | trace-cut "${keys}step,dur,host_dur,busy,compute,exposed,idle,unusual"
-}
-
 # How a user would make the selections that were dealt out.
 note_selections() {
-	printf '%s\n' "$dump" >"$tmp/all.how"
-	comes_from work all "trace-link${step:+ --step $(quoted "$step")}$captures | trace-where '$is_work'"
+	comes_from work all "$linking | trace-where '$is_work'"
 	cp "$tmp/work.how" "$tmp/timed.how"
 	comes_from copied work "trace-where 'class == \"memory\"'"
 	comes_from ops_and_calls all "trace-where '$is_op_or_call' | trace-cut $op_columns"
@@ -141,13 +119,20 @@ note_selections() {
 		$outermost"
 }
 
+derive_sources() {
+	printf '%s\n' "$dump" >"$tmp/all.how"
+	derive sources all 'trace-stat -g source,rank,kind,class,model --value ts'
+	comes_from sources all 'trace-stat -g source,rank,kind,class --value ts'
+}
+
 make_tables() {
+	classify_steps
 	[ -z "$pipelines$html" ] || note_selections
-	derive sources all 'trace-stat -g source,rank,kind,class --value ts'
 	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
 	choose_keys
 	host_tables
 	work_tables
 	idle_tables
 	step_table
+	phase_table
 }

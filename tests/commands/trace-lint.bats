@@ -133,3 +133,8 @@ found() {
 	trace 'app a 5 1' 'app a 6 1' 'app a 7 1' 'kernel k 9000000000 1' | found count,remedy |
 		is_tsv "3|trace-where 'ts >= 9000000000000 && ts <= 9000000000000'"
 }
+
+@test "work of no length overruns nothing" {
+	trace 'kernel long 1 100' 'kernel mark 1 0' 'kernel mark 5 0' | trace-lint >found
+	run -1 grep overrun found
+}

@@ -3,9 +3,10 @@
 load ../lib/helpers
 load ../lib/events
 
-@test "the report opens with the largest cost and the slow step, and has every section" {
+@test "the report opens with the path, device time and the slow step, and has every section" {
 	trace-report "$SAMPLE" >report
-	head -n 1 report | grep -q '^The largest cost is compute: 45.52 ms of 59.38 ms on 1 device'
+	head -n 2 report | grep -q '^The critical path, .* takes [0-9.]* ms: [0-9]*% compute, .* is unexplained.$'
+	grep -q 'device time is 59.38 ms on 1 device: 77% compute' report
 	grep -q '^Step 4 is unusually slow' report
 	[ "$(grep -c ' slow$' report)" -eq 1 ]
 	for title in 'Where device' 'Top kernels' 'Device time by' 'Idle time' 'What the device' 'What the host' Launch Copies Steps 'Top host op' 'Top API'; do
@@ -16,7 +17,7 @@ load ../lib/events
 @test "the report fits 80 columns, reads standard input and records, and is quiet on a closed pipe" {
 	COLUMNS=80 trace-report "$SAMPLE" >report 2>said
 	[ "$(sed '1,/^$/d; s/…/./g' report | awk 'length > 80' | wc -l)" -eq 0 ]
-	trace-dump "$SAMPLE" | COLUMNS=80 trace-report | diff - report
+	trace-dump --model "$SAMPLE" | COLUMNS=80 trace-report | diff - report
 	{ trace-report <"$SAMPLE" 2>>said || true; } | head -n 1 >/dev/null
 	[ ! -s said ]
 }
@@ -62,8 +63,10 @@ load ../lib/events
 	trace-report --salvage in 2>/dev/null | sed -n 1p | grep -q '^warning: cut-off'
 }
 
+# The findings but for those on the path and on what is missing.
 findings() {
-	trace-report "$@" | sed '/^$/,$d; /^The trace marks no steps/d; /^No device work is linked/d'
+	trace-report "$@" | sed -E '/^$/,$d; /^(The trace marks no steps|No device work is linked)/d
+		/^(The critical path|No call on the path|Advice|Gains are|No rule of)/d; s/^Counting the work off that path too, d/D/'
 }
 
 # Gives records on standard input the columns of trace-dump that they lack.
@@ -82,13 +85,13 @@ table() {
 @test "the largest cost is explained first, and then each other one that is notable" {
 	mapfile -t events < <(launch 1 10 20 && launch 2 100 10)
 	trace "${events[@]}" 'user_annotation load 90 9' | findings | is_tsv \
-		'The largest cost is idle time: 70.00 us of 100.00 us on 1 device (30% compute, 70% idle time).' \
+		'Device time is 100.00 us on 1 device: 30% compute, 70% idle time.' \
 		'Of the idle time, 94% is waiting for the host to launch more work: 1 gap, 66.00 us on average.' \
 		"The device waits most, 70.00 us in 1 gap, before the work of op2 in 'load'." \
 		'In 1 of the longest gaps, 70.00 us in all, the host is in no one recorded slice. Record stacks, or mark ranges, to see what it does.' \
 		'The kernel that takes most is k1: 20.00 us in 1 run.'
 	trace 'kernel k 10 20' 'kernel ncclAllReduce 30 50' 'gpu_memcpy Memcpy 80 15' 'gpu_memcpy Memcpy 95 15' | findings | is_tsv \
-		'The largest cost is exposed communication: 50.00 us of 100.00 us on 1 device (20% compute, 50% exposed communication, 30% memory copies).' \
+		'Device time is 100.00 us on 1 device: 20% compute, 50% exposed communication, 30% memory copies.' \
 		'Compute hides 0% of communication; the most goes to ncclAllReduce: 50.00 us in 1 run.' \
 		'The copy that takes most is Memcpy: 30.00 us in 2 runs.'
 }
@@ -203,11 +206,11 @@ table() {
 @test "recordings are devices of one job only if they name different ranks" {
 	run_of() { tsv 'kind|ts|dur|source|rank|device|class|name' "slice|0|10|$1|$2|0|compute|k" | completed >"$1.tsv"; }
 	run_of a 0 && run_of b 1 && run_of c 1 && run_of d '' && run_of e ''
-	findings a.tsv b.tsv | sed -n 1p | is_tsv 'The largest cost is compute: 20 ns of 20 ns on 2 devices (100% compute).'
+	findings a.tsv b.tsv | sed -n 1p | is_tsv 'Device time is 20 ns on 2 devices: 100% compute.'
 	for pair in 'b.tsv c.tsv' 'd.tsv e.tsv' 'a.tsv d.tsv'; do
 		# shellcheck disable=SC2086 # two files
 		findings $pair | sed 's/, and nothing.*//; 3d' |
-			is_tsv 'These are 2 recordings' 'The largest cost is compute: 20 ns of 20 ns in all recordings (100% compute).'
+			is_tsv 'These are 2 recordings' 'Device time is 20 ns in all recordings: 100% compute.'
 	done
 }
 
@@ -223,7 +226,7 @@ table() {
 			done
 		done
 	} | completed | trace-report >report
-	grep '^The largest cost is idle time: 5.94 us of 6.02 us on 2 devices' report
+	grep 'device time is 6.02 us on 2 devices: 1% compute, 99% idle time' report
 	grep -x 'Step 4 of rank 1 is unusually slow: 900 ns, against a median of 100 ns.' report
 	table 'Where device' <report | cut -f 1-4 | is_tsv '0|0|3.01 us|40 ns' '1|0|3.01 us|40 ns'
 	table 'What the device' <report | cut -f 2,3 | is_tsv '6|5.94 us'
@@ -252,9 +255,9 @@ table() {
 
 @test "a fault that falsifies device time stops its explanation, and a trifle is not shown" {
 	trace 'kernel lost 0 1' 'kernel a 7000000 10' | findings | cut -c 1-52 |
-		is_tsv 'warning: zero-time, 1 record (the first at 0: lost):' 'The fault makes the split of device time unreliable.'
+		is_tsv 'warning: zero-time, 1 record (the first at 0: lost):' 'The fault makes the split of device time unreliable,'
 	trace 'kernel a 1 0' 'kernel a 9 0' | findings | sed 1d | is_tsv 'No device work has a length, so there is no device time to explain.'
-	trace 'kernel a 1 100' 'kernel b 100 100' | findings | sed -n 1p | grep '^The largest cost'
+	trace 'kernel a 1 100' 'kernel b 100 100' | findings | sed -n 1p | grep '^Device time is'
 	trace 'kernel a 1 100' 'kernel b 90 100' | findings | sed -n 1p | grep '^warning: overrun'
 }
 
@@ -271,8 +274,8 @@ table() {
 	trace-report 'new one.tsv' >report
 	head -n 1 report | grep '^No device was recognised'
 	table 'Tracks that look' <report | is_tsv 'NPU 0 queue|2|40 ns'
-	sh -c "$(sed -n 3p report)" | sed -n 1p |
-		is_tsv 'The largest cost is compute: 40 ns of 50 ns on 1 device (80% compute, 20% idle time).'
+	sh -c "$(sed -n 3p report)" | sed -n 's/^Counting the work off that path too, d/D/p' |
+		is_tsv 'Device time is 50 ns on 1 device: 80% compute, 20% idle time.'
 }
 
 @test "a pipeline shows any file's name safely, and still reads that file" {
@@ -297,4 +300,60 @@ table() {
 @test "a kernel of under a twentieth of compute is not made to stand out" {
 	for id in {10..30}; do echo "kernel k$id ${id}0 10"; done | trace_of | findings | tail -n 1 |
 		is_tsv 'No kernel stands out. The one that takes most is k10: 10.00 us in 1 run.'
+}
+
+@test "the advice and its gains are the first three of trace-advise, from a file or a pipe" {
+	for id in {1..40}; do
+		echo "user_annotation DataLoader $((id * 100)) 20"
+		call "$id" $((id * 100 + 60)) 2 && kernel "$id" $((id * 100 + 63)) 5 elementwise
+	done | trace_of >in.json
+	trace-report in.json >report
+	trace-advise --records in.json | trace-where 'status == "fires" && rule != "short-kernels"' | trace-cut rule 'gain=int(gain_pct + 0.5)' |
+		sed 1d >advised
+	cut -f 1 advised | is_tsv host-bound slow-loader
+	sed -n 's/^Advice (\(.*\), gain \([0-9]*\)%).*/\1\t\2/p' report | diff - advised
+	grep '^Advice (host-bound.*launched one by one. Capture a graph' report
+	grep '^No call on the path is known to wait' report
+	diff <(trace-report <in.json | grep ^Advice) <(grep ^Advice report)
+}
+
+@test "the device is named, after the faults, and a false split of time gets no advice" {
+	tsv 'kind|ts|dur|device|class|name|model' 'slice|0|1|0|compute|lost|X 1' 'slice|7000000000|10|0|compute|k|X 1' >in
+	completed <in | paste - <(cut -f 7 in) | trace-report | sed '/^$/,$d' >report
+	sed -n 2p report | is_tsv 'The device is X 1.'
+	run -1 grep -E '^(Advice|The critical path)' report
+}
+
+@test "a plain program gets its iterations, marked as guessed" {
+	{
+		call 1 1 1 && kernel 1 3 5 setup
+		for id in {10..39}; do call "$id" "${id}0" 1 && kernel "$id" "${id}2" 5 "k$((id % 3))"; done
+	} | trace_of | trace-report >report
+	grep '^The trace marks no steps, so 10 were guessed' report
+	grep '^The median guessed step takes 30.00 us' report
+	grep '^Steps, guessed' report
+}
+
+@test "a server's prefill is apart from its decode, and is no slow step" {
+	{
+		echo 'user_annotation execute_context_1(9)_generation_0(0) 0 10' && launch 1 10 500
+		for id in 2 3 4 5; do
+			echo "user_annotation execute_context_0(0)_generation_1(1) $((310 + id * 100 - 10)) 10" && launch $id $((310 + id * 100)) 100
+		done
+	} | trace_of >in.json
+	trace-report --pipelines in.json >report
+	grep -x 'The prefill phase takes 500.00 us, 56% of device time, in one step.' report
+	grep '^The decode phase takes 400.00 us, .* median time per token is 100.00 us, .* in 4 steps' report
+	run -1 grep -e 'unusually slow' -e guessed report
+	sed -n '/^Steps by phase/,/^$/p' report | sed '1d; $d' >section
+	sh -c "$(sed 's/^\$ //; /tx-format/q' section)" | diff - <(sed '1,/tx-format/d' section)
+}
+
+@test "a step's pattern may hold a semicolon" {
+	trace 'user_annotation a;b 0 10' 'kernel k 1 1' | trace-report --step 'a;b' | grep '^Steps'
+}
+
+@test "a host thread that is named after the GPU does not look like a device" {
+	tsv 'kind|ts|dur|pid|process|tid|track|category|name' 'slice|0|9|1|GPU Process|1|main|gpu|a' 'slice|0|9|2|app|2|GPU completion|gpu|b' |
+		completed | trace-report | sed -n 1p | is_tsv 'The trace has no device work, so this covers the host only.'
 }

@@ -42,3 +42,12 @@ setup() {
 	run -1 trace-lint rocpd/v3csv/decode_{hip_api,kernel}_trace.csv
 	[[ $output == *'178 of 181 launches'* ]]
 }
+
+@test "the report's advice is the best three of trace-advise, with the same gains" {
+	for file in analyses/{loader0-a,h100-qwen}.json.gz nsight/rtx3090-unified-memory.sqlite.gz ascend/l1r0.db; do
+		trace-advise --records "$file" | trace-where 'status == "fires" && rule != "short-kernels"' |
+			trace-cut rule 'gain=int(gain_pct + 0.5)' | sed -n 2,4p >"$BATS_TEST_TMPDIR/advised"
+		[ -s "$BATS_TEST_TMPDIR/advised" ]
+		trace-report "$file" | sed -n 's/^Advice (\(.*\), gain \([0-9]*\)%).*/\1\t\2/p' | diff - "$BATS_TEST_TMPDIR/advised"
+	done
+}

@@ -2,12 +2,14 @@
 needs='launches > 0'
 record="Record the runtime's calls, to tell whether the host keeps the device waiting."
 evidence() {
-	trace-where "$host_bound" "$tables/path" |
+	on_path "$host_bound" host | trace-where 'pct >= 50' >"$tables/host"
+	has_records "$tables/host" || return 0
+	trace-where "$host_bound" "$tables/host_path" |
 		trace-cut dur 'place=has(op) ? op : has(name) && !(name ~ "Step#") ? name : "code outside any operator"' |
 		trace-stat -g place -n 1 | trace-cut place place_total=total >"$tables/place"
-	on_path "$host_bound" | trace-where 'pct >= 50' | trace-join -k '' "$tables/place"
+	trace-join -k '' "$tables/place" "$tables/host"
 }
-says='The host is {percent: pct} of the critical path; the largest part, {percent: 100 * place_total / window}, is {brief: place}.'
+says='Apart from loading data and allocating, the host is {percent: pct} of the critical path; the largest part, {percent: 100 * place_total / window}, is {brief: place}.'
 fix='Compile the model, use a larger batch, or run less Python in each step. The gain is for a host twice as fast.'
 marked() { mark_loading; }
 change=$faster_host options='--between 0.5'

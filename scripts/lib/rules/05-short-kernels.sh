@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 evidence() {
-	on_path "$host_bound" | trace-cut host_pct=pct >"$tables/host"
-	in_compute 'dur < 10us && has(api) && !(api ~ "Graph")' | trace-join -k '' "$tables/host" |
-		trace-where 'host_pct >= 50 && 2 * count >= kernels'
+	on_path "$host_bound" host | trace-where 'pct >= 50' >"$tables/host"
+	has_records "$tables/host" || return 0
+	in_compute 'dur < 10us && has(api) && !(api ~ "Graph")' | trace-where '2 * count >= kernels'
 }
 says='The host is the limit, and {percent: 100 * count / kernels} of the kernels are under 10 us and launched one by one.'
 fix='Capture a graph, or fuse kernels. The gain is that of host-bound.'

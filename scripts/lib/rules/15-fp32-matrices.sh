@@ -4,3 +4,4 @@ evidence() { in_compute "$kernel" | trace-where 'pct >= 20'; }
 says='Matrix work in fp32 is {percent: pct} of compute time.'
 fix='Use mixed precision, or tf32 from the A100 on. The gain is for these kernels at half their length.'
 change="work() && class == \"compute\" && $kernel ? dur / 2 : dur"
+touches="bound == \"compute\" && $kernel"

@@ -4,3 +4,4 @@ evidence() { in_compute "$kernel" | trace-where 'pct >= 25'; }
 says='Elementwise kernels are {percent: pct} of compute time.'
 fix='Compile the model, or use fused norm, rotary and activation kernels. The gain is for these kernels at half their length.'
 change="work() && class == \"compute\" && $kernel ? dur / 2 : dur"
+touches="bound == \"compute\" && $kernel"

@@ -4,3 +4,4 @@ evidence() { in_compute "$kernel" | trace-where 'pct >= 10'; }
 says='Converting between memory layouts is {percent: pct} of compute time.'
 fix='Use one layout throughout, such as channels-last. The gain is for these kernels at half their length.'
 change="work() && class == \"compute\" && $kernel ? dur / 2 : dur"
+touches="bound == \"compute\" && $kernel"

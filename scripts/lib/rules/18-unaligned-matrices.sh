@@ -4,3 +4,4 @@ evidence() { in_compute "$kernel" | trace-where 'pct >= 10'; }
 says='Matrix products with unaligned sizes are {percent: pct} of compute time.'
 fix='Pad the size, often a vocabulary, to a multiple of 8 or, better, 64. The gain is for these kernels at half their length.'
 change="work() && class == \"compute\" && $kernel ? dur / 2 : dur"
+touches="bound == \"compute\" && $kernel"

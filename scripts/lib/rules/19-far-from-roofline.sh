@@ -3,10 +3,11 @@ needs='operators > 0'
 record="Record the framework's operators, with their shapes, to compare them with the device's peaks."
 evidence() {
 	# The roofline takes another pass, which only an operator with that much of the path is worth.
-	trace-where 'bound == "compute" && has(op)' "$tables/path" | trace-stat -g op -n 1 |
+	trace-where 'bound == "compute" && has(op)' "$tables/summed_path" | trace-stat -g op -n 1 |
 		trace-join -k '' "$tables/facts" | trace-where 'total >= window / 20' >"$tables/heavy"
 	has_records "$tables/heavy" || return 0
-	trace-roofline --records "$linked" 2>/dev/null >"$tables/roofline"
+	may_have_roofline || return 0
+	on_trace trace-roofline --records 2>/dev/null >"$tables/roofline"
 	trace-where 'has(roof_pct)' "$tables/roofline" >"$tables/judged"
 	has_records "$tables/judged" ||
 		lacks 'Record shapes, as with record_shapes=True, on a device whose peaks trace-roofline knows.'
@@ -16,10 +17,11 @@ says='{op} at the shape {brief: shape} takes {percent: 100 * total / window} of 
 fix='Try another kernel, library or shape. The gain is for reaching 60%.'
 marked() {
 	trace-cut op,shape,dtypes chosen=1 "$tables/evidence" >"$tables/slow"
-	trace-flops --owner "$linked" | trace-link --carry owner=args.owner 2>/dev/null | trace-where 'work()' |
+	on_trace trace-dump -q --args "$shape_args" 2>/dev/null | trace-flops --owner | trace-link --carry owner=args.owner 2>/dev/null | trace-where 'work()' |
 		trace-cut source,pid,track,ts 'args=has(args.owner) ? args.owner : owner' |
 		trace-cut source,pid,track,ts op=args.op shape=args.shape dtypes=args.dtypes | trace-join "$tables/slow" |
 		trace-where 'has(chosen)' | trace-cut source,pid,track,ts,chosen | keep-first -g source,pid,track,ts >"$tables/chosen"
 	trace-join -k source,pid,track,ts "$tables/chosen"
 }
+touches='bound == "compute" && has(op)'
 change='has(chosen) && work() ? dur * {roof_pct} / 60 : dur'

@@ -11,3 +11,4 @@ evidence() {
 says='Attention is computed as bmm, softmax and bmm, {count} time{s: count}.'
 fix='Use scaled_dot_product_attention, with a type and mask that its fused kernels take. The gain is for these kernels at half their length.'
 change='work() && class == "compute" && op ~ "bmm$|softmax$" ? dur / 2 : dur'
+touches='bound == "compute" && op ~ "bmm$|softmax$"'

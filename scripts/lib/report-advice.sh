@@ -1,0 +1,70 @@
+# shellcheck shell=sh disable=SC2034,SC2154
+# The findings of trace-report that come from the critical path: what it is made of, and the best
+# advice. They use the tables and rules of advice.sh, so they have the figures of trace-advise.
+
+# choose_args FILE...: sets $wanted_args. Shapes slow down every pass, and only the roofline rule needs
+# them, if it is tried at all. So it reads the files again, unless they can be read only once.
+choose_args() {
+	linked=$tmp/all wanted_args=$advice_args inputs=''
+	for file; do
+		[ "$file" != - ] && { [ -f "$file" ] || [ -d "$file" ]; } || return 0
+		case $file in /dev/* | /proc/*) return 0 ;; esac
+	done
+	[ $# -gt 0 ] || return 0
+	wanted_args="$rule_args,Input type,inputDataTypes" inputs=${dump#trace-dump}
+}
+
+on_trace() {
+	if [ -n "$inputs" ]; then eval "\"\$@\"$inputs"; else "$@" "$linked"; fi
+}
+
+may_have_roofline() {
+	has_any 'has(model)' sources && grep -q -F -e '"Input type"' -e '"inputDataTypes"' "$tmp/all"
+}
+
+path_by_kind() {
+	trace-stat -g bound,unexplained "$tables/summed_path" >"$tables/bounds"
+	trace-cut dur=total 'called=bound == "comm" ? "communication" : bound == "memory" ? "memory copies" :
+		bound == "untraced" ? "host" : bound == "launch" ? "launch delays" : bound == "gap" ? "gaps on the device" :
+		bound == "sync" ? "returning from syncs" : bound' "$tables/bounds" |
+		trace-stat -g called | trace-where 'pct > 0.5' | fill-in '{percent: pct} {called}' >"$tables/kinds"
+	kinds=$(sed '$!s/$/, /' "$tables/kinds" | tr -d '\n')
+	trace-cut total 'hidden=unexplained == 1 || bound == "unknown" ? total : 0' "$tables/bounds" |
+		keep-first --sum total,hidden | trace-join -k '' "$tables/facts" |
+		fill-in "The critical path, which sets the length of the run, takes {time: total}{windows > 1 ? \" over all recordings\" : \"\"}: $kinds. Of it, {fine_percent: 100 * hidden / total} is unexplained."
+}
+
+# XLA's traces, for one, do not say which calls wait for the device.
+unseen_waiting() {
+	trace-cut total 'host=bound == "host" || bound == "untraced" ? total : 0' 'waits=bound == "sync"' "$tables/bounds" |
+		keep-first --sum total,host,waits | trace-join -k '' "$tables/facts" |
+		trace-where 'syncs == 0 && waits == 0 && 2 * host > total' |
+		fill-in 'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
+}
+
+# short-kernels is a cause of host-bound, with the same gain, so it goes in that line.
+best_advice() {
+	advise >"$tables/advice"
+	trace-where 'rule == "short-kernels" && status != "latent"' "$tables/advice" |
+		trace-cut 'rule="host-bound"' cause=evidence 'cure=sub(fix, " The gain is.*", "")' >"$tables/causes"
+	trace-where '(status == "fires" || status == "unmeasured") && rule != "short-kernels"' "$tables/advice" >"$tables/found"
+	head -n $((best + 1)) "$tables/found" | trace-join -k rule "$tables/causes" >"$tables/best"
+	has_records "$tables/best" || echo 'No rule of trace-advise finds a gain of 2% or more.'
+	trace-cut -a 'gain=has(gain_pct) ? replace(", gain @%", "@", int(gain_pct + 0.5)) : ""' "$tables/best" |
+		fill-in 'Advice ({rule}{gain}): {evidence} {cause}{has(cause) ? " " : ""}{cure}{has(cause) ? " " : ""}{fix}'
+	trace-where 'has(gain_pct)' "$tables/best" | keep-first |
+		fill-in 'Gains are estimates from a replay, and do not add up. trace-advise lists all that it finds.'
+}
+
+# In a subshell, since rules set variables and functions as they please.
+path_and_advice() (
+	best=3
+	count_steps <"$tables/marked_steps" >"$tables/steps"
+	[ -n "$step" ] || has_records "$tables/steps" ||
+		trace-where 'args.basis != "repeats"' "$tmp/found_steps" | count_found_steps >"$tables/steps"
+	path_tables
+	has_records "$tables/summed_path" || exit 0
+	path_by_kind
+	unseen_waiting
+	best_advice
+)
