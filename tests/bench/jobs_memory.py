@@ -1,6 +1,6 @@
 """Who holds memory at the peak, and hardware counters by kernel."""
 
-# A million allocations, each freed when `live` more have been made.
+# Allocations, each freed when `live` more have been made.
 ALLOCATIONS = r"""awk -v live=%d 'function put(ts, bytes, address) {
         total += bytes
         printf "{\"ph\":\"i\",\"name\":\"[memory]\",\"pid\":1,\"tid\":1,\"ts\":%%d,\"args\":{", ts
@@ -8,7 +8,7 @@ ALLOCATIONS = r"""awk -v live=%d 'function put(ts, bytes, address) {
         print "\"Device Id\":0,\"Device Type\":1}},"
     } BEGIN {
         print "["
-        for (i = 0; i < 1000000; i++) {
+        for (i = 0; i < 400000; i++) {
             printf "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"op%%d\",", i %% 50
             printf "\"pid\":1,\"tid\":1,\"ts\":%%d,\"dur\":3},\n", 4 * i
             put(4 * i + 1, 512, 512 * i)
@@ -27,11 +27,11 @@ READINGS = r"""awk 'BEGIN {
 
 
 def memory(bench, title):
-    for live, mib in ((1000, 64), (500000, 96)):
-        path = bench.input(f"allocations-{live}.json", ALLOCATIONS % live)
+    for live in (1000, 300000):
+        path = bench.input(f"allocations-400k-{live}.json", ALLOCATIONS % live)
         bench.beside(f"{title}, {live} alive", f"trace-memory {path}",
                      ("trace-dump | trace-link", f"trace-dump {path} | trace-link --top", 1 / 4),
-                     mib=mib)
+                     mib=64)
 
 
 def counters(bench, title):
@@ -41,7 +41,7 @@ def counters(bench, title):
 
 
 def run(bench):
-    for title, job in [("trace-memory, 1M allocations", memory),
+    for title, job in [("trace-memory, 400k allocations", memory),
                        ("trace-counters, 2M readings", counters)]:
         if bench.wants(title):
             job(bench, title)

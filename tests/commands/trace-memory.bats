@@ -116,6 +116,10 @@ model() {
 	is_trouble 'type is neither allocate nor release' trace-memory a.db
 	sqlite3 a.db 'DROP TABLE NPU_OP_MEM'
 	trace-memory --records a.db 2>&1 | is_tsv "${wanted[@]}"
+	sqlite3 a.db 'INSERT INTO OP_MEMORY VALUES (NULL, -900, NULL, 5, NULL, NULL, 1000, 2000, 7, 0)'
+	trace-memory --records a.db 2>&1 | is_tsv 'op|count|bytes' '(before the trace)||1905'
+	sqlite3 a.db 'ALTER TABLE OP_MEMORY RENAME size TO other'
+	trace-dump a.db 2>&1 >/dev/null | grep -F 'the table OP_MEMORY are not read'
 }
 
 @test "the picture has the totals and the largest owners, whose names stay text" {

@@ -10,6 +10,24 @@
 #define PYTORCH_TABLE "OP_MEMORY"
 #define ENGINE_TABLE "NPU_OP_MEM"
 
+static const char *const engine_columns[] = {
+	"operatorName", "size", "deviceId",       "timestampNs",   "globalTid?",
+	"type",         "addr", "totalAllocate?", "totalReserve?", NULL,
+};
+static const char *const pytorch_columns[] = {
+	"name",
+	"size",
+	"deviceId|device_id",
+	"streamPtr|stream_ptr",
+	"allocationTime|allocation_time",
+	"allocationTotalAllocated|allocation_total_allocated",
+	"allocationTotalReserved|allocation_total_reserved",
+	"releaseTime|release_time",
+	"releaseTotalAllocated|release_total_allocated",
+	"releaseTotalReserved|release_total_reserved",
+	NULL,
+};
+
 /* An operator, or an allocation or free that names one. */
 struct moment {
 	enum { OPERATOR, PYTORCH_BLOCK, ENGINE_BLOCK } kind;
@@ -55,14 +73,13 @@ put_change(struct ascend_db *file, struct str table, int64_t ts, struct ascend_p
 	sink_put(file->out, &event);
 }
 
+/* A row that has only the release may have a negative size. */
 static int64_t
 size_of(struct rows *rows, int column)
 {
 	int64_t size = rows_int(rows, column);
 
-	if (size < 0 && size != NO_NUMBER)
-		rows_fail(rows, "size is negative");
-	return MAX(size, 0);
+	return size == NO_NUMBER ? 0 : MAX(size, -size);
 }
 
 /* False if the table has no rows. */
@@ -70,10 +87,7 @@ static bool
 read_engine(struct ascend_db *file)
 {
 	enum { NAME, SIZE, DEVICE, TIME, THREAD, TYPE, ADDRESS, IN_USE, RESERVED };
-	struct rows *rows =
-		rows_open(file->db, ENGINE_TABLE,
-	                  LIST("operatorName", "size", "deviceId", "timestampNs", "globalTid?",
-	                       "type", "addr", "totalAllocate?", "totalReserve?"));
+	struct rows *rows = rows_open(file->db, ENGINE_TABLE, engine_columns);
 	/* The first releases list the types apart from the strings. */
 	struct rows *types = rows_open(file->db, "ENUM_MEMORY", LIST("id", "name"));
 	bool any = false;
@@ -121,14 +135,7 @@ static void
 sort_blocks(struct ascend_db *file, struct sorter *sorter, struct table *names, bool has_engine)
 {
 	enum { NAME, SIZE, DEVICE, STREAM, TAKEN, GIVEN_BACK = TAKEN + 3 };
-	struct rows *rows = rows_open(file->db, PYTORCH_TABLE,
-	                              LIST("name", "size", "deviceId|device_id",
-	                                   "streamPtr|stream_ptr", "allocationTime|allocation_time",
-	                                   "allocationTotalAllocated|allocation_total_allocated",
-	                                   "allocationTotalReserved|allocation_total_reserved",
-	                                   "releaseTime|release_time",
-	                                   "releaseTotalAllocated|release_total_allocated",
-	                                   "releaseTotalReserved|release_total_reserved"));
+	struct rows *rows = rows_open(file->db, PYTORCH_TABLE, pytorch_columns);
 
 	while (rows_next(rows)) {
 		bool is_engine = rows->cells[STREAM].type == CELL_NULL;
@@ -208,8 +215,30 @@ read_pytorch(struct ascend_db *file, bool has_engine)
 	sorter_free(sorter);
 }
 
+/* A table of another shape is left unread, with a warning, so that it costs no other events. */
+static bool
+has_columns(struct ascend_db *file, const char *table, const char *const *columns)
+{
+	for (; *columns; columns++) {
+		struct str names = str_from(*columns), name;
+		bool found = str_ends(names, "?");
+
+		while (!found && str_split(&names, '|', &name)) {
+			file->text.len = 0;
+			buf_add(&file->text, name);
+			found = database_has_column(file->db, table, buf_cstr(&file->text));
+		}
+		if (!found)
+			return false;
+	}
+	return true;
+}
+
 void
 ascend_read_memory(struct ascend_db *file)
 {
-	read_pytorch(file, read_engine(file));
+	bool has_engine = has_columns(file, ENGINE_TABLE, engine_columns) && read_engine(file);
+
+	if (has_columns(file, PYTORCH_TABLE, pytorch_columns))
+		read_pytorch(file, has_engine);
 }
