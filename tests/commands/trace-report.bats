@@ -319,7 +319,7 @@ table() {
 
 @test "the device is named, after the faults, and a false split of time gets no advice" {
 	tsv 'kind|ts|dur|device|class|name|model' 'slice|0|1|0|compute|lost|X 1' 'slice|7000000000|10|0|compute|k|X 1' >in
-	completed <in | paste - <(cut -f 7 in) | trace-report | sed '/^$/,$d' >report
+	completed <in | paste - <(tsv model "X 1" "X 1") | trace-report | sed '/^$/,$d' >report
 	sed -n 2p report | is_tsv 'The device is X 1.'
 	run -1 grep -E '^(Advice|The critical path)' report
 }
