@@ -506,3 +506,10 @@ need_browser() {
 	grep -q '^<title>same.*#e2e4e8' out
 	is_trouble '--base goes with -t flame only' tx-format --base total_base in
 }
+
+@test "long names that differ only in their middle do not print alike" {
+	pad=$(printf 'abc_%.0s' {1..30})
+	tsv name "${pad}NTA0_$pad" "${pad}NTA4_$pad" "${pad}NTA0_$pad" | tx-format >table
+	sed -n 3p table | grep -F '…NTA4_abc'
+	[ "$(sed -n 2p table)" = "$(sed -n 4p table)" ]
+}

@@ -1,5 +1,6 @@
 #include "text/cell.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "base/number.h"
@@ -9,6 +10,10 @@
 #include "text/text.h"
 
 #define ELLIPSIS "\xe2\x80\xa6"
+/* More shortened texts than anyone compares by eye. */
+#define MOST_REMEMBERED 1000
+/* How many bytes before a difference are shown, to reach the start of its word. */
+#define LONGEST_WORD 6
 
 enum cell_style
 cell_style(struct str column)
@@ -123,4 +128,51 @@ cell_put_fitted(struct buf *to, struct str text, size_t width)
 	}
 	buf_add(to, text);
 	buf_free(&brief);
+}
+
+/* The rest of `text`, from the word in which it first differs from `other`. */
+static struct str
+from_difference(struct str text, struct str other)
+{
+	size_t same = 0;
+
+	while (same < MIN(text.len, other.len) && text.ptr[same] == other.ptr[same])
+		same++;
+	size_t start = same;
+
+	while (start && same - start < LONGEST_WORD && isalnum((unsigned char)text.ptr[start - 1]))
+		start--;
+	while (start && start < text.len && (text.ptr[start] & 0xc0) == 0x80)
+		start--;
+	return str_after(text, start);
+}
+
+void
+cell_put_distinct(struct buf *to, struct str text, size_t width, struct table *shown)
+{
+	size_t start = to->len;
+	bool fresh;
+
+	cell_put_fitted(to, text, width);
+	if (cell_width(text) <= width || width < 2 * LONGEST_WORD ||
+	    shown->count >= MOST_REMEMBERED)
+		return;
+	struct buf *first = table_get(shown, str_after(buf_str(to), start), &fresh);
+
+	if (fresh)
+		buf_add(first, text);
+	if (str_eq(buf_str(first), text))
+		return;
+	struct str rest = from_difference(text, buf_str(first));
+	size_t room = width / 3, head = width - room - 2;
+	struct str part = fitting_start(rest, &room);
+	struct buf fitted = {0};
+
+	buf_add(&fitted, str_after(buf_str(to), start));
+	to->len = start;
+	buf_add(to, fitting_start(buf_str(&fitted), &head));
+	buf_add(to, STR(ELLIPSIS));
+	buf_add(to, part);
+	buf_add(to, part.len < rest.len ? STR(ELLIPSIS) : STR(""));
+	buf_free(&fitted);
 }

@@ -2,6 +2,7 @@
 #ifndef CELL_H
 #define CELL_H
 
+#include "base/table.h"
 #include "text/display.h"
 
 enum cell_style { CELL_PLAIN, CELL_TEXT, CELL_LENGTH, CELL_MOMENT, CELL_PERCENT, CELL_CHANGE };
@@ -15,5 +16,10 @@ void cell_put_text(struct buf *to, struct str field);
 size_t cell_width(struct str text);
 /* Appends `text`, shortened to `width` columns if it takes more. */
 void cell_put_fitted(struct buf *to, struct str text, size_t width);
+/*
+ * The same, but a text that would look like an earlier one of `shown`, a table of struct buf, is cut
+ * so as to show where they differ.
+ */
+void cell_put_distinct(struct buf *to, struct str text, size_t width, struct table *shown);
 
 #endif

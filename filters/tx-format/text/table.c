@@ -97,7 +97,7 @@ fit(struct sheet *sheet, size_t width)
 
 /* Writes the current record, or with NULL the header. */
 static void
-put_row(struct sheet *sheet, const struct rec *in, struct buf *fitted)
+put_row(struct sheet *sheet, const struct rec *in, struct buf *fitted, struct table *shown)
 {
 	size_t owed = 0; /* spaces, written only if something follows them */
 
@@ -109,7 +109,7 @@ put_row(struct sheet *sheet, const struct rec *in, struct buf *fitted)
 		sheet->cell.len = fitted->len = 0;
 		cell_put(&sheet->cell, in ? rec_get(in, col) : column->name,
 		         in ? column->style : CELL_TEXT);
-		cell_put_fitted(fitted, buf_str(&sheet->cell), column->width);
+		cell_put_distinct(fitted, buf_str(&sheet->cell), column->width, shown);
 		size_t spare = column->width - cell_width(buf_str(fitted));
 		double share = in && column->bar ? sheet_share(column, rec_get(in, col)) : 0;
 
@@ -136,18 +136,22 @@ write_table(struct rec *in, const struct format_options *options)
 {
 	struct sheet sheet = sheet_start(in, options, INT64_MAX);
 	struct buf fitted = {0};
+	struct table shown = TABLE_OF(struct buf);
 
 	while (rec_next(in))
 		sheet_add(&sheet, in);
 	sheet_choose_bars(&sheet, out_is_terminal());
 	if (options->width && sheet.total)
 		fit(&sheet, terminal_width(options));
-	put_row(&sheet, NULL, &fitted);
+	put_row(&sheet, NULL, &fitted, &shown);
 	while (sheet_next(&sheet, in))
-		put_row(&sheet, in, &fitted);
+		put_row(&sheet, in, &fitted, &shown);
 	sheet_put_rest(&sheet, "", "\n");
 	sheet_free(&sheet);
 	buf_free(&fitted);
+	for (size_t i = 0; i < shown.count; i++)
+		buf_free(shown.values[i]);
+	table_free(&shown);
 }
 
 const struct writer table_writer = {"table", write_table};
