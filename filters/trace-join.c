@@ -13,15 +13,6 @@ struct lookup {
 };
 
 static bool
-has_column(const struct columns *columns, int col)
-{
-	for (int i = 0; i < columns->count; i++)
-		if (columns->cols[i] == col)
-			return true;
-	return false;
-}
-
-static bool
 reads_stdin(char **operands)
 {
 	for (char **operand = operands; *operand; operand++)
@@ -62,7 +53,7 @@ add_columns(struct rec *in, struct rec *file, const struct columns *keys, struct
 	others->cols = mem_resize(NULL, (size_t)file->width, sizeof *others->cols);
 	columns_want_all(file);
 	for (int col = 0; col < file->width; col++) {
-		if (has_column(keys, col))
+		if (columns_hold(keys, col))
 			continue;
 		if (find_same(in, file, col, &name) >= 0)
 			msg_fail("%s: the input has a column '%s' too; add it to --key, or rename "

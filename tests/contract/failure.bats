@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016,SC2086,SC2154 # commands are lists of words, and `run` sets $stderr
 load ../lib/helpers
 
-FILTERS=('trace-dump' 'trace-where dur>=0' 'trace-cut ts,name' 'trace-sort -k dur' 'trace-window -s 1%'
+FILTERS=('trace-dump' 'trace-steps -q' 'trace-where dur>=0' 'trace-cut ts,name' 'trace-sort -k dur' 'trace-window -s 1%'
 	'trace-depth --self' 'trace-flops' 'trace-link' 'trace-union' 'trace-gaps' 'trace-bin -n 9' 'trace-stat -g ts'
 	'trace-stat --median --each' 'trace-join owners.tsv' 'trace-overlap --intervals' 'tx-format -t csv')
 WRITERS=(table markdown json jsonl chrome perfetto timeline html)

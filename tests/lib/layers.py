@@ -2,6 +2,7 @@
 
 A use is a symbol that one object file takes from another, or an included header.
 """
+import os
 import pathlib
 import re
 import subprocess
@@ -40,16 +41,16 @@ def may_use(user, used):
 
 def symbol_faults(root, objects, sources):
     makers, takers = {}, []
-    for source in sources:
-        listing = subprocess.run(["nm", "-g", "-P", objects / (source[:-1] + "o")], check=True,
-                                 stdout=subprocess.PIPE, encoding="utf-8").stdout
-        for name, kind, *_ in map(str.split, listing.splitlines()):
-            if kind == "U":
-                takers.append((source, name))
-            else:
-                makers.setdefault(name, []).append(source)
-                if source == TABLES and kind == "T":
-                    yield f"{TABLES} is for tables, but has the function {name}"
+    listing = subprocess.run(["nm", "-g", "-P", "-A", *(name[:-1] + "o" for name in sources)],
+                             cwd=objects, check=True, stdout=subprocess.PIPE, encoding="utf-8")
+    for file, name, kind, *_ in map(str.split, listing.stdout.splitlines()):
+        source = file[:-len("o:")] + "c"
+        if kind == "U":
+            takers.append((source, name))
+        else:
+            makers.setdefault(name, []).append(source)
+            if source == TABLES and kind == "T":
+                yield f"{TABLES} is for tables, but has the function {name}"
     interface = (root / DIALECT_INTERFACE).read_text()
     for user, name in takers:
         if name not in makers or any(may_use(user, maker) for maker in makers[name]):
@@ -64,8 +65,9 @@ def include_faults(root, files):
     for user in files:
         tops = (owner(user), user.rpartition("/")[0], DUMP, LIB, "common")
         for name in re.findall(r'^#include "(.*)"', (root / user).read_text(), re.M):
-            used = next(f"{top}/{name}" for top in tops if f"{top}/{name}" in files)
-            if used.endswith("-internal.h") and used.rpartition("/")[0] != user.rpartition("/")[0]:
+            used = next(path for top in tops
+                        if (path := os.path.normpath(f"{top}/{name}")) in files)
+            if used.endswith("-internal.h") and not user.startswith(os.path.dirname(used) + "/"):
                 yield f"{user} includes the private {used}"
             elif not may_use(user, used) and not (
                     used == DIALECT_INTERFACE and user.startswith(FORMATS)):

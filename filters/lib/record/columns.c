@@ -55,8 +55,8 @@ columns_of_timeline(struct rec *in)
 	return columns_present(in, "source,pid,tid,device,track");
 }
 
-static bool
-holds(const struct columns *columns, int col)
+bool
+columns_hold(const struct columns *columns, int col)
 {
 	for (int i = 0; i < columns->count; i++)
 		if (columns->cols[i] == col)
@@ -69,7 +69,7 @@ add_if_present(struct columns *columns, struct rec *in, const char *name)
 {
 	int col = rec_find(in, name);
 
-	if (col < 0 || holds(columns, col))
+	if (col < 0 || columns_hold(columns, col))
 		return;
 	columns->cols = mem_resize(columns->cols, (size_t)columns->count + 1, sizeof(int));
 	columns->cols[columns->count++] = col;
@@ -81,7 +81,7 @@ columns_on_one_clock(struct rec *in, const char *list)
 	struct columns columns = list ? columns_named(in, list) : columns_of_timeline(in);
 
 	add_if_present(&columns, in, "source");
-	if (list && holds(&columns, rec_find(in, "device")))
+	if (list && columns_hold(&columns, rec_find(in, "device")))
 		add_if_present(&columns, in, "rank");
 	return columns;
 }

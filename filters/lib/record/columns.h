@@ -23,6 +23,7 @@ struct columns columns_of_timeline(struct rec *in);
  * `device` comes `rank`, since each rank numbers its own.
  */
 struct columns columns_on_one_clock(struct rec *in, const char *list);
+bool columns_hold(const struct columns *columns, int col);
 /* The current record's fields joined by tabs: a key for a table, and the start of a summary. */
 struct str columns_key(struct columns *columns, const struct rec *in);
 /* Writes the names, each followed by a tab. */

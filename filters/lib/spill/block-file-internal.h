@@ -27,7 +27,8 @@ item_size(const char *item)
 
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct block_file {
-	size_t block; /* the memory that reading one segment takes */
+	size_t block;        /* the memory that reading one segment takes */
+	uint64_t left_plain; /* how much of the start is not worth packing */
 	int fd;
 	uint64_t size;
 	struct buf plain, pending; /* items yet to be packed, and bytes yet to be written */

@@ -1,4 +1,4 @@
-/* A segment is a row of blocks, each its packed length, its plain length and its LZ4 data. */
+/* A segment is a row of blocks: a packed and a plain length, and LZ4 data unless they are equal. */
 #include "spill/block-file-internal.h"
 
 #include <lz4.h>
@@ -35,8 +35,13 @@ block_file_pack(struct block_file *file)
 	int room = LZ4_compressBound(header.plain_len);
 	char *at = buf_room(&file->pending, sizeof header + (size_t)room);
 
-	header.packed_len = LZ4_compress_fast(file->plain.ptr, at + sizeof header, header.plain_len,
-	                                      room, ACCELERATION);
+	if (file->size >= file->left_plain)
+		header.packed_len = LZ4_compress_fast(file->plain.ptr, at + sizeof header,
+		                                      header.plain_len, room, ACCELERATION);
+	if (!header.packed_len || header.packed_len >= header.plain_len) {
+		memcpy(at + sizeof header, file->plain.ptr, file->plain.len);
+		header.packed_len = header.plain_len;
+	}
 	memcpy(at, &header, sizeof header);
 	file->pending.len += sizeof header + (size_t)header.packed_len;
 	file->plain.len = 0;
@@ -71,14 +76,14 @@ block_file_refill(struct block_file *file, struct segment *segment)
 	int plain_len = segment->next.plain_len;
 	/* The next block's header comes with this one. */
 	size_t more = segment->offset + header + len < segment->end ? header : 0;
-	char *packed = buf_room(&file->packed, len + more);
+	bool is_plain = segment->next.packed_len == plain_len;
+	char *items = buf_room(&segment->items, MAX(file->block, (size_t)plain_len) + header);
+	char *packed = is_plain ? items : buf_room(&file->packed, len + more);
 
 	scratch_read(file->fd, packed, len + more, segment->offset + header);
 	memcpy(&segment->next, packed + len, more);
 	segment->offset += header + len;
-	char *items = buf_room(&segment->items, MAX(file->block, (size_t)plain_len));
-
-	if (LZ4_decompress_safe(packed, items, (int)len, plain_len) != plain_len)
+	if (!is_plain && LZ4_decompress_safe(packed, items, (int)len, plain_len) != plain_len)
 		msg_fail("a temporary file was damaged; check the disk of $TMPDIR");
 	segment->items.len = (size_t)plain_len;
 	return true;
