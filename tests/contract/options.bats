@@ -28,11 +28,12 @@ distinct() {
 @test "the names that commands share are these, each with one letter and one kind of value" {
 	shared=$(cut -f 3 "$OPTIONS" | sort | uniq -d | paste -sd '|')
 	trace-where "name ~ \"^($shared)\$\"" "$OPTIONS" | distinct name,letter,value | is_tsv 'name|letter|value' \
-		'buffer-size|S|size' 'capture||file' 'comm||regex' 'device||n' 'device||name' \
+		'buffer-size|S|size' 'by||key' 'capture||file' 'comm||regex' 'device||n' 'device||name' \
 		'during||name' 'each||' 'end|e|bound' 'end-marker||name' 'group|g|cols' \
 		'ignore-case|i|' 'joblog||file' 'jobs|j|n' 'joint||' 'key|k|cols' 'launched||' 'limit|n|n' 'merge|m|' 'nth||n' 'pipelines||' 'quiet|q|' \
-		'records||' 'resume||' 'retries||n' 'salvage||' 'se||n' 'sshlogin||logins' 'sshloginfile||file' \
-		'stack||' 'start|s|bound' 'start-marker||name' 'step||regex' 'to|t|format' 'value||cols'
+		'records||' 'repeats||' 'resume||' 'retries||n' 'salvage||' 'se||n' 'sshlogin||logins' 'sshloginfile||file' \
+		'stack||' 'start|s|bound' 'start-marker||name' 'step||regex' 'svg||' 'to|t|format' \
+		'value||cols' 'value||expr'
 }
 
 @test "the older names do what the present ones do" {

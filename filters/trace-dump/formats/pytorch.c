@@ -5,19 +5,52 @@
 #include "sink/comm.h"
 #include "text/json.h"
 
-static struct str
-arg(const struct buf *args, const char *key)
+enum {
+	COLLECTIVE,
+	GROUP,
+	BYTES,
+	STATED_NAME,
+	IN,
+	OUT,
+	DTYPE,
+	SIZE,
+	SEQ,
+	GROUP_NAME,
+	RANKS,
+	MEMBERS
+};
+
+/* One walk finds them all, since the list of ranks can be long. */
+static void
+find_members(struct str args, struct str values[MEMBERS])
 {
-	return json_get(buf_str(args), str_from(key));
+	const struct str keys[MEMBERS] = {STR("collective"),
+	                                  STR("group"),
+	                                  STR("bytes"),
+	                                  STR("Collective name"),
+	                                  STR("In msg nelems"),
+	                                  STR("Out msg nelems"),
+	                                  STR("dtype"),
+	                                  STR("Group size"),
+	                                  STR("Seq"),
+	                                  STR("Process Group Name"),
+	                                  STR("Process Group Ranks")};
+
+	for (size_t i = 0; i < MEMBERS; i++)
+		values[i] = STR("");
+	for (struct str key, value; json_next_member(&args, &key, &value);)
+		for (size_t i = 0; i < MEMBERS; i++)
+			if (str_eq(key, keys[i]) && !values[i].len)
+				values[i] = value;
 }
 
 /* -1 if there is none. A trace that went through another program may have 5.0 or "5" for 5. */
 static int64_t
-count_arg(const struct buf *args, const char *key, struct buf *scratch)
+count_in(struct str json, struct buf *scratch)
 {
 	int64_t count = -1;
 
-	num_int(number_without_point(json_text(arg(args, key), scratch)), &count);
+	num_int(number_without_point(json_text(json, scratch)), &count);
 	return count;
 }
 
@@ -49,13 +82,12 @@ element_size(struct str dtype)
 
 /* As NCCL's own tests count them: the larger of what goes in and what comes out. */
 static int64_t
-collective_bytes(const struct buf *args, struct buf *scratch)
+collective_bytes(const struct str *values, struct buf *scratch)
 {
-	int64_t in = count_arg(args, "In msg nelems", scratch),
-		out = count_arg(args, "Out msg nelems", scratch), bytes;
+	int64_t in = count_in(values[IN], scratch), out = count_in(values[OUT], scratch), bytes;
 
 	if (in < 0 || out < 0 ||
-	    __builtin_mul_overflow(MAX(in, out), element_size(arg(args, "dtype")), &bytes))
+	    __builtin_mul_overflow(MAX(in, out), element_size(values[DTYPE]), &bytes))
 		return 0;
 	return bytes;
 }
@@ -83,16 +115,18 @@ collective_of(struct str stated, struct str kernel)
 bool
 pytorch_add_collective(struct buf *args, struct str kernel, struct buf *scratch)
 {
-	if (arg(args, "collective").len || arg(args, "group").len)
+	struct str values[MEMBERS];
+
+	find_members(buf_str(args), values);
+	if (values[COLLECTIVE].len || values[GROUP].len)
 		return true;
-	const char *collective = collective_of(arg(args, "Collective name"), kernel);
-	int64_t bytes = arg(args, "bytes").len ? 0 : collective_bytes(args, scratch),
-		size = count_arg(args, "Group size", scratch),
-		seq = count_arg(args, "Seq", scratch);
+	const char *collective = collective_of(values[STATED_NAME], kernel);
+	int64_t bytes = values[BYTES].len ? 0 : collective_bytes(values, scratch),
+		size = count_in(values[SIZE], scratch), seq = count_in(values[SEQ], scratch);
 
 	scratch->len = 0;
-	buf_add(scratch, arg(args, "Process Group Name"));
-	buf_add(scratch, arg(args, "Process Group Ranks"));
+	buf_add(scratch, values[GROUP_NAME]);
+	buf_add(scratch, values[RANKS]);
 	json_reopen(args);
 	if (collective)
 		json_add_text(args, "collective", str_from(collective));
