@@ -12,8 +12,7 @@ main(int argc, char **argv)
 	const struct cli_option options[] = {
 		{'v', "invert", cli_flag, &invert, "keep the records for which it does not hold"},
 		{'i', "ignore-case", cli_flag, &ignore_case, "compare and match text in any case"},
-		{0, "need=advice", cli_text, &advice,
-	         "fail with this advice if no record is kept"},
+		{0, "need=advice", cli_text, &advice, "fail with this advice if no record is kept"},
 		{0},
 	};
 	char **operands =
