@@ -234,3 +234,11 @@ advise() {
 	trace-cut -a 'order=status == "fires" ? 1 : status == "unmeasured" ? 2 : status == "latent" ? 3 : 4' "$tables/rows" |
 		trace-sort -k order,gain_pct:r | trace-cut -x order
 }
+
+# XLA's traces, for one, do not say which calls wait for the device. Reads $tables/bounds.
+unseen_waiting() {
+	trace-cut total 'host=bound == "host" || bound == "untraced" ? total : 0' 'waits=bound == "sync"' "$tables/bounds" |
+		keep-first --sum total,host,waits | trace-join -k '' "$tables/facts" |
+		trace-where 'syncs == 0 && waits == 0 && 2 * host > total' |
+		fill-in 'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
+}

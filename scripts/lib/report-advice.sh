@@ -34,14 +34,6 @@ path_by_kind() {
 		fill-in "The critical path, which sets the length of the run, takes {time: total}{windows > 1 ? \" over all recordings\" : \"\"}: $kinds. Of it, {fine_percent: 100 * hidden / total} is unexplained."
 }
 
-# XLA's traces, for one, do not say which calls wait for the device.
-unseen_waiting() {
-	trace-cut total 'host=bound == "host" || bound == "untraced" ? total : 0' 'waits=bound == "sync"' "$tables/bounds" |
-		keep-first --sum total,host,waits | trace-join -k '' "$tables/facts" |
-		trace-where 'syncs == 0 && waits == 0 && 2 * host > total' |
-		fill-in 'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
-}
-
 # short-kernels is a cause of host-bound, with the same gain, so it goes in that line.
 best_advice() {
 	advise >"$tables/advice"

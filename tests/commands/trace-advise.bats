@@ -61,6 +61,7 @@ advice_of() {
 @test "a host outside any slice is halved too, and syncs after each kernel are dropped" {
 	for n in {0..9}; do host $((100 * n)) 10 api cudaLaunchKernel "$n" && device $((100 * n + 10)) 5 compute k "$n"; done |
 		advice_of | is_tsv 'host-bound|fires|49.73' 'short-kernels|fires|49.73'
+	trace-advise run.tsv | grep '^No call on the path is known to wait'
 	for n in {0..9}; do
 		host $((100 * n)) 10 api cudaLaunchKernel "$n"
 		device $((100 * n + 10)) 85 compute k "$n"
