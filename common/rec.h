@@ -54,12 +54,12 @@ extern _Thread_local struct rec_checks {
 
 /* Opens the files, or standard input if there are none, and reads the header. */
 struct rec *rec_open(char **operands);
-/* The same for bytes from elsewhere. `piped` makes an unended last line trouble. */
+/* The same for bytes from elsewhere. `piped` makes an unended last line an error. */
 struct rec *rec_open_reader(const char *name, bool piped, ssize_t (*read)(void *, char *, size_t),
                             void *from);
 /* A column's number, or -1. Only columns that were asked for can be read. */
 int rec_find(struct rec *in, const char *name);
-/* The same, but a missing column is trouble. */
+/* The same, but a missing column is fatal. */
 int rec_need(struct rec *in, const char *name);
 /* A column to set: the one of that name, or a new one before `args`. */
 int rec_add(struct rec *in, const char *name);
@@ -89,7 +89,7 @@ rec_get(const struct rec *in, int col)
 	                    in->starts[col + 1] - in->starts[col] - 1};
 }
 
-/* False if the field is absent; trouble if it is not a whole number. */
+/* False if the field is absent; fatal if it is not a whole number. */
 __attribute__((always_inline)) static inline bool
 rec_int(const struct rec *in, int col, int64_t *value)
 {

@@ -6,6 +6,8 @@ TESTS ?= $(wildcard tests/commands/*.bats tests/formats/*.bats tests/contract/*.
 PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.executable))')
 BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
 SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# The tests start thousands of processes, which then start in little over half the time.
+STATIC_SANITIZERS = $(shell $(CC) -static-libasan -E -x c /dev/null >/dev/null 2>&1 && echo -static-libasan -static-libubsan)
 C_FILES = $(sort $(shell find common filters tests scripts -name '*.[ch]'))
 SHELL_FILES = $(addprefix scripts/,$(SCRIPTS)) .ci/run $(wildcard tests/*/*.bats $(foreach top,scripts tests,$(top)/*/*.sh $(top)/*/*/*.sh $(top)/*/*.bash))
 
@@ -20,7 +22,8 @@ check-data: all $(SAMPLE)
 # Commands leave their memory to exit(), so leaks are not looked for; `make bench` bounds memory.
 check-sanitized:
 	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 TRACEPIPE_SANITIZED=1 \
-		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE ISAL=no
+		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE \
+		ISAL=no LDFLAGS='$(STATIC_SANITIZERS)'
 
 LINT_INCLUDES = -Ifilters/trace-dump -Ifilters/tx-format
 

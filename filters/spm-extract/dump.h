@@ -28,7 +28,7 @@ struct dump {
 
 /* "-" is standard input. */
 void dump_open(struct dump *dump, const char *path, const struct dump_options *options);
-/* False after the last sample. A partial sample is trouble, and so is a dump without any. */
+/* False after the last sample. A partial sample is fatal, and so is a dump without any. */
 bool dump_next(struct dump *dump);
 void dump_close(struct dump *dump);
 

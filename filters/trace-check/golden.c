@@ -132,7 +132,7 @@ golden_close(struct golden *golden, struct buf *why)
 	else if (golden->has_row)
 		buf_printf(why, "%s:%" PRIu64 ": the records end before this row", rows->name,
 		           rows->line_number);
-	/* A fault in the rest of the file is trouble, not just a failed check. */
+	/* A fault in the rest of the file is fatal, not just a failed check. */
 	while (golden->has_row)
 		golden->has_row = spreadsheet_next(golden->file);
 	spreadsheet_free(golden->file);

@@ -48,7 +48,7 @@ cli_parser bound_of_time, bound_of_marker, bound_of_slice;
 /* Notes the current record if a bound names it. */
 void bounds_look_at(const struct bounds *bounds, struct window *window, struct span span,
                     struct str name, bool on_device);
-/* Sets the window's edges. A missing marker, or an end not after the start, is trouble. */
+/* Sets the window's edges. A missing marker, or an end not after the start, is fatal. */
 void bounds_resolve(const struct bounds *bounds, struct window *window, const char *source);
 void bounds_warn_outside(const struct bounds *bounds, const struct window *window,
                          const char *source);

@@ -4,7 +4,7 @@
 
 #include "rec.h"
 
-/* A fault in `text`, or a column that `in` lacks, is trouble. */
+/* A fault in `text`, or a column that `in` lacks, is fatal. */
 struct expr *expr_value(struct rec *in, const char *text);
 /* The same for an expression that must be a condition. */
 struct expr *expr_condition(struct rec *in, const char *text, bool ignore_case);

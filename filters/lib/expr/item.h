@@ -17,7 +17,7 @@ struct items {
 	struct arena arena;
 };
 
-/* Adds the items of one operand. A name that is given twice is trouble. */
+/* Adds the items of one operand. A name that is given twice is fatal. */
 void items_add(struct items *items, struct rec *in, const char *operand);
 /* Appends an item's value for the current record, as a field. */
 void item_put(const struct item *item, const struct rec *in, struct buf *to);

@@ -43,9 +43,9 @@ bool columns_is_percent(struct str name);
 bool columns_is_whole(struct str name);
 /* True for a column of names, which are text even where they look like numbers. */
 bool columns_is_text(struct str name);
-/* For a field that is no plain integer: a time whose digits are grouped is trouble. */
+/* For a field that is no plain integer: a time whose digits are grouped is fatal. */
 void columns_check_time(const struct rec *in, int col);
-/* For text where a number is wanted: a figure written as 1,234 or 1,5 is trouble. */
+/* For text where a number is wanted: a figure written as 1,234 or 1,5 is fatal. */
 void columns_check_figure(const struct rec *in, int col);
 /* Makes every column readable. */
 void columns_want_all(struct rec *in);

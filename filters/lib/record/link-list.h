@@ -9,7 +9,7 @@ struct link_end {
 	bool is_origin;
 };
 
-/* Takes the next link off a field of the current record; a malformed one is trouble. */
+/* Takes the next link off a field of the current record; a malformed one is fatal. */
 static inline bool
 link_list_next(const struct rec *in, struct str *rest, struct link_end *link)
 {

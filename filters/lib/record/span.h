@@ -14,7 +14,7 @@ struct span {
 
 struct span_columns {
 	int ts, dur, kind;
-	bool ordered; /* set it to make a falling `ts` trouble */
+	bool ordered; /* set it to make a falling `ts` an error */
 	int64_t latest_ts;
 };
 
@@ -32,7 +32,7 @@ span_kind(struct str kind)
 	                                 : KIND_SLICE;
 }
 
-/* An absent `ts`, a negative `dur` and an end past int64 are trouble. */
+/* An absent `ts`, a negative `dur` and an end past int64 are fatal. */
 __attribute__((always_inline)) static inline struct span
 span_of(struct span_columns *columns, const struct rec *in)
 {
@@ -51,7 +51,7 @@ span_of(struct span_columns *columns, const struct rec *in)
 	return span;
 }
 
-/* `later` - `earlier`; trouble if that is past int64. */
+/* `later` - `earlier`; fatal if that is past int64. */
 int64_t span_difference(const struct rec *in, int64_t later, int64_t earlier);
 
 /* The one warning of a filter that left out `count` slices for want of an end. */

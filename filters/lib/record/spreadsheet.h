@@ -11,7 +11,7 @@
 struct spreadsheet *spreadsheet_open(const char *path);
 /* The records, with every column readable. Advance them with spreadsheet_next. */
 struct rec *spreadsheet_records(const struct spreadsheet *sheet);
-/* As rec_next. A number that a spreadsheet has rounded or made ambiguous is trouble. */
+/* As rec_next. A number that a spreadsheet has rounded or made ambiguous is fatal. */
 bool spreadsheet_next(struct spreadsheet *sheet);
 void spreadsheet_free(struct spreadsheet *sheet);
 

@@ -6,7 +6,7 @@
 
 #include "buf.h"
 
-/* Any failure here is trouble. */
+/* Any failure here is fatal. */
 int scratch_open(void);
 void scratch_write(int fd, const void *bytes, size_t len, uint64_t offset);
 void scratch_read(int fd, void *bytes, size_t len, uint64_t offset);

@@ -228,8 +228,8 @@ sorter_new(size_t memory)
 		.limit = UINT64_MAX,
 		.cutoff = UINT64_MAX,
 		.file.block = MAX(LEAST_BLOCK, MIN(MOST_BLOCK, memory / BLOCKS_IN_MEMORY)),
-		/* Packing costs trace-dump a fifth of its time, which only a large file repays. */
-		.file.left_plain = 2 * (uint64_t)memory,
+		/* Packing costs a fifth more time, and only a large file needs the room. */
+		.file.left_plain = 16 * (uint64_t)memory,
 	};
 	return sorter;
 }

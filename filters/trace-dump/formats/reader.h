@@ -64,7 +64,7 @@ struct reader {
 /* In readers.c, in the order in which they are tried; NULL ends it. */
 extern const struct reader *const readers[];
 
-/* An unknown name is trouble. */
+/* An unknown name is fatal. */
 const struct reader *reader_named(const char *name);
 /* NULL, with the cause in the input's error, if no reader knows it. */
 const struct reader *reader_for(struct input *in);

@@ -38,7 +38,7 @@ struct input {
 	char held[INPUT_MESSAGE]; /* the error that follows the lines still unread */
 };
 
-/* Opens a file, or "-", through any compression or UTF-16. Failing to is trouble. */
+/* Opens a file, or "-", through any compression or UTF-16. Failing to is fatal. */
 struct input *input_open(const char *path);
 /* An input of bytes that outlive it, as they are. */
 struct input *input_of_bytes(const char *name, struct str bytes);

@@ -33,7 +33,7 @@ struct box {
 /* That of a `class` field. */
 enum hue svg_hue(struct str field);
 const char *svg_colour(enum hue hue);
-/* The picture's width; one out of range is trouble. */
+/* The picture's width; one out of range is fatal. */
 int svg_width(const struct format_options *options);
 /* `title` is any text, and NULL leaves the heading to a page. `summary` must be safe. */
 void svg_begin(int width, int height, const char *title, const char *summary);

@@ -17,8 +17,8 @@ size_t cell_width(struct str text);
 /* Appends `text`, shortened to `width` columns if it takes more. */
 void cell_put_fitted(struct buf *to, struct str text, size_t width);
 /*
- * The same, but a text that would look like an earlier one of `shown`, a table of struct buf, is cut
- * so as to show where they differ.
+ * The same, but a text that would look like an earlier one of `shown`, a table of struct buf, is
+ * cut so as to show where they differ.
  */
 void cell_put_distinct(struct buf *to, struct str text, size_t width, struct table *shown);
 

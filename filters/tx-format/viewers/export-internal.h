@@ -41,7 +41,7 @@ struct exporter {
 };
 
 struct exporter export_start(struct rec *in);
-/* Moves to the next record. A timeline that is not in `ts` order is trouble. */
+/* Moves to the next record. A timeline that is not in `ts` order is fatal. */
 bool export_next(struct exporter *exporter);
 
 static inline struct lanes *

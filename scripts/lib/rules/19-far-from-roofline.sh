@@ -10,7 +10,7 @@ evidence() {
 	on_trace trace-roofline --records 2>/dev/null >"$tables/roofline"
 	trace-where 'has(roof_pct)' "$tables/roofline" >"$tables/judged"
 	has_records "$tables/judged" ||
-		lacks 'Record shapes, as with record_shapes=True, on a device whose peaks trace-roofline knows.'
+		lacks 'No operator has both a shape and a known device; trace-roofline says what is missing.'
 	trace-join -k '' "$tables/facts" "$tables/judged" | trace-where 'total >= window / 20 && roof_pct < 30' | keep-first
 }
 says='{op} at the shape {brief: shape} takes {percent: 100 * total / window} of the run, and reaches {percent: roof_pct} of its roofline.'
