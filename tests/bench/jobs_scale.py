@@ -87,9 +87,9 @@ def shapes(bench, title):
                         f"{command} {json if command == 'trace-dump' else tsv}",
                         mib=(64 if command in HOLDING else 8) + tables)
     for shape, events in UNPAIRED:
-        small, large = (bench.input(f"{shape.replace(' ', '-')}-{count}.json", f"""awk 'BEGIN {{
-            print "["; for (i = 0; i < {count}; i++) {{ {events} }} }}' >"$OUT" """)
-            for count in (20000, 200000))
+        writer = """awk 'BEGIN { print "["; for (i = 0; i < %d; i++) { %s } }' >"$OUT" """
+        small, large = (bench.input(f"{shape.replace(' ', '-')}-{n}.json", writer % (n, events))
+                        for n in (20000, 200000))
         costs = bench.measure_in_turns(f"trace-dump {small}", f"trace-dump {large}")
         growth = costs[1].cpu / costs[0].cpu
         bench.show(f"{title}{shape}", costs[1], bench.judge(

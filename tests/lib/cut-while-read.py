@@ -12,7 +12,7 @@ path, size, command = sys.argv[1], int(sys.argv[2]), sys.argv[3:]
 for _ in range(50):
     with open(shutil.copy(path, path + ".cut"), "r+b", buffering=0) as copy:
         child = subprocess.Popen(command, stdin=copy, stdout=subprocess.DEVNULL,
-                                 stderr=subprocess.PIPE, preexec_fn=lambda: os.nice(19))
+                                 stderr=subprocess.PIPE, preexec_fn=lambda: os.nice(8))
         while copy.tell() == 0 and child.poll() is None:
             pass
         copy.truncate(size)
