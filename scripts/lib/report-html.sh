@@ -34,3 +34,17 @@ html_flame() {
 html_end() {
 	echo none | html_part end
 }
+
+# html_overview FILE...: what stands above the tables.
+# shellcheck disable=SC2154 # trace-report sets tmp and step.
+html_overview() {
+	# The pictures need room in TMPDIR, and the tables are made.
+	(cd "$tmp" && rm -rf advice work timed launched launches unlinked ops_and_calls all_calls calls)
+	html_begin "${1:--}${2+ and $(($# - 1)) more}"
+	html_findings <"$tmp/findings"
+	if has_records "$tmp/all"; then html_timeline <"$tmp/all"; fi
+	# Stacks can be many times the size of the trace, so they go straight into the picture.
+	if has_records "$tmp/delays"; then
+		link_with_captures --stack ${step:+"--step=$step"} "$tmp/all" | trace-where 'work()' | html_flame
+	fi
+}
