@@ -1,4 +1,5 @@
 """Inputs that several groups of jobs share."""
+import os
 
 
 def pytorch_json(bench):
@@ -13,3 +14,12 @@ def records(bench):
         head -n 3000001 "$OUT.all" >"$OUT"
         rm "$OUT.all"
         test "$(wc -l <"$OUT")" -eq 3000001""")
+
+
+def detailed_traces(bench):
+    """Names and paths: 450 MB with the shape of real traces, and $BENCH_TRACE if that is set."""
+    made = bench.input("with-stacks.json",
+                       'python3 "$GEN/with_stacks.py" --steps 230 --layers 28 >"$OUT"')
+    own = os.environ.get("BENCH_TRACE")
+    given = [(os.path.basename(own), os.path.abspath(own))] if own else []
+    return [("with stacks", made)] + given
