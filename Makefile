@@ -52,14 +52,14 @@ $(LIBRARY): $(call objects,common filters/lib)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-DUMP_LIBS = -lsqlite3 -lcsv -lzstd $(if $(with_isal),-lisal,-lz) -pthread
+DUMP_LIBS = -lsqlite3 -lcsv -lzstd $(if $(with_isal),-lisal,-lz)
 $(BUILD)/libexec/trace-dump: OWN_LIBS = $(DUMP_LIBS)
 $(BUILD)/libexec/tx-format: OWN_LIBS = -lcsv -lsqlite3
 $(BUILD)/libexec/window-rocpd: OWN_LIBS = -lsqlite3
 
 $(PROGRAMS): $(BUILD)/libexec/%: $$(call objects,filters/$$* filters/libexec/$$*) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(OWN_LIBS) $(LDLIBS) -llz4 -lunistring -lm
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -Wl,--as-needed $(OWN_LIBS) $(LDLIBS) -llz4 -lunistring -lm -pthread
 
 $(addprefix $(BUILD)/libexec/,$(SCRIPT_FILES)): $(BUILD)/libexec/%: scripts/%
 	@mkdir -p $(@D)

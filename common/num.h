@@ -35,7 +35,7 @@ num_digits(const char *digits, size_t count, uint64_t *value)
 __attribute__((always_inline)) static inline bool
 num_int_padded(struct str text, int64_t *value)
 {
-	uint64_t top = 0, middle = 0, low;
+	uint64_t top = 0, middle = 0, low = 0;
 	const char *end = text.ptr + text.len;
 	bool valid;
 

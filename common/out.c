@@ -128,6 +128,20 @@ out_flush(void)
 }
 
 void
+out_lines(struct str lines)
+{
+	/* As in out_flush, no write ends with a line, so the first and last bytes are buffered. */
+	if (lines.len >= PAGE && lines.ptr[0] != '\n' && lines.ptr[lines.len - 2] != '\n') {
+		buf_add_char(&out_buf, lines.ptr[0]);
+		out_flush();
+		write_out(lines.ptr + 1, lines.len - 2);
+		lines = STR("\n");
+	}
+	out_str(lines);
+	out_spill();
+}
+
+void
 out_check_failed(struct str marker)
 {
 	if (out_marker_holder)

@@ -17,6 +17,8 @@ void out_open(void);
 bool out_is_terminal(void);
 /* Writes what is buffered but, except on a terminal, its last newline. */
 void out_flush(void);
+/* As out_str and out_spill for many whole lines, which it does not copy. */
+void out_lines(struct str lines);
 /* Makes out_close report a failed check: that of `marker`'s tool, or with "" this one's. */
 void out_check_failed(struct str marker);
 /* Writes the rest and returns the exit status. */

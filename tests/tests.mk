@@ -1,5 +1,5 @@
 # Tests, linters and benchmarks.
-.PHONY: check check-data check-sanitized lint format bench
+.PHONY: check check-data check-sanitized check-threads lint format bench
 
 TESTS ?= $(wildcard tests/commands/*.bats tests/formats/*.bats tests/contract/*.bats)
 # The tests start Python often, and a version manager's wrapper can take ten times as long.
@@ -24,6 +24,12 @@ check-sanitized:
 	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 TRACEPIPE_SANITIZED=1 \
 		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE \
 		ISAL=no LDFLAGS='$(STATIC_SANITIZERS)'
+
+# trace-dump under ThreadSanitizer, which cannot start where addresses are widely randomised.
+check-threads: all
+	$(MAKE) $(BUILD)/threads/bin/trace-dump BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	PATH="$(abspath $(BUILD))/bin:$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))/threads" TRACEPIPE_SANITIZED=1 \
+		TSAN_OPTIONS=atexit_sleep_ms=0 setarch -R bats $(BATS_FLAGS) $(wildcard tests/contract/threads*.bats)
 
 LINT_INCLUDES = -Ifilters/trace-dump -Ifilters/tx-format
 

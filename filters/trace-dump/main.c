@@ -1,10 +1,15 @@
 /* trace-dump: any trace, or folder of traces, to records, merged by time. */
 #include <unistd.h>
 
+#include "base/job.h"
 #include "base/units.h"
 #include "input/warning.h"
+#include "mem.h"
 #include "msg.h"
-#include "plan/two-threads.h"
+#include "plan/shares.h"
+
+/* More would take memory and gain little, since some of the work must be done in order. */
+#define MOST_THREADS_UNASKED 16
 
 int
 main(int argc, char **argv)
@@ -13,6 +18,8 @@ main(int argc, char **argv)
 	struct sources sources = {0};
 	const char *format = NULL, *warnings = NULL;
 	bool quiet = false;
+	int64_t threads = (int64_t)MIN(job_processors(), MOST_THREADS_UNASKED);
+	struct sink *sinks[MOST_THREADS];
 	const struct cli_option options[] = {
 		{0, "no-args", cli_flag, &wanted.no_args, "leave the args column empty"},
 		{0, "args=keys", cli_text, &wanted.arg_keys, "keep only these members of args"},
@@ -27,6 +34,8 @@ main(int argc, char **argv)
 		{0, "warnings=file", cli_text, &warnings,
 	         "write repairs, and what was left out, there as records"},
 		{'q', "quiet", cli_flag, &quiet, "say nothing of the files that are skipped"},
+		{'j', "threads=n", units_positive, &threads,
+	         "threads to use (default: the processors allowed, up to 16)"},
 		MEMORY_OPTION(&wanted.memory),
 		{0},
 	};
@@ -34,12 +43,15 @@ main(int argc, char **argv)
 
 	if (!*operands && isatty(0))
 		msg_fail("no trace given; name a file or folder, or try --help");
+	if (threads > MOST_THREADS)
+		msg_fail("-j takes at most %d", MOST_THREADS);
+	job_set_threads((size_t)threads);
 	sources.forced = format ? reader_named(format) : NULL;
 	struct plan plan = plan_make(operands);
 	int warnings_fd = warnings ? warning_open_file(warnings) : -1;
 
 	input_enable_progress();
-	struct sink *later = two_threads_read(&sources, &plan, wanted);
+	size_t shares = shares_read(&sources, &plan, wanted, sinks);
 
 	if (warnings)
 		warning_write_file(warnings_fd, warnings);
@@ -48,7 +60,7 @@ main(int argc, char **argv)
 	if (!sources.traces)
 		msg_fail("%s: the folder holds no trace", *operands);
 	msg_progress(NULL);
-	sink_emit(sources.out, later);
+	sink_emit(sinks, shares);
 	if (sources.failed)
 		out_abort(STR(""));
 	return out_close();

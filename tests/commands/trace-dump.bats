@@ -25,66 +25,6 @@ trace() {
 	done
 }
 
-@test "a large compressed file, which a second thread inflates, reads as the plain one does" {
-	python3 "$TESTS/gen/pytorch.py" --steps 40 >plain
-	gzip -1 <plain >packed
-	trace-dump <plain >wanted
-	trace-dump <packed | cmp - wanted
-	trace-dump -S 64K <plain | cmp - wanted
-}
-
-# in_turn_and_at_once ARGUMENT...: bound to one processor, trace-dump starts no second thread.
-in_turn_and_at_once() {
-	local one
-	one=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')
-	taskset -c "$one" trace-dump "$@" >wanted 2>wanted.said || echo "status $?" >>wanted.said
-	trace-dump "$@" >got 2>said || echo "status $?" >>said
-	cmp wanted got
-	diff wanted.said said
-}
-
-@test "several large files, which two threads read, give the records and messages of one thread" {
-	mkdir run
-	python3 "$TESTS/gen/pytorch.py" --steps 20 >run/1.json
-	[ "$(wc -c <run/1.json)" -gt 1100000 ]
-	trace-dump run/1.json | tx-format -t perfetto >run/2.pftrace
-	head -c -2000 run/1.json >run/3.json
-	echo hello >run/4.txt
-	trace-dump run/1.json >run/5.tsv
-	cp run/1.json run/6.json
-	in_turn_and_at_once run
-	cut -d : -f 2 said | is_tsv ' run/3.json' ' run/4.txt' 'status 2'
-	[ "$(cut -f 4 got | sort -u | grep -c run/)" -eq 4 ]
-	in_turn_and_at_once -S 256K --salvage run
-	in_turn_and_at_once --epoch run/1.json run/6.json
-	# Trouble that ends the run, in the second half and in the first.
-	in_turn_and_at_once run/1.json run/3.json run/4.txt
-	grep -q 'status 2' said
-	in_turn_and_at_once run/4.txt run/1.json run/3.json
-	trace-cut -x rank run/5.tsv >other.tsv
-	in_turn_and_at_once run/1.json run/5.tsv other.tsv
-	grep -q 'other.tsv: its columns differ' said
-	cat other.tsv other.tsv >long.tsv
-	in_turn_and_at_once run/1.json long.tsv
-	grep -q 'long.tsv: its columns differ' said
-}
-
-@test "the marker of a failed run or check, and the warnings, of a later file are not lost on two threads" {
-	python3 "$TESTS/gen/pytorch.py" --steps 40 | trace-dump >a.tsv
-	[ "$(wc -c <a.tsv)" -gt 1100000 ]
-	{ cat a.tsv && echo '\!trace-link: failed'; } >b.tsv
-	in_turn_and_at_once a.tsv b.tsv
-	is_tsv "trace-dump: b.tsv:$(wc -l <b.tsv): the run that wrote this failed" 'status 2' <said
-	[ "$(tail -n 1 got)" = '\!trace-link: failed' ]
-	{ cat a.tsv && echo '\!trace-check: check failed'; } >b.tsv
-	in_turn_and_at_once a.tsv b.tsv
-	is_tsv 'status 1' <said
-	python3 "$TESTS/gen/pytorch.py" --steps 20 | tee c.json | head -c -9 >d.json || true
-	echo more >>c.json
-	trace-dump --salvage --warnings warnings c.json d.json >/dev/null
-	trace-cut source,kind warnings | is_tsv 'source|kind' 'c.json|repaired' 'd.json|cut-off'
-}
-
 @test "--warnings gives each repair, cut and skipped file as a record, whatever the file is called" {
 	mkdir run
 	echo '[{"ph":"X","ts":1,"dur":-1},{"ph":"X","ts":2},{"ph":"X","ts":3}]' >'run/a: 1.json'

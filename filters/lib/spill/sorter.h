@@ -1,6 +1,7 @@
 /*
  * Stable external sort. Items are ordered by a 64-bit key, then by their first `tie` bytes as
- * memcmp orders them, then by arrival. Add them all, then take them all.
+ * memcmp orders them, then by arrival. Add them all, then take them all. Where a program has
+ * several threads, jobs sort and write while items are added.
  */
 #ifndef SORTER_H
 #define SORTER_H
@@ -23,6 +24,18 @@ bool sorter_wants(const struct sorter *sorter, uint64_t key);
 char *sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data);
 bool sorter_next(struct sorter *sorter, struct sorted *item);
 void sorter_free(struct sorter *sorter);
+
+/* Does now the work that taking the first item would. */
+void sorter_end_adding(struct sorter *sorter);
+/* Takes over a sorter of the same memory, whose items count as added later. Ends adding to both. */
+void sorter_absorb(struct sorter *sorter, struct sorter *later);
+/*
+ * In place of taking from the whole: the number of parts, or 0 if there is nothing to gain. A part
+ * has all the items of a range of keys, about half a megabyte unless many keys are equal.
+ */
+size_t sorter_divide(struct sorter *sorter);
+/* To be taken from and freed, on any thread. */
+struct sorter *sorter_part(const struct sorter *whole, size_t number);
 
 /* Keys that order signed numbers. */
 static inline uint64_t

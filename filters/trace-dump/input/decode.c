@@ -264,6 +264,5 @@ decode_by_content(struct input *in)
 		}
 		in = decode(in);
 	}
-	/* A thread that waits on a pipe could not be stopped. */
-	return in->below && in->regular ? decode_ahead(in) : in;
+	return in->below ? decode_ahead(in) : in;
 }

@@ -8,7 +8,7 @@
 struct input *decode_by_content(struct input *in);
 struct input *decode_zlib(struct input *below);
 struct input *decode_zstd(struct input *below);
-/* Reads `below` on a second thread, once it has proved long enough for that to pay. */
+/* Reads `below` in jobs, once it has proved long enough for that to pay. */
 struct input *decode_ahead(struct input *below);
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "input/decode.h"
 #include "input/path.h"
+#include "input/pieces.h"
 #include "mem.h"
 #include "msg.h"
 #include "rec.h"
@@ -38,11 +39,14 @@ input_enable_progress(void)
 		progress_due_ms = now_ms() + PROGRESS_EVERY_MS;
 }
 
-static void
-show_progress(const struct input *in)
+void
+input_show_progress(const struct input *in)
 {
-	const char *name = path_base(in->name);
 	char text[64];
+
+	if (!progress_due_ms)
+		return;
+	const char *name = path_base(in->name);
 
 	while (in->below)
 		in = in->below;
@@ -137,6 +141,8 @@ input_close(struct input *in)
 	while (in) {
 		struct input *below = in->below;
 
+		if (in->pieces)
+			pieces_free(in->pieces);
 		if (in->opened)
 			in->close_opened(in->opened);
 		if (in->release)
@@ -156,8 +162,7 @@ pull(struct input *in, char *to, size_t len)
 	size_t got = in->ended ? 0 : in->pull(in, to, len);
 
 	in->ended = got == 0;
-	if (progress_due_ms)
-		show_progress(in);
+	input_show_progress(in);
 	return got;
 }
 

@@ -31,6 +31,7 @@ struct input {
 	/* What a probe opened on the input and its reader needs again, such as a database. */
 	void *opened;
 	void (*close_opened)(void *opened);
+	struct pieces *pieces;
 	struct buf window;
 	uint64_t window_offset, size;
 	_Atomic uint64_t bytes_read;
@@ -47,6 +48,7 @@ struct input *input_layer(struct input *below, size_t state_size);
 void input_close(struct input *in);
 /* Shows how much of each input was read, if standard error is a terminal. */
 void input_enable_progress(void);
+void input_show_progress(const struct input *in);
 
 /*
  * For a reader of lines, which stops at the first error. If the bytes end in one, as compressed

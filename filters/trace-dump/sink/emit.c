@@ -1,9 +1,14 @@
-/* Writes the sorted records. */
+/* Writes the sorted records. Jobs merge and format them in parts, which are written in turn. */
+#include "base/job.h"
+#include "mem.h"
 #include "sink/sink-internal.h"
 
 #define HEADER                                                                                     \
 	"kind\tts\tdur\tsource\trank\tpid\tprocess\ttid\tdevice\ttrack\tdepth\tclass\t"            \
 	"category\tname\tvalue\tlink\targs"
+
+#define MOST_TEXT_AHEAD ((size_t)1 << 20)
+#define PARTS_A_THREAD 2
 
 const struct str standard_header = {HEADER, sizeof HEADER - 1};
 
@@ -32,12 +37,24 @@ put_word(char *at, const struct word *word)
 	return at + word->len;
 }
 
+/* Records as they come out of a sorter, and the lines that they have made so far. */
+struct part {
+	struct sink *const *sinks;
+	const struct sorter *whole;
+	size_t number;
+	struct sorter *records;
+	bool has_more;
+	struct buf links; /* for the next record */
+	struct buf text;
+	struct job job;
+};
+
 /* Writes the columns before `category`. */
 static inline void
-put_start(int64_t ts, const struct sortable *sortable, const struct track *track)
+put_start(struct buf *to, int64_t ts, const struct sortable *sortable, const struct track *track)
 {
-	char *at = put_word(buf_room(&out_buf, 5 * NUM_ROOM + track->columns.len),
-	                    &kinds[sortable->kind]);
+	char *at =
+		put_word(buf_room(to, 5 * NUM_ROOM + track->columns.len), &kinds[sortable->kind]);
 
 	at = num_put(at, ts);
 	*at++ = '\t';
@@ -47,15 +64,16 @@ put_start(int64_t ts, const struct sortable *sortable, const struct track *track
 	at += track->columns.len;
 	if (sortable->depth != NO_DEPTH)
 		at = num_put(at, sortable->depth);
-	out_buf.len = (size_t)(put_word(at, &classes[sortable->class]) - out_buf.ptr);
+	to->len = (size_t)(put_word(at, &classes[sortable->class]) - to->ptr);
 }
 
 /* For a record that its track amends, or that has links from flows and no label. */
 static void
-put_changed(struct sink *out, int64_t ts, struct sortable sortable, struct str text,
-            struct buf *links)
+put_changed(struct part *part, struct sink *out, int64_t ts, struct sortable sortable,
+            struct str text)
 {
 	struct event event = sortable_decode(out, &sortable, text);
+	struct buf *to = &part->text, *links = &part->links;
 
 	if (links->len) {
 		if (event.link.len)
@@ -65,55 +83,52 @@ put_changed(struct sink *out, int64_t ts, struct sortable sortable, struct str t
 		links->len = 0;
 	}
 	event.ts = ts;
-	if (event.track->amend && !event.track->amend(&event))
+	bool amended = out->tracks[sortable.track]->amend;
+
+	if (amended && !event.track->amend(&event))
 		return;
+	const struct str fields[] = {event.name, event.value, event.link,
+	                             amended ? kept_args_of(out, event.args) : event.args};
+
 	sortable.kind = (uint8_t)event.kind;
 	sortable.class = (uint8_t)event.class;
-	put_start(ts, &sortable, event.track);
-	out_str(event.category);
-	out_field(event.name);
-	out_field(event.value);
-	out_field(event.link);
-	out_field(kept_args_of(out, event.args));
+	put_start(to, ts, &sortable, event.track);
+	buf_add(to, event.category);
+	for (size_t i = 0; i < LENGTH(fields); i++) {
+		buf_add_char(to, '\t');
+		buf_add(to, fields[i]);
+	}
 	if (out->options.model)
-		model_insert(&out_buf, event.track->model);
-	out_line();
+		model_insert(to, event.track->model);
+	buf_add_char(to, '\n');
 }
 
 /* Writes `value` and the links from flows, and returns the rest of the text. */
 static inline struct str
-put_links(struct str text, struct buf *links)
+put_links(struct buf *to, struct str text, struct buf *links)
 {
 	size_t link_start = 0;
 
 	while (text.ptr[link_start++] != '\t')
 		;
-	buf_add_padded(&out_buf, (struct str){text.ptr, link_start});
+	buf_add_padded(to, (struct str){text.ptr, link_start});
 	if (text.ptr[link_start] != '\t')
 		buf_add_char(links, ',');
-	buf_add_padded(&out_buf, buf_str(links));
+	buf_add_padded(to, buf_str(links));
 	links->len = 0;
 	return str_after(text, link_start);
 }
 
-/* One sink's records, as they come out of its sorter. */
-struct stream {
-	struct sink *out;
-	struct sorted item;
-	bool has_item;
-	struct buf links; /* for the next record */
-};
-
 static inline void
-put_item(struct stream *stream)
+put_item(struct part *part, const struct sorted *item)
 {
-	struct sink *out = stream->out;
-	struct buf *links = &stream->links;
-	struct str text = str_after(stream->item.data, sizeof(struct sortable));
-	int64_t ts = sorter_value(stream->item.key);
+	struct sink *out = part->sinks[sorter_get_tie(item->tie.ptr + 8) >> SERIAL_BITS];
+	struct buf *to = &part->text, *links = &part->links;
+	struct str text = str_after(item->data, sizeof(struct sortable));
+	int64_t ts = sorter_value(item->key);
 	struct sortable sortable;
 
-	memcpy(&sortable, stream->item.data.ptr, sizeof sortable);
+	memcpy(&sortable, item->data.ptr, sizeof sortable);
 	if (sortable.form == FORM_LINK) {
 		if (links->len)
 			buf_add_char(links, ',');
@@ -124,50 +139,108 @@ put_item(struct stream *stream)
 		const struct track *track = out->tracks[sortable.track];
 
 		if (track->amend || (links->len && sortable.label == NO_LABEL)) {
-			put_changed(out, ts, sortable, text, links);
+			put_changed(part, out, ts, sortable, text);
 			return;
 		}
-		put_start(ts, &sortable, track);
+		put_start(to, ts, &sortable, track);
 		if (sortable.label != NO_LABEL)
-			out_str(out->labels[sortable.label]);
+			buf_add(to, out->labels[sortable.label]);
 		if (links->len)
-			text = put_links(text, links);
+			text = put_links(to, text, links);
 	}
-	out_str(text);
+	buf_add(to, text);
 	if (out->options.model && sortable.form != FORM_LINE)
-		model_insert(&out_buf, out->tracks[sortable.track]->model);
-	out_line();
+		model_insert(to, out->tracks[sortable.track]->model);
+	buf_add_char(to, '\n');
 }
 
-/* Serial numbers are not compared: each sink has its own, and a later sink's come later. */
-static inline bool
-overtakes(const struct stream *later, const struct stream *earlier)
+static void
+put_items(struct part *part, size_t enough)
 {
-	if (!later->has_item || !earlier->has_item)
-		return later->has_item;
-	if (later->item.key != earlier->item.key)
-		return later->item.key < earlier->item.key;
-	return sorter_get_tie(later->item.tie.ptr) < sorter_get_tie(earlier->item.tie.ptr);
+	struct sorted item;
+
+	part->text.len = 0;
+	while (part->text.len < enough && (part->has_more = sorter_next(part->records, &item)))
+		put_item(part, &item);
 }
 
-static inline void
-advance(struct stream *stream)
+static void
+format_part(void *argument)
 {
-	stream->has_item = stream->out && sorter_next(stream->out->records, &stream->item);
+	struct part *part = argument;
+
+	part->records = sorter_part(part->whole, part->number);
+	put_items(part, MOST_TEXT_AHEAD);
+}
+
+/* Writes the lines that are made, and then makes and writes any that are left. */
+static void
+write_part(struct part *part)
+{
+	out_lines(buf_str(&part->text));
+	while (part->has_more) {
+		put_items(part, OUT_BLOCK);
+		out_lines(buf_str(&part->text));
+	}
+}
+
+static void
+write_in_parts(struct sink *const *sinks, size_t count)
+{
+	size_t ahead = PARTS_A_THREAD * job_threads();
+	struct part *parts = mem_alloc(ahead * sizeof *parts);
+
+	for (size_t number = 0; number < count + ahead; number++) {
+		struct part *part = &parts[number % ahead];
+
+		if (number >= ahead) {
+			job_finish(&part->job);
+			write_part(part);
+			sorter_free(part->records);
+		}
+		part->sinks = sinks;
+		part->whole = sinks[0]->records;
+		part->number = number;
+		if (number < count)
+			job_start(&part->job, JOB_BRIEF, format_part, part);
+	}
+	for (size_t i = 0; i < ahead; i++) {
+		buf_free(&parts[i].links);
+		buf_free(&parts[i].text);
+	}
+	mem_free(parts);
+}
+
+/* A reader that amends its records must see them in order. */
+static bool
+is_amended(const struct sink *out)
+{
+	for (size_t i = 0; i < out->track_count; i++)
+		if (out->tracks[i]->amend)
+			return true;
+	return false;
 }
 
 void
-sink_emit(struct sink *out, struct sink *later)
+sink_emit(struct sink *const *sinks, size_t count)
 {
-	struct stream streams[] = {{.out = out}, {.out = later}};
+	struct sink *first = sinks[0];
+	struct part whole = {.sinks = sinks, .records = first->records, .has_more = true};
+	bool amended = is_amended(first);
 
-	out_str(out->header.len ? out->header : model_in_header(out, standard_header));
+	for (size_t i = 1; i < count; i++) {
+		sorter_absorb(first->records, sinks[i]->records);
+		amended |= is_amended(sinks[i]);
+	}
+	size_t parts = amended ? 0 : sorter_divide(first->records);
+
+	out_str(first->header.len ? first->header : model_in_header(first, standard_header));
 	out_line();
-	advance(&streams[0]);
-	advance(&streams[1]);
-	for (struct stream *next; (next = &streams[overtakes(&streams[1], &streams[0])])->has_item;
-	     advance(next))
-		put_item(next);
-	buf_free(&streams[0].links);
-	buf_free(&streams[1].links);
+	if (parts)
+		write_in_parts(sinks, parts);
+	else
+		write_part(&whole);
+	buf_free(&whole.links);
+	buf_free(&whole.text);
+	sorter_free(first->records);
 }

@@ -9,6 +9,8 @@
 #define NO_DEPTH (-1)
 #define NO_LABEL UINT32_MAX
 #define MOST_REPAIRS 32
+/* Above these bits, a serial number has the number of its sink. */
+#define SERIAL_BITS 56
 #define NEGATIVE_LENGTH "a slice ends before it starts; it has dur 0 and args.bad_dur"
 
 /* A record's place in the output: by time, then `order`, then `serial`. */

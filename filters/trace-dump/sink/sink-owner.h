@@ -10,12 +10,15 @@ struct sink_options {
 	const char *comm, *arg_keys;
 };
 
-struct sink *sink_new(const struct sink_options *options);
+/* Sinks that will be written together are numbered from 0, in the order of their sources. */
+struct sink *sink_new(const struct sink_options *options, uint8_t number);
 void sink_start_source(struct sink *out, const char *name);
 void sink_finish_source(struct sink *out);
 /* As if the sources of `later` had been read into `out`, as far as their header goes. */
 void sink_match_header(struct sink *out, const struct sink *later);
-/* Writes the header and every record, merged with those of `later` unless that is NULL. */
-void sink_emit(struct sink *out, struct sink *later);
+/* After the last source: sorts what is left to sort. */
+void sink_end_sources(struct sink *out);
+/* Writes the header and every record of the sinks, merged. */
+void sink_emit(struct sink *const *sinks, size_t count);
 
 #endif

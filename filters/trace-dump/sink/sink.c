@@ -9,11 +9,12 @@
 #include "text/text.h"
 
 struct sink *
-sink_new(const struct sink_options *options)
+sink_new(const struct sink_options *options, uint8_t number)
 {
 	struct sink *out = mem_alloc(sizeof *out);
 
 	out->options = *options;
+	out->serial = (uint64_t)number << SERIAL_BITS;
 	out->records = sorter_new(options->memory / (options->epoch ? 3 : 1) * 2 / 3);
 	out->labels_by_name = TABLE_OF(void *);
 	out->comm_answers = TABLE_OF(bool);
@@ -290,4 +291,10 @@ sink_finish_source(struct sink *out)
 		warning_tell(source->repairs[i].warning, "%s", source->repairs[i].what);
 	if (out->options.epoch)
 		shift_to_epoch(out);
+}
+
+void
+sink_end_sources(struct sink *out)
+{
+	sorter_end_adding(out->records);
 }

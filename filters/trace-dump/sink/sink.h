@@ -80,6 +80,8 @@ struct event {
 	struct str args;           /* as json_close gives it */
 	const struct flow *flows;
 	size_t flow_count;
+	/* May be NULL. A zeroed word for this category and name alone, which spares a search. */
+	uint32_t *label_memo;
 };
 
 /* The source's track with this key, which is any bytes; `fresh` may be NULL. */

@@ -56,6 +56,19 @@ find_label(struct sink *out, const struct event *event)
 	return label->index;
 }
 
+static inline uint32_t
+recall_label(struct sink *out, const struct event *event)
+{
+	if (event->label_memo && *event->label_memo)
+		return *event->label_memo - 1;
+	uint32_t label = find_label(out, event);
+
+	/* NO_LABEL leaves it zero. */
+	if (event->label_memo)
+		*event->label_memo = label + 1;
+	return label;
+}
+
 static struct str
 args_with_bad_dur(struct sink *out, const struct event *event)
 {
@@ -82,7 +95,7 @@ sortable_encode(struct sink *out, const struct event *event, struct sortable *so
 	memset(sortable, 0, sizeof *sortable);
 	sortable->dur = MAX(dur, 0);
 	sortable->track = event->track->index;
-	sortable->label = find_label(out, event);
+	sortable->label = recall_label(out, event);
 	sortable->depth = NO_DEPTH;
 	sortable->form = event->unended ? FORM_UNENDED : FORM_RECORD;
 	sortable->kind = (uint8_t)event->kind;

@@ -145,10 +145,10 @@ add_details(struct chrome *chrome, struct ascend_json *file, const struct event 
 	file->sought_details = true;
 	if (!file->details)
 		return;
-	json_reopen(&chrome->event.args);
-	json_add_members(&chrome->event.args,
+	json_reopen(chrome_edit_args(&chrome->event));
+	json_add_members(chrome_edit_args(&chrome->event),
 	                 ascend_details_find(file->details, event->ts, event->name));
-	json_close(&chrome->event.args);
+	json_close(chrome_edit_args(&chrome->event));
 }
 
 static void
@@ -276,9 +276,9 @@ put_counter(struct chrome *chrome, void *state, struct event *event)
 		return false;
 	args->len = name->len = 0;
 	if (!value.len && source->arg_count == 1) {
-		struct str key = json_member_key(&source->args, &source->scan.members[0]);
+		struct str key = json_member_key(chrome_args(source), &source->members[0]);
 
-		value = json_member_value(&source->args, &source->scan.members[0]);
+		value = json_member_value(chrome_args(source), &source->members[0]);
 		if (!str_eq(key, event->name))
 			json_add_text(args, "unit", text_of_json(key, &chrome->text));
 	}

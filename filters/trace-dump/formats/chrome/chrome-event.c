@@ -102,6 +102,7 @@ parse_args(struct chrome_event *event, const char *at)
 		json_key(&event->args, STR("args"));
 	const char *end = json_copy_value(&event->scan, at, &event->args);
 
+	event->members = event->scan.members;
 	event->arg_count = *at == '{' ? event->scan.member_count : 0;
 	if (*at == '{' ? !event->arg_count : str_ends(buf_str(&event->args), ":null"))
 		event->args.len = 0;

@@ -3,7 +3,9 @@
 #define CHROME_EVENT_H
 
 #include "base/number.h"
+#include "base/units.h"
 #include "containers/json/json-scan.h"
+#include "text/text.h"
 
 #define LEADS_A_KEY 4
 
@@ -40,8 +42,14 @@ struct chrome_event {
 	/* Without quotes or escapes, so "7" is 7. `ptr` is NULL for a missing or null key. */
 	struct str fields[KEY_COUNT];
 	bool local_id, has_keys;
-	struct buf args; /* a whole object, or empty */
+	/* A whole object, or empty. Use chrome_args or chrome_edit_args. */
+	struct buf args, lent_args;
+	const struct json_member *members;
 	size_t arg_count;
+	/* What a job that parsed the event has found out too. */
+	bool is_timed;
+	int64_t ts, dur;
+	uint32_t *label_memo;
 
 	struct json_scan scan;
 	/* Writers print from templates, so the key before mostly tells what comes next. */
@@ -55,13 +63,47 @@ const char *chrome_event_parse(void *state, const char *at);
 bool chrome_event_set_args(struct chrome_event *event, struct buf *json);
 void chrome_event_free(struct chrome_event *event);
 
+static inline const struct buf *
+chrome_args(const struct chrome_event *event)
+{
+	return event->lent_args.ptr ? &event->lent_args : &event->args;
+}
+
+/* For adding members. */
+static inline struct buf *
+chrome_edit_args(struct chrome_event *event)
+{
+	if (event->lent_args.ptr) {
+		event->args.len = 0;
+		buf_add(&event->args, buf_str(&event->lent_args));
+		event->lent_args.ptr = NULL;
+	}
+	return &event->args;
+}
+
+/* A time in nanoseconds, with a short way for the usual three decimals. */
+__attribute__((always_inline)) static inline bool
+chrome_microseconds(struct str text, int64_t *ns)
+{
+	struct str whole = {text.ptr, text.len - 4};
+	uint64_t fraction;
+
+	if (whole.len - 1 >= 15 || text.ptr[whole.len] != '.' || text.ptr[0] == '-' ||
+	    !num_int_padded(whole, ns) || !num_digits(text.ptr + whole.len + 1, 3, &fraction))
+		return units_decimal(text_trim(text), 3, ns);
+	*ns = *ns * 1000 + (int64_t)fraction;
+	return true;
+}
+
 /* The JSON of a member of `args`; empty if there is none. */
 static inline struct str
 chrome_arg(const struct chrome_event *event, const char *key)
 {
+	const struct buf *args = chrome_args(event);
+
 	for (size_t i = 0; i < event->arg_count; i++)
-		if (str_is(json_member_key(&event->args, &event->scan.members[i]), key))
-			return json_member_value(&event->args, &event->scan.members[i]);
+		if (str_is(json_member_key(args, &event->members[i]), key))
+			return json_member_value(args, &event->members[i]);
 	return STR("");
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/units.h"
 #include "containers/json/json-walk.h"
-#include "formats/chrome/chrome.h"
+#include "formats/chrome/chrome-pieces.h"
 #include "formats/reader.h"
 #include "text/json.h"
 
@@ -37,6 +37,8 @@ read_event(void *state)
 		                    "is JSON, but no trace: none of its objects has a ph");
 	if (*chrome->in->pos != '{')
 		return json_walk_fail(&file->walk, "an event");
+	if (chrome_take_parsed(chrome))
+		return 0;
 	const char *end = json_walk_parse(&file->walk, chrome_event_parse, &chrome->event);
 
 	if (!end)

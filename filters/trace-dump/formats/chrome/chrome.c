@@ -231,17 +231,15 @@ chrome_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
 	return false;
 }
 
-/* As chrome_time, with a short way for the usual three decimals. */
+/* As chrome_time, but quicker. */
 __attribute__((always_inline)) static inline bool
 take_time(struct chrome *chrome, enum chrome_key key, int64_t *ns)
 {
-	struct str text = chrome->event.fields[key], whole = {text.ptr, text.len - 4};
-	uint64_t fraction;
+	const struct chrome_event *event = &chrome->event;
 
-	if (whole.len - 1 >= 15 || text.ptr[whole.len] != '.' || text.ptr[0] == '-' ||
-	    !num_int_padded(whole, ns) || !num_digits(text.ptr + whole.len + 1, 3, &fraction))
-		return chrome_time(chrome, key, ns);
-	*ns = *ns * 1000 + (int64_t)fraction;
+	if (!event->is_timed)
+		return chrome_microseconds(event->fields[key], ns) || chrome_time(chrome, key, ns);
+	*ns = key == KEY_TS ? event->ts : event->dur;
 	return true;
 }
 
@@ -313,9 +311,9 @@ chrome_put_counters(struct chrome *chrome, struct event *event, int64_t device)
 	struct buf *name = &chrome->link;
 
 	for (size_t i = 0; i < source->arg_count; i++) {
-		const struct json_member *member = &source->scan.members[i];
+		const struct json_member *member = &source->members[i];
 
-		if (!chrome_counter_value(chrome, json_member_value(&source->args, member)))
+		if (!chrome_counter_value(chrome, json_member_value(chrome_args(source), member)))
 			continue;
 		name->len = 0;
 		buf_add(name, source->fields[KEY_NAME]);
@@ -323,7 +321,8 @@ chrome_put_counters(struct chrome *chrome, struct event *event, int64_t device)
 			buf_printf(name, " id: %.*s", (int)id.len, id.ptr);
 		if (member->key_len)
 			buf_add_char(name, ' ');
-		buf_add(name, text_of_json(json_member_key(&source->args, member), &chrome->text));
+		buf_add(name,
+		        text_of_json(json_member_key(chrome_args(source), member), &chrome->text));
 		const struct str key[] = {STR("counter"), chrome_pid(chrome), buf_str(name)};
 
 		event->name = buf_str(name);
@@ -386,15 +385,26 @@ take_instant(struct chrome *chrome, struct event *event)
 	sink_put(chrome->out, event);
 }
 
+static bool
+is_same_text(struct str a, struct str b)
+{
+	return a.ptr == b.ptr && a.len == b.len;
+}
+
 static void
 classify(struct chrome *chrome, struct event *event)
 {
+	const struct str *fields = chrome->event.fields;
+
 	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
 		if (next->dialect->classify && next->dialect->classify(chrome, next->state, event))
 			break;
 	if (!event->track)
 		event->track = chrome_track(chrome, LANE_THREAD);
-	event->args = buf_str(&chrome->event.args);
+	event->args = buf_str(chrome_args(&chrome->event));
+	if (is_same_text(event->name, fields[KEY_NAME]) &&
+	    is_same_text(event->category, fields[KEY_CAT]))
+		event->label_memo = chrome->event.label_memo;
 }
 
 static void
@@ -465,7 +475,7 @@ chrome_take_event(struct chrome *chrome)
 	case 'T':
 	case 'p':
 	case 'F':
-		event.args = buf_str(&chrome->event.args);
+		event.args = buf_str(chrome_args(&chrome->event));
 		if (take_time(chrome, KEY_TS, &event.ts))
 			take_async(chrome, &event, phase);
 		break;

@@ -76,7 +76,8 @@ void
 kineto_add_collective(struct chrome *chrome, struct kineto_batches **batches,
                       const struct event *kernel)
 {
-	if (!pytorch_add_collective(&chrome->event.args, kernel->name, &chrome->text) &&
+	if (!pytorch_add_collective(chrome_edit_args(&chrome->event), kernel->name,
+	                            &chrome->text) &&
 	    pytorch_is_send_recv(kernel->name))
 		kineto_watch_batches(chrome, batches, kernel->track);
 }

@@ -181,9 +181,9 @@ add_allocation(struct chrome *chrome)
 	change.block = number_of(chrome, "Addr");
 	change.in_use = number_of(chrome, "Total Allocated");
 	change.reserved = number_of(chrome, "Total Reserved");
-	json_reopen(&chrome->event.args);
-	allocation_add(chrome->out, &chrome->event.args, &change);
-	json_close(&chrome->event.args);
+	json_reopen(chrome_edit_args(&chrome->event));
+	allocation_add(chrome->out, chrome_edit_args(&chrome->event), &change);
+	json_close(chrome_edit_args(&chrome->event));
 }
 
 static bool

@@ -83,16 +83,16 @@ put_slice(struct chrome *chrome, void *state)
 	if (!take_times(chrome, &event))
 		return false;
 	for (size_t i = 0; i < source->arg_count; i++) {
-		const struct json_member *member = &source->scan.members[i];
-		enum xla_stat stat = xla_stat_named(json_member_key(&source->args, member));
+		const struct json_member *member = &source->members[i];
+		enum xla_stat stat = xla_stat_named(json_member_key(chrome_args(source), member));
 
 		if (stat != STAT_OTHER)
 			xla_set_text(&event.stats, stat,
-			             json_text(json_member_value(&source->args, member),
+			             json_text(json_member_value(chrome_args(source), member),
 			                       &file->decoded[stat]));
 	}
 	file->args.len = 0;
-	buf_add(&file->args, buf_str(&source->args));
+	buf_add(&file->args, buf_str(chrome_args(source)));
 	json_reopen(&file->args);
 	xla_put(&file->xla, line_of(chrome, file), &event);
 	return true;

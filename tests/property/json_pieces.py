@@ -1,0 +1,56 @@
+"""Chrome JSON reads the same in tiny pieces on many threads as on one thread, whatever is in it."""
+import gzip
+import json
+from collections import Counter
+
+from records import for_seeds
+from threads import same_on_threads
+
+DECOY = {"ph": "X", "ts": 1, "dur": 1, "name": "decoy"}
+ODDITIES = [
+    '{"ph":"X","ts":TS,"dur":1,"name":"a","args":{"x":nan,}}',
+    '{"ph":"X","name":"f.py(1): <"quoted">","ts":TS,"dur":2}',
+    '{"ph":"X","ts":TS,"dur":-1,"name":"\\u00e9\\n"}',
+    '{"ph":"X","ts":TS,"name":"\xff"}',
+    '{"ph":"M","name":"thread_name","pid":1,"tid":2,"args":{"name":"TS"}}',
+    '{"ph":"b","ts":TS,"id2":{"local":"0x1"},"cat":"c","name":"async"}',
+    '{"ph":"X","ts":"TS","dur":1,"bind_id":4,"flow_out":true,"name":"bound"}',
+    '{"ph":"X","ts":TS,"dur":1,"name":"long","args":{"text":"%s"}}' % ("}, {" * 4000),
+    '{"ph":"i","ts":TS,"name":"[memory]","args":{"Bytes":8,"Device Id":0,"Device Type":1}}',
+    "{},",
+]
+ERRORS = ['{"ph":"X","ts":"soon","dur":1}', '{"ph":"X","ts":9e15,"dur":9e15}', '{"ph" 1}', "7"]
+seen = Counter()
+
+
+def plain_event(rng, ts):
+    event = {"ph": rng.choice("XXXXXXBEisfC"), "cat": rng.choice(["cpu_op", "kernel", "other"]),
+             "name": rng.choice(["a", "b", "}, {", "nccl"]), "pid": 1, "tid": rng.randrange(3),
+             "ts": ts, "dur": rng.randrange(30), "id": rng.randrange(9)}
+    args = rng.choice([None, {"correlation": ts}, {"list": [DECOY] * 3},
+                       {"text": json.dumps([DECOY] * 3)}])
+    return json.dumps({**event, "args": args}, indent=rng.choice([None, 1]))
+
+
+def case(rng):
+    odd = rng.choice([0, 0.02, 0.3])
+    events = [rng.choice(ODDITIES).replace("TS", str(ts)) if rng.random() < odd
+              else plain_event(rng, ts + rng.randrange(40)) for ts in range(400)]
+    harm = rng.choice(["none", "none", "error", "cut", "cut gzip", "gzip"])
+    if harm == "error":
+        events[rng.randrange(200, 400)] = rng.choice(ERRORS)
+    data = ('{"traceEvents":[%s],"more":%s}' % (rng.choice([",", ",\n  "]).join(events),
+                                                json.dumps([DECOY] * rng.choice([1, 400]))))
+    data = data.encode("latin-1")
+    if "gzip" in harm:
+        data = gzip.compress(data, 1)
+    with open("trace", "wb") as file:
+        file.write(data[:rng.randrange(len(data) // 2, len(data))] if "cut" in harm else data)
+    status, _, records = same_on_threads(rng, "trace", *rng.choice([[], ["--salvage"]]),
+                                         piped=rng.random() < 0.3)
+    assert b"\tdecoy\t" not in records
+    seen[status] += records.count(b"\n") > 50
+
+
+for_seeds(60, case)
+assert seen[0] and seen[2], seen
