@@ -1,7 +1,18 @@
 /* What --no-args and --args leave of a record's args. */
+#include "mem.h"
 #include "sink/sink-internal.h"
 #include "text/json.h"
 #include "text/text.h"
+
+/* This length stands for all greater ones too. */
+#define LONG_KEY 63
+
+/* Of a key in its quotes; for an empty one, the first quote. */
+static inline uint8_t
+last_byte(struct str key)
+{
+	return (uint8_t)(key.ptr + key.len)[-1];
+}
 
 void
 kept_args_choose(struct sink *out, const char *keys)
@@ -11,19 +22,34 @@ kept_args_choose(struct sink *out, const char *keys)
 	while (str_split(&rest, ',', &key)) {
 		out->text.len = 0;
 		text_put_json(&out->text, key);
-		table_get(&out->kept_keys, (struct str){out->text.ptr + 1, out->text.len - 2},
-		          NULL);
-		out->ends_kept_key[(uint8_t)out->text.ptr[out->text.len - 2]] = true;
+		key = (struct str){out->text.ptr + 1, out->text.len - 2};
+		table_get(&out->kept_keys, key, NULL);
+		out->kept_key_lengths[last_byte(key)] |= (uint64_t)1 << MIN(key.len, LONG_KEY);
 	}
 }
 
-static bool
-ends_in_any(const struct table *keys, struct str text)
+bool
+sink_chooses_args(const struct sink *out)
 {
-	for (size_t i = 0; i < keys->count; i++) {
-		struct str key = table_key(keys, keys->values[i]);
+	return out->kept_keys.count;
+}
 
-		if (text.len >= key.len && str_eq(str_after(text, text.len - key.len), key))
+bool
+sink_keeps_arg(const struct sink *out, struct str escaped_key)
+{
+	return out->kept_key_lengths[last_byte(escaped_key)] >> MIN(escaped_key.len, LONG_KEY) &
+	               1 &&
+	       table_find(&out->kept_keys, escaped_key);
+}
+
+/* Whether a kept key could end at this quote, by its length and last byte. */
+static bool
+may_end_kept_key(const struct sink *out, const char *start, const char *quote)
+{
+	for (uint64_t bits = out->kept_key_lengths[(uint8_t)quote[-1]]; bits; bits &= bits - 1) {
+		size_t len = (size_t)__builtin_ctzll(bits);
+
+		if (len == LONG_KEY || (len < (size_t)(quote - start) && (quote - len)[-1] == '"'))
 			return true;
 	}
 	return false;
@@ -37,8 +63,7 @@ may_have_kept_key(const struct sink *out, struct str args)
 
 	for (const char *at = args.ptr + 2; at < end && (at = memchr(at, ':', (size_t)(end - at)));
 	     at++)
-		if (at[-1] == ' ' || (at[-1] == '"' && out->ends_kept_key[(uint8_t)at[-2]] &&
-		                      ends_in_any(&out->kept_keys, str_between(args.ptr, at - 1))))
+		if (at[-1] == ' ' || (at[-1] == '"' && may_end_kept_key(out, args.ptr, at - 1)))
 			return true;
 	return false;
 }
@@ -55,7 +80,7 @@ kept_args_of(struct sink *out, struct str args)
 	if (out->options.no_args || args.len <= 2 || !may_have_kept_key(out, args))
 		return STR("");
 	while (json_next_member(&args, &key, &value)) {
-		if (!table_find(&out->kept_keys, key))
+		if (!sink_keeps_arg(out, key))
 			continue;
 		buf_add_char(kept, kept->len ? ',' : '{');
 		buf_add(kept, str_between(key.ptr - 1, value.ptr + value.len));

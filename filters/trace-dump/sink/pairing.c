@@ -37,7 +37,8 @@ add_edge(struct sink *out, int64_t ts, const struct edge *edge, const struct flo
 
 	if (!out->source.edges)
 		out->source.edges = sorter_new(out->options.memory / 4);
-	out->source.needs_pairing |= edge->action != EDGE_OUTLINE;
+	out->tracks[edge->sortable.track]->needs_outlines |=
+		edge->action != EDGE_OUTLINE && edge->action != EDGE_FLOW;
 	char *at = sorter_add(out->source.edges, sorter_key(ts), tie,
 	                      sizeof *edge + flow_bytes + text_len);
 
@@ -93,14 +94,21 @@ sink_nest(struct sink *out, const struct event *event)
 void
 sink_put_enclosing(struct sink *out, const struct event *event)
 {
-	struct edge edge = {.sortable = {.dur = MAX(event->dur, 0), .track = event->track->index},
-	                    .action = EDGE_OUTLINE};
 	struct position position;
 
-	if (!sortable_event(out, event, &position) || event->unended)
-		return;
-	edge.serial = position.serial;
-	add_edge(out, event->ts, &edge, NULL, 0);
+	if (sortable_event(out, event, &position) && !event->unended)
+		outlines_add(out, &(struct outline){event->ts, MAX(event->dur, 0), position.serial,
+		                                    event->track->index, 0});
+}
+
+static void
+add_outline(struct sink *out, const struct outline *outline)
+{
+	const struct edge edge = {.sortable = {.dur = outline->dur, .track = outline->track},
+	                          .serial = outline->serial,
+	                          .action = EDGE_OUTLINE};
+
+	add_edge(out, outline->ts, &edge, NULL, 0);
 }
 
 void
@@ -110,6 +118,8 @@ sink_flow(struct sink *out, struct track *track, int64_t ts, const struct flow *
 	                    .flow_count = 1,
 	                    .action = next ? EDGE_FLOW_NEXT : EDGE_FLOW};
 
+	if (!next && !out->source.file_order)
+		outlines_note_flow(out, track, ts);
 	add_edge(out, ts, &edge, flow, 0);
 }
 
@@ -400,9 +410,10 @@ pairing_finish(struct sink *out)
 	struct source *source = &out->source;
 	struct sorted item;
 
+	outlines_finish(out, add_outline);
 	if (!source->edges)
 		return;
-	while (source->needs_pairing && sorter_next(source->edges, &item))
+	while (sorter_next(source->edges, &item))
 		play(&player, sorter_value(item.key), item.data);
 	sorter_free(source->edges);
 	for (size_t i = 0; i < source->tracks.count; i++) {

@@ -44,8 +44,9 @@ struct source {
 	enum { MODEL_NOT_ADDED, MODEL_BEFORE_ARGS, MODEL_LAST } model_place;
 	struct input *in;
 	int64_t rank, epoch;
-	bool file_order, needs_pairing, has_header;
+	bool file_order, has_header;
 	struct sorter *records, *edges, *flows;
+	struct outlines *outlines;
 	struct repair repairs[MOST_REPAIRS];
 };
 
@@ -65,7 +66,7 @@ struct sink {
 	struct str header, header_source;
 	struct arena arena;
 	struct table kept_keys;
-	bool ends_kept_key[256];
+	uint64_t kept_key_lengths[256]; /* by last byte: a bit for each length */
 	struct buf text, args, kept_args, model_line;
 };
 
@@ -130,6 +131,19 @@ track_root(struct track *track)
 {
 	return track->nests_with ? track->nests_with : track;
 }
+
+/* outlines.c. Where a slice of sink_put_enclosing lies. */
+struct outline {
+	int64_t ts, dur;
+	uint64_t serial;
+	uint32_t track, unused;
+};
+
+typedef void outline_taker(struct sink *out, const struct outline *outline);
+void outlines_add(struct sink *out, const struct outline *outline);
+void outlines_note_flow(struct sink *out, const struct track *track, int64_t ts);
+/* Gives those that pairing may need, in the order in which they came. */
+void outlines_finish(struct sink *out, outline_taker *take);
 
 void pairing_finish(struct sink *out);
 /* Notes that the record at `position` has this end of a flow, which happened at `ts`. */

@@ -50,7 +50,7 @@ struct track {
 	struct stack *stack;
 	uint64_t suffix;
 	uint32_t index;
-	bool used;
+	bool used, needs_outlines;
 };
 
 enum flow_role {
@@ -112,6 +112,9 @@ enum event_class sink_kernel_class(struct sink *out, struct str name);
 enum event_class sink_user_kernel_class(struct sink *out, struct str name);
 /* True under --no-args: a reader may then skip the work of making them. */
 bool sink_drops_args(const struct sink *out);
+/* True under --args. A reader that knows its members may then leave out those that are not kept. */
+bool sink_chooses_args(const struct sink *out);
+bool sink_keeps_arg(const struct sink *out, struct str escaped_key);
 
 /* A whole event. One that ends past int64 is dropped, and noted as the input's error. */
 void sink_put(struct sink *out, const struct event *event);
@@ -126,7 +129,10 @@ void sink_begin(struct sink *out, const struct event *event);
 void sink_end(struct sink *out, const struct event *event);
 /* A whole event that gets a `depth` too. */
 void sink_nest(struct sink *out, const struct event *event);
-/* As sink_put, for a slice that counts toward depths and that sink_flow can find. */
+/*
+ * As sink_put, for a slice that counts toward depths and that sink_flow can find. Not for a source
+ * that has `nests_with` or keeps the file's order.
+ */
 void sink_put_enclosing(struct sink *out, const struct event *event);
 /* Ties a flow to the innermost slice open at `ts`, or with `next` to the next one to start. */
 void sink_flow(struct sink *out, struct track *track, int64_t ts, const struct flow *flow,

@@ -385,6 +385,30 @@ take_instant(struct chrome *chrome, struct event *event)
 	sink_put(chrome->out, event);
 }
 
+/* The sink would find the same, but the members are listed already. */
+static struct str
+chosen_args(struct chrome *chrome, const struct track *track)
+{
+	const struct chrome_event *event = &chrome->event;
+	const struct buf *args = chrome_args(event);
+	struct buf *chosen = &chrome->chosen_args;
+
+	/* A dialect may have added members, or want them all later. */
+	if (!event->arg_count || !sink_chooses_args(chrome->out) || track->amend ||
+	    event->members[event->arg_count - 1].value_end + 1 != args->len)
+		return buf_str(args);
+	chosen->len = 0;
+	for (size_t i = 0; i < event->arg_count; i++) {
+		struct str key = json_member_key(args, &event->members[i]);
+
+		if (!sink_keeps_arg(chrome->out, key))
+			continue;
+		buf_add_char(chosen, chosen->len ? ',' : '{');
+		buf_add(chosen, str_between(key.ptr - 1, args->ptr + event->members[i].value_end));
+	}
+	return json_close(chosen);
+}
+
 static bool
 is_same_text(struct str a, struct str b)
 {
@@ -401,7 +425,7 @@ classify(struct chrome *chrome, struct event *event)
 			break;
 	if (!event->track)
 		event->track = chrome_track(chrome, LANE_THREAD);
-	event->args = buf_str(chrome_args(&chrome->event));
+	event->args = chosen_args(chrome, event->track);
 	if (is_same_text(event->name, fields[KEY_NAME]) &&
 	    is_same_text(event->category, fields[KEY_CAT]))
 		event->label_memo = chrome->event.label_memo;
@@ -512,4 +536,5 @@ chrome_finish(struct chrome *chrome)
 	buf_free(&chrome->text);
 	buf_free(&chrome->value);
 	buf_free(&chrome->link);
+	buf_free(&chrome->chosen_args);
 }

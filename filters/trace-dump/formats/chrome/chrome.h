@@ -52,7 +52,7 @@ struct chrome {
 	struct chrome_speaker speakers[MOST_DIALECTS]; /* those that have a state, and then zeros */
 	struct chrome_speaker putter; /* the last to be recognised that has `put_slice` */
 	bool has_slices;
-	struct buf key, text, value, link;
+	struct buf key, text, value, link, chosen_args;
 };
 
 /* The end of a flow, as far as a dialect may change it. */
