@@ -36,6 +36,18 @@ pieces_configure(size_t len, size_t count)
 	piece_count = count;
 }
 
+size_t
+pieces_len(void)
+{
+	return piece_len;
+}
+
+size_t
+pieces_count(void)
+{
+	return piece_count;
+}
+
 bool
 pieces_pay(const struct input *in)
 {

@@ -28,6 +28,9 @@ struct piece_reader {
 
 /* How long a piece is, and how many of them an input has at a time. With none, none is started. */
 void pieces_configure(size_t len, size_t count);
+/* The same two, for a file that is no stream, whose reader makes its own pieces. */
+size_t pieces_len(void);
+size_t pieces_count(void);
 /* True if in->pieces is NULL, and the input has proved long enough to start them. */
 bool pieces_pay(const struct input *in);
 /* Sets in->pieces, until the input is closed. The settings are copied. */
