@@ -207,6 +207,8 @@ pieces_free(struct pieces *pieces)
 		mem_free(slot->piece.digest);
 		buf_free(&slot->bytes);
 	}
+	if (pieces->reader->free_settings)
+		pieces->reader->free_settings(pieces->settings.ptr);
 	buf_free(&pieces->settings);
 	mem_free(pieces);
 }

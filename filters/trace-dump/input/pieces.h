@@ -24,6 +24,7 @@ struct piece_reader {
 	/* Runs on any thread. The last piece, which lacks a whole tail, is not digested. */
 	void (*digest)(const struct piece *piece, const void *settings);
 	void (*free_digest)(void *digest);
+	void (*free_settings)(const void *settings); /* may be NULL */
 };
 
 /* How long a piece is, and how many of them an input has at a time. With none, none is started. */

@@ -95,12 +95,14 @@ copy_string(struct json_scan *scan, struct cursor at)
 	unsigned plain;
 
 	*at.to = '"';
-	do {
+	for (;; len += 16) {
 		bytes16 bytes = bytes16_load(at.from + len);
 
 		memcpy(at.to + len, &bytes, sizeof bytes);
-		len += plain = bytes16_first_special(bytes, '"');
-	} while (plain == 16);
+		if ((plain = bytes16_first_special(bytes, '"')) < 16)
+			break;
+	}
+	len += plain;
 	if (at.from[len] != '"')
 		return copy_escaped(scan, at);
 	at.to[len] = '"';

@@ -56,9 +56,9 @@ json_scan_string(struct json_scan *scan, const char *at, struct str *text, struc
 	const char *end = at + 1;
 	unsigned plain;
 
-	do
-		end += plain = bytes16_first_special(bytes16_load(end), '"');
-	while (plain == 16);
+	while ((plain = bytes16_first_special(bytes16_load(end), '"')) == 16)
+		end += 16;
+	end += plain;
 	if (*end != '"')
 		return json_scan_escaped(scan, at, text, decoded);
 	*text = str_between(at + 1, end);

@@ -204,16 +204,18 @@ find_lead(const struct chrome_lead *leads, bytes16 bytes)
 	return NULL;
 }
 
+/* From the opening brace, or from the value of `key`. */
 __attribute__((always_inline)) static inline const char *
-parse_object(struct chrome_event *event, const char *at, bool loose)
+parse_object(struct chrome_event *event, const char *at, enum chrome_key key, bool loose)
 {
 #pragma GCC unroll 16
 	for (size_t i = 0; i < KEY_COUNT; i++)
 		event->fields[i] = (struct str){0};
 	event->args.len = event->arg_count = event->scan.repairs = 0;
-	event->local_id = event->has_keys = false;
-	at++;
-	for (enum chrome_key key = KEY_BRACE;; event->has_keys = true) {
+	event->local_id = false;
+	event->seen_keys = 0;
+	at = key == KEY_BRACE ? at + 1 : parse_value(event, json_skip_space(at), key, loose);
+	for (; at; event->seen_keys |= 1U << key) {
 		const struct chrome_lead *lead = find_lead(event->leads[key], bytes16_load(at));
 
 		if (lead) {
@@ -223,9 +225,17 @@ parse_object(struct chrome_event *event, const char *at, bool loose)
 			return NULL;
 		}
 		at = json_skip_space(at);
-		if (key == KEY_BRACE || !(at = parse_value(event, at, key, loose)))
+		if (key == KEY_BRACE)
 			return at;
+		at = parse_value(event, at, key, loose);
 	}
+	return NULL;
+}
+
+const char *
+chrome_event_parse_from_ts(struct chrome_event *event, const char *at)
+{
+	return parse_object(event, at, KEY_TS, false);
 }
 
 const char *
@@ -233,7 +243,7 @@ chrome_event_parse(void *state, const char *at)
 {
 	struct chrome_event *event = state;
 	struct json_scan *scan = &event->scan;
-	const char *end = parse_object(event, at, false);
+	const char *end = parse_object(event, at, KEY_BRACE, false);
 
 	if (end && (may_follow_event(scan, end) || event->fields[KEY_TS].ptr))
 		return end;
@@ -243,7 +253,7 @@ chrome_event_parse(void *state, const char *at)
 	const char *fault = end ? "expected a comma or a closing bracket" : scan->fault;
 	const char *fault_at = end ? end : scan->fault_at;
 
-	end = parse_object(event, at, true);
+	end = parse_object(event, at, KEY_BRACE, true);
 	/* The first fault is the one to tell, unless more text may mend the name. */
 	if (!end && scan->fault_at < scan->end)
 		json_fault(scan, fault_at, fault);

@@ -41,7 +41,8 @@ struct chrome_lead {
 struct chrome_event {
 	/* Without quotes or escapes, so "7" is 7. `ptr` is NULL for a missing or null key. */
 	struct str fields[KEY_COUNT];
-	bool local_id, has_keys;
+	bool local_id;
+	unsigned seen_keys; /* a bit for each */
 	/* A whole object, or empty. Use chrome_args or chrome_edit_args. */
 	struct buf args, lent_args;
 	const struct json_member *members;
@@ -59,6 +60,8 @@ struct chrome_event {
 
 /* A json_parser of the object at `at`, into a struct chrome_event. */
 const char *chrome_event_parse(void *state, const char *at);
+/* The rest of an object from after `"ts":`, with no mending of names. */
+const char *chrome_event_parse_from_ts(struct chrome_event *event, const char *at);
 /* For a reader that has the fields from elsewhere: takes `args` from JSON in a struct buf. */
 bool chrome_event_set_args(struct chrome_event *event, struct buf *json);
 void chrome_event_free(struct chrome_event *event);

@@ -46,7 +46,7 @@ read_event(void *state)
 	if (chrome->event.scan.repairs)
 		json_report_repairs(&chrome->event.scan, chrome->out);
 	file->has_events |= chrome->event.fields[KEY_PH].len > 0;
-	file->has_other_objects |= chrome->event.has_keys;
+	file->has_other_objects |= chrome->event.seen_keys != 0;
 	chrome_take_event(chrome);
 	chrome->in->pos = end;
 	return 0;

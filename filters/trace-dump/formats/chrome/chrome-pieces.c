@@ -2,12 +2,13 @@
 #include "formats/chrome/chrome-pieces.h"
 
 #include "containers/json/json-walk.h"
+#include "formats/chrome/chrome-heads.h"
 #include "input/pieces.h"
 #include "mem.h"
 
 #define PLAIN_KEYS (KEY_S + 1)
 #define MOST_FAILURES 64
-#define MOST_NAME_BYTES ((size_t)128 * 1024)
+#define PREFETCH_AHEAD 12
 #define LONGEST_PLAIN UINT16_MAX
 
 _Static_assert(PIECE_TAIL >= JSON_WALK_LOOKAHEAD, "the walk looks past a piece's tail");
@@ -15,19 +16,15 @@ _Static_assert(PIECE_TAIL >= JSON_WALK_LOOKAHEAD, "the walk looks past a piece's
 /* Small, since it goes from one processor's cache to another's. */
 struct parsed {
 	int64_t ts, dur;
-	uint32_t *label_memo;
-	uint32_t start;         /* in the piece */
-	uint32_t args, members; /* in the digest */
-	uint16_t len, gap;      /* the gap leads to the next event */
+	struct chrome_head *head; /* or NULL */
+	uint32_t start;           /* in the piece */
+	uint32_t args, members;   /* in the digest */
+	uint16_t len;             /* up to the next event */
 	uint16_t args_len, member_count;
+	uint16_t keys; /* a bit for each field that is not the head's */
 	struct {
-		uint16_t at, len; /* from the event's start; `at` is 0 for none */
+		uint16_t at, len; /* from the event's start */
 	} fields[PLAIN_KEYS];
-};
-
-struct known_name {
-	uint32_t label_memo;
-	struct str category;
 };
 
 struct digest {
@@ -35,22 +32,7 @@ struct digest {
 	size_t count, cap, taken;
 	struct buf args, members;
 	struct chrome_event event;
-	struct table names; /* struct known_name */
-	size_t name_bytes;
 };
-
-static uint32_t *
-label_memo(struct digest *digest, struct str category, struct str name)
-{
-	bool fresh;
-	struct known_name *known = table_get(&digest->names, name, &fresh);
-
-	if (fresh) {
-		known->category = arena_keep(&digest->names.arena, category);
-		digest->name_bytes += sizeof *known + category.len + name.len;
-	}
-	return str_eq(known->category, category) ? &known->label_memo : NULL;
-}
 
 /* False if the event that was parsed from `text` is not plain. */
 static bool
@@ -58,31 +40,31 @@ describe(struct digest *digest, struct str text, struct parsed *parsed)
 {
 	const struct chrome_event *event = &digest->event;
 	const struct str *fields = event->fields;
+	struct str phase =
+		parsed->head && !fields[KEY_PH].ptr ? parsed->head->fields[KEY_PH] : fields[KEY_PH];
+	unsigned keys = 0;
 
 	/* Dialects recognise metadata by its place in the input too. */
 	if (event->scan.repairs || event->local_id || text.len > LONGEST_PLAIN ||
-	    event->args.len > LONGEST_PLAIN || fields[KEY_PH].len != 1 ||
-	    *fields[KEY_PH].ptr == 'M')
+	    event->args.len > LONGEST_PLAIN || phase.len != 1 || *phase.ptr == 'M')
 		return false;
 #pragma GCC unroll 16
 	for (size_t key = 0; key < KEY_COUNT; key++) {
-		uintptr_t at =
-			fields[key].ptr ? (uintptr_t)fields[key].ptr - (uintptr_t)text.ptr : 0;
+		uintptr_t at = (uintptr_t)fields[key].ptr - (uintptr_t)text.ptr;
 
-		if (key < PLAIN_KEYS ? at >= text.len : fields[key].ptr != NULL)
+		if (!fields[key].ptr)
+			continue;
+		if (key >= PLAIN_KEYS || at >= text.len)
 			return false;
-		if (key < PLAIN_KEYS) {
-			parsed->fields[key].at = (uint16_t)at;
-			parsed->fields[key].len = (uint16_t)fields[key].len;
-		}
+		keys |= 1U << key;
+		parsed->fields[key].at = (uint16_t)at;
+		parsed->fields[key].len = (uint16_t)fields[key].len;
 	}
 	parsed->dur = 0;
 	if (!chrome_microseconds(fields[KEY_TS], &parsed->ts) ||
 	    (fields[KEY_DUR].ptr && !chrome_microseconds(fields[KEY_DUR], &parsed->dur)))
 		return false;
-	parsed->label_memo = fields[KEY_DUR].ptr && fields[KEY_NAME].ptr
-	                             ? label_memo(digest, fields[KEY_CAT], fields[KEY_NAME])
-	                             : NULL;
+	parsed->keys = (uint16_t)keys;
 	parsed->len = (uint16_t)text.len;
 	parsed->args = (uint32_t)digest->args.len;
 	parsed->args_len = (uint16_t)event->args.len;
@@ -122,37 +104,49 @@ first_start(const struct piece *piece)
 	return at ? at : guess_start(piece->text.ptr, piece->text.ptr + piece->len);
 }
 
+/* Returns the start of the next event, or NULL if this one has a fault or is the last of a list. */
+static const char *
+digest_event(const struct piece *piece, struct chrome_heads *heads, const char *at)
+{
+	struct digest *digest = piece->digest;
+	struct chrome_event *event = &digest->event;
+	struct chrome_head *head = chrome_head_at(heads, at, event->scan.end);
+	const char *end = head ? chrome_event_parse_from_ts(event, at + head->text.len) : NULL;
+
+	/* A key that comes again, even with null, replaces that of the head. */
+	if (!end || event->seen_keys & head->keys) {
+		head = NULL;
+		end = chrome_event_parse(event, at);
+	}
+	const char *next = end ? next_object(end) : NULL;
+
+	MEM_ROOM(digest->events, digest->count, digest->cap);
+	struct parsed *parsed = &digest->events[digest->count];
+
+	parsed->head = head;
+	parsed->start = (uint32_t)(at - piece->text.ptr);
+	if (!next || !describe(digest, str_between(at, next), parsed))
+		return next;
+	digest->count++;
+	if (!head)
+		chrome_heads_learn(heads, event, str_between(at, end));
+	return next;
+}
+
 static void
 digest_piece(const struct piece *piece, const void *settings)
 {
+	struct chrome_heads *heads = *(struct chrome_heads *const *)settings;
 	struct digest *digest = piece->digest;
 	const char *own_end = piece->text.ptr + piece->len, *at = first_start(piece);
-	size_t failures = 0;
 
-	(void)settings;
-	if (digest->name_bytes > MOST_NAME_BYTES || !digest->names.value_size) {
-		table_free(&digest->names);
-		digest->names = TABLE_OF(struct known_name);
-		digest->name_bytes = 0;
-	}
 	digest->count = digest->taken = digest->args.len = digest->members.len = 0;
 	buf_room(&digest->args, 0);
 	buf_room(&digest->members, 0);
 	digest->event.scan.end = piece->text.ptr + piece->text.len;
-	while (at && at < own_end && failures < MOST_FAILURES) {
-		const char *end = chrome_event_parse(&digest->event, at);
-		const char *next = end ? next_object(end) : NULL;
+	for (size_t failures = 0; at && at < own_end && failures < MOST_FAILURES;) {
+		const char *next = digest_event(piece, heads, at);
 
-		MEM_ROOM(digest->events, digest->count, digest->cap);
-		struct parsed *parsed = &digest->events[digest->count];
-
-		/* The last event of a list, or of the text, is the reader's. */
-		if (next && next - end <= LONGEST_PLAIN &&
-		    describe(digest, str_between(at, end), parsed)) {
-			parsed->start = (uint32_t)(at - piece->text.ptr);
-			parsed->gap = (uint16_t)(next - end);
-			digest->count++;
-		}
 		failures += !next;
 		at = next ? next : guess_start(at, own_end);
 	}
@@ -167,7 +161,28 @@ free_digest(void *state)
 	buf_free(&digest->args);
 	buf_free(&digest->members);
 	chrome_event_free(&digest->event);
-	table_free(&digest->names);
+}
+
+static void
+free_heads(const void *settings)
+{
+	chrome_heads_free(*(struct chrome_heads *const *)settings);
+}
+
+/* Another processor has written all this, and waiting for it would take most of the time. */
+static inline void
+prefetch(const struct piece *piece, const struct parsed *parsed)
+{
+	const struct digest *digest = piece->digest;
+	const char *text = piece->text.ptr + parsed->start;
+
+	__builtin_prefetch(parsed + PREFETCH_AHEAD);
+	__builtin_prefetch((const char *)(parsed + PREFETCH_AHEAD) + 64);
+	for (size_t at = 0; at < parsed->args_len; at += 64)
+		__builtin_prefetch(digest->args.ptr + parsed->args + at + 63);
+	__builtin_prefetch(digest->members.ptr + parsed->members + 63);
+	for (size_t line = 0; line < 3; line++)
+		__builtin_prefetch((parsed->head ? (const char *)parsed->head : text) + 64 * line);
 }
 
 static inline void
@@ -178,15 +193,22 @@ restore(struct chrome_event *event, const struct piece *piece, const struct pars
 
 #pragma GCC unroll 16
 	for (size_t key = 0; key < PLAIN_KEYS; key++)
+		event->fields[key] = (struct str){0};
+	if (parsed->head)
+		memcpy(event->fields, parsed->head->fields, sizeof parsed->head->fields);
+	for (unsigned keys = parsed->keys; keys; keys &= keys - 1) {
+		int key = __builtin_ctz(keys);
+
 		event->fields[key] =
-			(struct str){parsed->fields[key].at ? text + parsed->fields[key].at : NULL,
-		                     parsed->fields[key].len};
+			(struct str){text + parsed->fields[key].at, parsed->fields[key].len};
+	}
 	event->lent_args = (struct buf){digest->args.ptr + parsed->args, parsed->args_len, 0};
 	event->members = (const struct json_member *)(digest->members.ptr + parsed->members);
 	event->arg_count = parsed->member_count;
 	event->ts = parsed->ts;
 	event->dur = parsed->dur;
-	event->label_memo = parsed->label_memo;
+	event->label_memo =
+		parsed->head && !(parsed->keys & 1 << KEY_CAT) ? &parsed->head->label_memo : NULL;
 }
 
 /* True if it took an event. */
@@ -202,9 +224,11 @@ take_from_piece(struct chrome *chrome, const struct piece *piece)
 	for (; next < digest->count && digest->events[next].start == place; next++) {
 		const struct parsed *parsed = &digest->events[next];
 
+		if (next + PREFETCH_AHEAD < digest->count)
+			prefetch(piece, parsed + PREFETCH_AHEAD);
 		restore(&chrome->event, piece, parsed);
 		chrome_take_event(chrome);
-		place += (uint64_t)parsed->len + parsed->gap;
+		place += parsed->len;
 		pieces_skip_to(chrome->in, piece->offset + place);
 	}
 	digest->taken = next;
@@ -214,14 +238,17 @@ take_from_piece(struct chrome *chrome, const struct piece *piece)
 bool
 chrome_take_parsed(struct chrome *chrome)
 {
-	static const struct piece_reader reader = {sizeof(struct digest), digest_piece,
-	                                           free_digest};
+	static const struct piece_reader reader = {sizeof(struct digest), digest_piece, free_digest,
+	                                           free_heads};
 	struct chrome_event *event = &chrome->event;
 	const struct piece *piece;
 	bool took = false;
 
-	if (chrome->has_slices && pieces_pay(chrome->in))
-		pieces_start(chrome->in, &reader, STR(""));
+	if (chrome->has_slices && pieces_pay(chrome->in)) {
+		struct chrome_heads *heads = chrome_heads_new();
+
+		pieces_start(chrome->in, &reader, KEY_OF(heads));
+	}
 	if (!chrome->in->pieces)
 		return false;
 	memset(event->fields, 0, sizeof event->fields);
