@@ -25,15 +25,10 @@ is_file(const char *operand)
 static void
 write_items(struct rec *in, const struct items *items)
 {
-	for (size_t i = 0; i < items->count; i++)
-		(i ? out_field : out_str)(str_from(items->list[i].name));
+	items_put_names(items, &out_buf);
 	out_line();
 	while (rec_next(in)) {
-		for (size_t i = 0; i < items->count; i++) {
-			item_put(&items->list[i], in, &out_buf);
-			buf_add_char(&out_buf, '\t');
-		}
-		out_buf.len--;
+		items_put(items, in, &out_buf);
 		out_line();
 	}
 }
@@ -72,7 +67,7 @@ other_items(struct rec *in, const struct items *dropped)
 
 		if (!drop[col])
 			kept.list[kept.count++] =
-				(struct item){.name = name, .col = rec_find(in, name)};
+				(struct item){.name = name, .col = rec_find(in, name), .run = 1};
 	}
 	if (!kept.count)
 		msg_fail("-x leaves no column");

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "expr/expr-internal.h"
+#include "mem.h"
 #include "record/columns.h"
 #include "record/span.h"
 #include "text/json.h"
@@ -12,7 +13,7 @@
 #define WHOLE_LIMIT 0x1p126
 
 static struct value evaluate(const struct expr *expr, struct node *node);
-static bool holds(const struct expr *expr, struct node *node);
+static inline bool holds(const struct expr *expr, struct node *node);
 
 static const struct value absent = {.text = {"", 0}};
 
@@ -52,6 +53,8 @@ to_text(struct value value, struct buf *scratch)
 static struct str
 text_of(const struct expr *expr, struct node *node)
 {
+	if (node->op == OP_COLUMN && !node->is_time && !node->is_args)
+		return text_of_field(rec_get(expr->in, node->col), &node->result);
 	return to_text(evaluate(expr, node), &node->scratch);
 }
 
@@ -298,23 +301,29 @@ is_small_whole(const struct value *value)
 	       value->number.whole == (int64_t)value->number.whole;
 }
 
-/* The short way for times, constants and their sums, which most comparisons are made of. */
+/* The short way for whole numbers, their sums and extremes, which most comparisons are made of. */
 static bool
 evaluate_whole(const struct expr *expr, const struct node *node, int64_t *whole)
 {
+	enum op op = node->op;
 	int64_t a, b;
 
-	if (node->op == OP_COLUMN)
-		return node->is_time && num_int_padded(rec_get(expr->in, node->col), whole);
-	if (node->op == OP_CONSTANT || node->op == OP_PREV) {
+	if (op == OP_COLUMN)
+		return num_int_padded(rec_get(expr->in, node->col), whole);
+	if (op == OP_CONSTANT || op == OP_PREV) {
 		*whole = (int64_t)node->constant.number.whole;
 		return is_small_whole(&node->constant);
 	}
-	return (node->op == OP_ADD || node->op == OP_SUBTRACT) &&
-	       evaluate_whole(expr, node->operands[0], &a) &&
-	       evaluate_whole(expr, node->operands[1], &b) &&
-	       !(node->op == OP_ADD ? __builtin_add_overflow(a, b, whole)
-	                            : __builtin_sub_overflow(a, b, whole));
+	if ((op != OP_ADD && op != OP_SUBTRACT && op != OP_MIN && op != OP_MAX) ||
+	    !evaluate_whole(expr, node->operands[0], &a) ||
+	    !evaluate_whole(expr, node->operands[1], &b))
+		return false;
+	if (op == OP_ADD)
+		return !__builtin_add_overflow(a, b, whole);
+	if (op == OP_SUBTRACT)
+		return !__builtin_sub_overflow(a, b, whole);
+	*whole = op == OP_MIN ? MIN(a, b) : MAX(a, b);
+	return true;
 }
 
 static bool
@@ -341,22 +350,14 @@ compare(const struct expr *expr, struct node *node)
 	return (order < 0) == (node->op == OP_LESS || node->op == OP_AT_MOST);
 }
 
-static bool
-holds(const struct expr *expr, struct node *node)
+__attribute__((noinline)) static bool
+holds_of_values(const struct expr *expr, struct node *node)
 {
 	struct node *const *operands = node->operands;
 
 	switch (node->op) {
-	case OP_OR:
-		return holds(expr, operands[0]) || holds(expr, operands[1]);
-	case OP_AND:
-		return holds(expr, operands[0]) && holds(expr, operands[1]);
-	case OP_NOT:
-		return !holds(expr, operands[0]);
 	case OP_CHOOSE:
 		return holds(expr, operands[holds(expr, operands[0]) ? 1 : 2]);
-	case OP_FIELD_IS:
-		return str_eq(rec_get(expr->in, operands[0]->col), operands[1]->constant.text);
 	case OP_MATCH:
 	case OP_MISMATCH:
 		return pattern_matches(node->pattern, text_of(expr, operands[0])) ==
@@ -366,11 +367,82 @@ holds(const struct expr *expr, struct node *node)
 	case OP_CONTAINS:
 		return text_find(folded(expr, text_of(expr, operands[0]), &node->result),
 		                 folded(expr, text_of(expr, operands[1]), &node->previous));
-	case OP_WORK:
-		return span_work(expr->in, node->col, node->other_col) != NOT_WORK;
 	default:
 		return compare(expr, node);
 	}
+}
+
+/* A time is read even so, since one that is no number is an error. */
+static inline bool
+has_field(const struct expr *expr, const struct node *column, struct node *has)
+{
+	struct str field = rec_get(expr->in, column->col);
+
+	return field.len && (!column->is_time || num_int_padded(field, &(int64_t){0}) ||
+	                     holds_of_values(expr, has));
+}
+
+/* For the words of classes and kinds, a loop costs less than a call of memcmp. */
+static inline bool
+field_is(struct str field, struct str word)
+{
+	if (field.len != word.len)
+		return false;
+	if (word.len > 8)
+		return str_eq(field, word);
+	for (size_t i = 0; i < word.len; i++)
+		if (field.ptr[i] != word.ptr[i])
+			return false;
+	return true;
+}
+
+/* The tests that need no value made, apart from the rest so that they stay cheap. */
+static inline bool
+holds_of_fields(const struct expr *expr, struct node *node)
+{
+	struct node *const *operands = node->operands;
+
+	if (node->op == OP_FIELD_IS)
+		return field_is(rec_get(expr->in, operands[0]->col), operands[1]->constant.text);
+	if (node->op == OP_HAS && operands[0]->op == OP_COLUMN)
+		return has_field(expr, operands[0], node);
+	if (node->op == OP_WORK)
+		return span_work(expr->in, node->col, node->other_col) != NOT_WORK;
+	return holds_of_values(expr, node);
+}
+
+static inline bool
+holds(const struct expr *expr, struct node *node)
+{
+	for (; node->op == OP_OR || node->op == OP_AND; node = node->operands[1])
+		if (holds(expr, node->operands[0]) == (node->op == OP_OR))
+			return node->op == OP_OR;
+	return node->op == OP_NOT ? !holds(expr, node->operands[0]) : holds_of_fields(expr, node);
+}
+
+/* Appends the commonest values without making them first; false for any other. */
+static bool
+put_directly(const struct expr *expr, struct node *node, struct buf *field)
+{
+	int64_t whole;
+
+	if (node->op >= OP_OR) {
+		buf_add_char(field, holds(expr, node) ? '1' : '0');
+		return true;
+	}
+	if ((node->op == OP_ADD || node->op == OP_SUBTRACT) && evaluate_whole(expr, node, &whole)) {
+		buf_add_int(field, whole);
+		return true;
+	}
+	if (node->op != OP_COLUMN)
+		return node->op == OP_CONSTANT && node->constant.type == VALUE_ABSENT;
+	struct str text = rec_get(expr->in, node->col);
+
+	if (node->is_time ? !num_int_padded(text, &whole)
+	                  : text_plain_prefix(text, '\\') < text.len)
+		return false;
+	buf_add_padded(field, text);
+	return true;
 }
 
 static void
@@ -404,7 +476,12 @@ expr_holds(struct expr *expr)
 void
 expr_put(struct expr *expr, struct buf *field)
 {
-	text_put_field(field, text_of(expr, expr->root));
+	struct node *node = expr->root;
+
+	while (node->op == OP_CHOOSE)
+		node = node->operands[holds(expr, node->operands[0]) ? 1 : 2];
+	if (!put_directly(expr, node, field))
+		text_put_field(field, text_of(expr, node));
 	if (expr->looks_back)
 		remember_record(expr);
 }

@@ -33,6 +33,18 @@ define(struct item *item, struct rec *in, const char *text, bool is_expression)
 	item->expr = expr_value(in, text);
 }
 
+static void
+lengthen_run(struct items *items)
+{
+	struct item *item = &items->list[items->count - 1];
+
+	for (item->run = !item->expr; item->run && item > items->list; item--) {
+		if (item[-1].expr || item[-1].col + 1 != item->col)
+			break;
+		item[-1].run++;
+	}
+}
+
 void
 items_add(struct items *items, struct rec *in, const char *operand)
 {
@@ -47,6 +59,7 @@ items_add(struct items *items, struct rec *in, const char *operand)
 		if (equals && equals[1] == '=')
 			msg_fail("'%s' has no name; write NAME=EXPRESSION", operand);
 		define(item, in, equals ? equals + 1 : item->name, equals);
+		lengthen_run(items);
 		if (equals)
 			return;
 	}
@@ -59,4 +72,29 @@ item_put(const struct item *item, const struct rec *in, struct buf *to)
 		expr_put(item->expr, to);
 	else
 		buf_add(to, rec_get(in, item->col));
+}
+
+void
+items_put(const struct items *items, const struct rec *in, struct buf *to)
+{
+	for (const struct item *item = items->list; item < items->list + items->count;) {
+		if (item->expr) {
+			expr_put(item++->expr, to);
+		} else {
+			struct str last = rec_get(in, item[item->run - 1].col);
+
+			buf_add_padded(
+				to, str_between(rec_get(in, item->col).ptr, last.ptr + last.len));
+			item += item->run;
+		}
+		buf_add_char(to, '\t');
+	}
+	to->len--;
+}
+
+void
+items_put_names(const struct items *items, struct buf *to)
+{
+	for (size_t i = 0; i < items->count; i++)
+		buf_printf(to, "%s%s", i ? "\t" : "", items->list[i].name);
 }
