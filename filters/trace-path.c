@@ -22,56 +22,80 @@ enum { RANK, STEP, RANGE, OP, NAME, ARGS, FIELDS };
 
 struct slice {
 	int64_t start, end;
-	uint64_t subject; /* the event that gives its fields */
-	uint64_t namer;   /* the one that gives its name and stack; 0 for none */
+	uint32_t subject; /* the event that gives its fields */
+	uint32_t namer;   /* the one that gives its name and stack; 0 for none */
 	uint32_t source;
 	uint8_t bound;
 	bool inferred, outside; /* the subject only follows it */
 };
 
+/* A slice of the stack that was written last. Its name and a semicolon end at `end`. */
+struct frame {
+	uint32_t event;
+	size_t end;
+};
+
 struct path {
 	struct graph graph;
 	int cols[FIELDS];
-	struct disk_array texts;
-	uint64_t cell_count;
+	struct disk_array texts; /* each is the lengths of the fields, and then their bytes */
+	uint32_t cell_count;
+	struct table recent_texts; /* their first cells, since most texts repeat */
+	size_t recent_memory;
 	struct sorter *slices;
-	struct buf text, name, chain;
+	struct buf text, name, chain, stack;
+	struct frame *frames;
+	size_t frame_count, frame_cap;
 	bool want_stack;
 };
 
-static uint64_t
+static uint32_t
 keep_fields(struct path *path, const struct rec *in, const struct event *event)
 {
-	uint64_t first = path->cell_count;
 	struct buf *text = &path->text;
+	uint32_t lens[FIELDS] = {0};
+	bool fresh;
 
 	text->len = 0;
-	for (int i = 0; i < FIELDS; i++) {
-		if (i != ARGS || event->role == ROLE_WORK)
-			buf_add(text, rec_get(in, path->cols[i]));
-		buf_add_char(text, i == ARGS ? '\n' : '\t');
+	char *start = buf_room(text, sizeof lens + in->line.len), *at = start + sizeof lens;
+
+	for (int i = 0; i < (event->role == ROLE_WORK ? FIELDS : ARGS); i++) {
+		struct str field = rec_get(in, path->cols[i]);
+
+		lens[i] = (uint32_t)field.len;
+		if (field.len)
+			at = str_copy_padded(at, field);
 	}
-	buf_room(text, TEXT_CELL);
-	for (size_t at = 0; at < text->len; at += TEXT_CELL)
-		memcpy(disk_array_edit(&path->texts, path->cell_count++), text->ptr + at,
-		       TEXT_CELL);
-	return first;
+	memcpy(start, lens, sizeof lens);
+	if (path->recent_texts.arena.total > path->recent_memory)
+		table_free(&path->recent_texts);
+	uint32_t *first = table_get(&path->recent_texts, str_between(start, at), &fresh);
+
+	if (!fresh)
+		return *first;
+	if (path->cell_count > UINT32_MAX - REC_MAX_LINE)
+		rec_fail(in, "too many different names; take a part with trace-window");
+	for (*first = path->cell_count; start < at; start += TEXT_CELL)
+		memcpy(disk_array_edit(&path->texts, path->cell_count++), start, TEXT_CELL);
+	return *first;
 }
 
 static void
-recall_fields(struct path *path, uint64_t event, struct buf *text, struct str fields[FIELDS])
+recall_fields(struct path *path, uint32_t event, struct buf *text, struct str fields[FIELDS])
 {
-	const char *end = NULL;
+	uint32_t cell = graph_event(&path->graph, event)->note, lens[FIELDS];
+	size_t len = sizeof lens;
 
-	text->len = 0;
-	for (uint64_t cell = graph_event(&path->graph, event)->note; !end; cell++) {
-		buf_add_bytes(text, disk_array_get(&path->texts, cell), TEXT_CELL);
-		end = memchr(text->ptr + text->len - TEXT_CELL, '\n', TEXT_CELL);
-	}
-	struct str rest = str_between(text->ptr, end);
-
+	memcpy(lens, disk_array_get(&path->texts, cell), sizeof lens);
 	for (int i = 0; i < FIELDS; i++)
-		str_split(&rest, '\t', &fields[i]);
+		len += lens[i];
+	char *at = buf_room(text, len);
+
+	for (size_t done = 0; done < len; done += TEXT_CELL)
+		memcpy(at + done, disk_array_get(&path->texts, cell++), TEXT_CELL);
+	at += sizeof lens;
+	for (int i = 0; i < FIELDS; at += lens[i++])
+		fields[i] = (struct str){at, lens[i]};
 }
 
 /* The slice for the edge that binds a point. */
@@ -133,7 +157,7 @@ walk(struct path *path, const struct graph_source *source)
 	int64_t cursor = source->last_time;
 	bool inferred = false;
 
-	for (uint64_t number = source->last_point; cursor > source->first_time;) {
+	for (uint32_t number = source->last_point; cursor > source->first_time;) {
 		struct point point = *graph_point(graph, number);
 		int64_t start = point.cause ? graph_point(graph, point.cause)->time : INT64_MIN;
 
@@ -174,30 +198,42 @@ tell_of(const struct path *path, const struct graph_source *source, struct share
 		         100 * (double)shares.unknown / span);
 }
 
-/* The host slices around the namer or, for work, around its call. */
+/* Drops the frames that came after an event; true if that is then the innermost. */
+static bool
+unwind_to(struct path *path, uint32_t event)
+{
+	while (path->frame_count && path->frames[path->frame_count - 1].event > event)
+		path->frame_count--;
+	return path->frame_count && path->frames[path->frame_count - 1].event == event;
+}
+
+/* The host slices around the namer or, for work, around its call. Most were in the last stack. */
 static void
-put_stack(struct path *path, uint64_t number)
+put_stack(struct path *path, uint32_t number)
 {
 	struct graph *graph = &path->graph;
+	struct buf *stack = &path->stack;
 	struct str fields[FIELDS];
 
 	if (number && graph_event(graph, number)->on_device)
 		number = graph_event(graph, number)->origin;
-	for (path->chain.len = 0; number; number = graph_event(graph, number)->previous)
+	for (; !unwind_to(path, number) && number; number = graph_event(graph, number)->previous)
 		if (graph_event(graph, number)->role != ROLE_MARK)
 			buf_add(&path->chain, KEY_OF(number));
-	buf_add_char(&out_buf, '\t');
+	stack->len = path->frame_count ? path->frames[path->frame_count - 1].end : 0;
 	while (path->chain.len) {
-		size_t start = out_buf.len;
+		size_t start = stack->len;
 
 		path->chain.len -= sizeof number;
 		memcpy(&number, path->chain.ptr + path->chain.len, sizeof number);
 		recall_fields(path, number, &path->name, fields);
-		out_str(fields[NAME]);
-		stack_end_frame(&out_buf, start);
-		if (path->chain.len)
-			buf_add_char(&out_buf, ';');
+		buf_add(stack, fields[NAME]);
+		stack_end_frame(stack, start);
+		buf_add_char(stack, ';');
+		MEM_ROOM(path->frames, path->frame_count, path->frame_cap);
+		path->frames[path->frame_count++] = (struct frame){number, stack->len};
 	}
+	out_field((struct str){stack->ptr, stack->len - (stack->len > 0)});
 }
 
 static void
@@ -234,7 +270,7 @@ int
 main(int argc, char **argv)
 {
 	static const char *const kept[FIELDS] = {"rank", "step", "range", "op", "name", "args"};
-	struct path path = {0};
+	struct path path = {.recent_texts = TABLE_OF(uint32_t)};
 	size_t memory = DEFAULT_MEMORY;
 	bool joint = false, quiet = false;
 	const struct cli_option options[] = {
@@ -252,6 +288,7 @@ main(int argc, char **argv)
 
 	*graph = graph_start(in, memory, joint);
 	path.texts = disk_array_new(TEXT_CELL, memory / 4);
+	path.recent_memory = memory / 32;
 	path.slices = sorter_new(memory / 4);
 	for (int i = 0; i < FIELDS; i++)
 		path.cols[i] = rec_find(in, kept[i]);

@@ -20,14 +20,23 @@ struct lags {
 	int64_t usual[EDGE_KINDS];
 };
 
+/*
+ * Until it is played, `time` is the length of the point's one edge, which comes `from` a point.
+ * Most points have one. For any other `from` is 0, and its edges are in a list.
+ */
+struct new_point {
+	int64_t time;
+	uint32_t from;
+};
+
 struct replay {
 	struct rec *in;
 	struct graph graph;
 	struct expr *length, *no_wait;
 	int ts_col, dur_col, kind_col, launch_col, delay_col;
 	struct disk_list *lines, *edges;
-	struct lags *lags;       /* for each source */
-	struct disk_array times; /* the new time of each point */
+	struct lags *lags; /* for each source */
+	struct disk_array new_points;
 	struct buf text;
 };
 
@@ -76,15 +85,23 @@ static void
 keep_edges(void *state, uint32_t source, const struct edge *edges, size_t count)
 {
 	struct replay *replay = state;
-	char *at = disk_list_add(replay->edges, sizeof source + count * sizeof *edges);
 
-	memcpy(at, &source, sizeof source);
 	for (size_t i = 0; i < count; i++) {
 		int64_t bin = MIN(MAX(edges[i].recorded, 0) / LAG_BIN, LAG_BINS);
 
 		replay->lags[source - 1].bins[edges[i].kind][bin] += edges[i].binds;
-		memcpy(at + sizeof source + i * sizeof *edges, &edges[i], sizeof *edges);
 	}
+	if (count == 1 && !edges->dropped) {
+		*(struct new_point *)disk_array_edit(&replay->new_points,
+		                                     replay->graph.point_count) =
+			(struct new_point){edges->length, edges->from};
+		return;
+	}
+	char *at = disk_list_add(replay->edges, sizeof source + count * sizeof *edges);
+
+	memcpy(at, &source, sizeof source);
+	if (count)
+		memcpy(at + sizeof source, edges, count * sizeof *edges);
 }
 
 static void
@@ -103,9 +120,9 @@ find_usual_lags(struct lags *lags)
 }
 
 static int64_t
-new_time(struct replay *replay, uint64_t point)
+new_time(struct replay *replay, uint32_t point)
 {
-	return *(const int64_t *)disk_array_get(&replay->times, point);
+	return ((const struct new_point *)disk_array_get(&replay->new_points, point))->time;
 }
 
 static int64_t
@@ -117,38 +134,46 @@ later_by(int64_t time, int64_t lag)
 }
 
 /* No lag is longer than it was recorded, and that of the binding edge is: so no change, no move. */
+static int64_t
+time_from_listed_edges(struct replay *replay, uint32_t point)
+{
+	int64_t time = INT64_MIN;
+	uint32_t source;
+	struct edge edge;
+	struct str item;
+
+	disk_list_next(replay->edges, &item);
+	memcpy(&source, item.ptr, sizeof source);
+	for (size_t at = sizeof source; at < item.len; at += sizeof edge) {
+		memcpy(&edge, item.ptr + at, sizeof edge);
+		int64_t usual =
+			edge.usual < 0 ? replay->lags[source - 1].usual[edge.kind] : edge.usual;
+		int64_t reached = later_by(new_time(replay, edge.from),
+		                           edge.binds ? edge.length : MIN(edge.length, usual));
+
+		time = edge.dropped ? time : MAX(time, reached);
+	}
+	return time == INT64_MIN ? graph_point(&replay->graph, point)->time : time;
+}
+
 static void
 play(struct replay *replay)
 {
-	uint64_t point = 0;
-
 	for (size_t i = 0; i < replay->graph.sources.count; i++)
 		find_usual_lags(&replay->lags[i]);
-	for (struct str item; disk_list_next(replay->edges, &item);) {
-		int64_t time = INT64_MIN;
-		uint32_t source;
-		struct edge edge;
+	for (uint32_t number = 1; number <= replay->graph.point_count; number++) {
+		struct new_point point =
+			*(const struct new_point *)disk_array_get(&replay->new_points, number);
 
-		memcpy(&source, item.ptr, sizeof source);
-		for (size_t at = sizeof source; at < item.len; at += sizeof edge) {
-			memcpy(&edge, item.ptr + at, sizeof edge);
-			int64_t usual = edge.usual < 0 ? replay->lags[source - 1].usual[edge.kind]
-			                               : edge.usual;
-			int64_t reached =
-				later_by(new_time(replay, edge.from),
-			                 edge.binds ? edge.length : MIN(edge.length, usual));
-
-			time = edge.dropped ? time : MAX(time, reached);
-		}
-		point++;
-		*(int64_t *)disk_array_edit(&replay->times, point) =
-			time == INT64_MIN ? graph_point(&replay->graph, point)->time : time;
+		point.time = point.from ? later_by(new_time(replay, point.from), point.time)
+		                        : time_from_listed_edges(replay, number);
+		*(struct new_point *)disk_array_edit(&replay->new_points, number) = point;
 	}
 }
 
 /* Where a time goes that lies at a point, or between it and the next on its thread or device. */
 static int64_t
-moved(struct replay *replay, int64_t time, uint64_t number)
+moved(struct replay *replay, int64_t time, uint32_t number)
 {
 	if (!number)
 		return time;
@@ -190,7 +215,7 @@ write_records(struct replay *replay, size_t memory)
 	struct rec *in = replay->in;
 	struct sorter *sorter = sorter_new(memory);
 	struct buf *text = &replay->text;
-	uint64_t number = 0;
+	uint32_t number = 0;
 
 	for (struct str line; disk_list_next(replay->lines, &line);) {
 		struct event event = *graph_event(&replay->graph, ++number);
@@ -246,12 +271,14 @@ write_summary(struct replay *replay)
 
 	for (size_t i = 0; i < 2 * graph->sources.count; i++)
 		windows[i] = (struct window){INT64_MAX, INT64_MAX, INT64_MIN};
-	for (uint64_t number = 1; number <= graph->event_count; number++) {
-		struct event event = *graph_event(graph, number), first = event;
+	for (uint32_t number = 1; number <= graph->event_count; number++) {
+		const struct event *next = graph_event(graph, number);
+
+		if (!next->is_step && next->role != ROLE_WORK)
+			continue;
+		struct event event = *next, first = event;
 		struct window *before = &windows[2 * (size_t)(event.source - 1)];
 
-		if (!event.is_step && event.role != ROLE_WORK)
-			continue;
 		if (event.role == ROLE_WORK && event.origin)
 			first = *graph_event(graph, event.origin);
 		widen(before, &event, first.start, event.end);
@@ -327,7 +354,7 @@ main(int argc, char **argv)
 	replay.delay_col = rec_find(in, "delay");
 	replay.lines = summary ? NULL : disk_list_new(memory / 8);
 	replay.edges = disk_list_new(memory / 8);
-	replay.times = disk_array_new(sizeof(int64_t), memory / 8);
+	replay.new_points = disk_array_new(sizeof(struct new_point), memory / 8);
 	read_records(&replay);
 	replay.lags = mem_alloc(replay.graph.sources.count * sizeof *replay.lags);
 	graph_connect(&replay.graph, keep_edges, &replay);

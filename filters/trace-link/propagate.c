@@ -6,6 +6,8 @@
 
 enum round { ROUND_FORWARD, ROUND_QUEUE, ROUND_LAUNCH, ROUND_FLOW, ROUNDS };
 
+_Static_assert(FACTS <= 32, "a message has a bit for each fact");
+
 /* The record that a context is about. */
 struct addressee {
 	uint32_t source;
@@ -34,10 +36,11 @@ propagate_new(struct linker *linker)
 	return propagation;
 }
 
+/* Most facts are absent, so a message has a bit for each, and then those that are there. */
 static struct str
 encode(struct buf *to, struct addressee addressee, const struct context *context)
 {
-	uint32_t lens[FACTS];
+	uint32_t present = 0;
 
 	to->len = 0;
 	buf_add_bytes(to, &addressee.number, sizeof addressee.number);
@@ -45,10 +48,15 @@ encode(struct buf *to, struct addressee addressee, const struct context *context
 	if (!context)
 		return buf_str(to);
 	for (size_t i = 0; i < FACTS; i++)
-		lens[i] = (uint32_t)context->facts[i].len;
-	buf_add(to, KEY_OF(lens));
-	for (size_t i = 0; i < FACTS; i++)
-		buf_add(to, context->facts[i]);
+		present |= (uint32_t)(context->facts[i].len > 0) << i;
+	buf_add(to, KEY_OF(present));
+	for (; present; present &= present - 1) {
+		struct str fact = context->facts[__builtin_ctz(present)];
+		uint32_t len = (uint32_t)fact.len;
+
+		buf_add(to, KEY_OF(len));
+		buf_add(to, fact);
+	}
 	return buf_str(to);
 }
 
@@ -56,17 +64,20 @@ static struct addressee
 decode(struct str message, struct context *context)
 {
 	struct addressee addressee;
-	uint32_t lens[FACTS];
+	uint32_t present, len;
 	const char *at = message.ptr + sizeof addressee.number + sizeof addressee.source;
 
 	memcpy(&addressee.number, message.ptr, sizeof addressee.number);
 	memcpy(&addressee.source, message.ptr + sizeof addressee.number, sizeof addressee.source);
 	if (!context)
 		return addressee;
-	memcpy(lens, at, sizeof lens);
-	at += sizeof lens;
-	for (size_t i = 0; i < FACTS; at += lens[i++])
-		context->facts[i] = (struct str){at, lens[i]};
+	memcpy(&present, at, sizeof present);
+	for (size_t i = 0; i < FACTS; i++)
+		context->facts[i] = STR("");
+	for (at += sizeof present; present; present &= present - 1, at += sizeof len + len) {
+		memcpy(&len, at, sizeof len);
+		context->facts[__builtin_ctz(present)] = (struct str){at + sizeof len, len};
+	}
 	return addressee;
 }
 

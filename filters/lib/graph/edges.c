@@ -25,7 +25,7 @@ struct builder {
 	struct edge *edges; /* of the next point */
 	size_t edge_count, edge_cap;
 	struct disk_array waits; /* of struct stream_wait; a call has a stretch of them */
-	uint64_t wait_count;
+	uint32_t wait_count;
 };
 
 static int64_t
@@ -43,15 +43,15 @@ own_scale(const struct event *event)
 }
 
 /* Adds an edge to the next point, which is at `time`. Without a point to come from, it is lost. */
-static struct edge *
-add_edge(struct builder *builder, enum edge_kind kind, uint64_t from, int64_t time, bool inferred)
+static inline struct edge *
+add_edge(struct builder *builder, enum edge_kind kind, uint32_t from, int64_t time, bool inferred)
 {
 	int64_t length = from ? time - graph_point(builder->graph, from)->time : 0;
 
 	MEM_ROOM(builder->edges, builder->edge_count, builder->edge_cap);
 	struct edge *edge = &builder->edges[builder->edge_count];
 
-	*edge = (struct edge){from, length, length, -1, (uint8_t)kind, .inferred = inferred};
+	*edge = (struct edge){length, length, -1, from, (uint8_t)kind, .inferred = inferred};
 	builder->edge_count += from > 0;
 	return edge;
 }
@@ -68,7 +68,7 @@ binding_edge(const struct builder *builder)
 	return binding;
 }
 
-static uint64_t
+static uint32_t
 add_point(struct builder *builder, uint32_t source_number, struct point point)
 {
 	struct graph *graph = builder->graph;
@@ -96,7 +96,7 @@ add_point(struct builder *builder, uint32_t source_number, struct point point)
 
 /* Puts a point at the end of a thread's or a device's sequence. */
 static void
-follow(struct builder *builder, uint64_t *last, uint64_t point)
+follow(struct builder *builder, uint32_t *last, uint32_t point)
 {
 	if (*last)
 		((struct point *)disk_array_edit(&builder->graph->points, *last))->next = point;
@@ -107,7 +107,7 @@ follow(struct builder *builder, uint64_t *last, uint64_t point)
 static const struct event *
 last_launched(struct builder *builder, const struct stream *stream, int64_t before)
 {
-	uint64_t number = stream->last_started;
+	uint32_t number = stream->last_started;
 
 	for (size_t depth = 0; number && depth < DEEPEST_SEARCH; depth++) {
 		const struct event *work = graph_event(builder->graph, number);
@@ -145,8 +145,8 @@ awaited_stream(const struct builder *builder, const struct event *call)
 	                        call->awaited_stream);
 }
 
-static uint64_t
-recently_ended(const struct process *process, uint64_t age)
+static uint32_t
+recently_ended(const struct process *process, uint32_t age)
 {
 	return age < MIN(process->ended_count, RECENT_WORK)
 	               ? process->ended[(process->ended_count - 1 - age) % RECENT_WORK]
@@ -164,7 +164,7 @@ thread_of(const struct builder *builder, const struct event *event)
 
 static void
 add_stream_waits(struct builder *builder, const struct event *work, const struct stream *stream,
-                 uint64_t number)
+                 uint32_t number)
 {
 	for (struct stream_wait wait = {.is_last = !number}; !wait.is_last; number++) {
 		wait = *(const struct stream_wait *)disk_array_get(&builder->waits, number);
@@ -180,7 +180,7 @@ add_stream_waits(struct builder *builder, const struct event *work, const struct
 }
 
 static void
-add_launch(struct builder *builder, uint64_t number, const struct event *work,
+add_launch(struct builder *builder, uint32_t number, const struct event *work,
            const struct stream *stream)
 {
 	struct event call = *graph_event(builder->graph, work->origin);
@@ -198,13 +198,12 @@ add_launch(struct builder *builder, uint64_t number, const struct event *work,
 
 		edge->length = scaled(edge->length, own_scale(&call));
 	}
-	if (!thread->waiting_call || !work->copy)
+	if (!thread->waiting_call || !work->is_copy)
 		return;
 	const struct event *outer = graph_event(builder->graph, thread->waiting_call);
 
 	if (call.start >= outer->start &&
-	    (outer->call == CALL_COPY ||
-	     (outer->call == CALL_ASYNC_COPY && work->copy == COPY_PAGEABLE)))
+	    (outer->call == CALL_COPY || (outer->call == CALL_ASYNC_COPY && work->is_pageable)))
 		thread->awaited_copy = number;
 }
 
@@ -213,11 +212,11 @@ static void
 infer_late_start(struct builder *builder, const struct event *work, const struct stream *stream)
 {
 	const struct edge *binding = binding_edge(builder);
-	uint64_t number;
+	uint32_t number;
 
 	if (binding && binding->recorded <= LATE_START)
 		return;
-	for (uint64_t age = 0; (number = recently_ended(stream->process, age)); age++) {
+	for (uint32_t age = 0; (number = recently_ended(stream->process, age)); age++) {
 		const struct event *other = graph_event(builder->graph, number);
 
 		if (work->start - other->end > NEAR_END)
@@ -247,7 +246,7 @@ infer_launch(struct builder *builder, const struct event *work, const struct str
 
 /* `from` is the work's start, or the meeting of its ranks. */
 static void
-add_work_end(struct builder *builder, uint64_t number, uint64_t from)
+add_work_end(struct builder *builder, uint32_t number, uint32_t from)
 {
 	struct event work = *graph_event(builder->graph, number);
 	struct stream *stream = survey_stream(builder->survey, work.place);
@@ -255,7 +254,7 @@ add_work_end(struct builder *builder, uint64_t number, uint64_t from)
 
 	edge->length =
 		from == work.start_point ? work.length : scaled(edge->length, own_scale(&work));
-	uint64_t point =
+	uint32_t point =
 		add_point(builder, work.source, (struct point){.time = work.end, .event = number});
 
 	graph_edit(builder->graph, number)->end_point = point;
@@ -268,23 +267,23 @@ add_work_end(struct builder *builder, uint64_t number, uint64_t from)
 
 /* The transfer begins when the last rank has come. */
 static void
-end_collective(struct builder *builder, uint64_t last, const struct event *work)
+end_collective(struct builder *builder, uint32_t last, const struct event *work)
 {
 	struct graph *graph = builder->graph;
 
-	for (uint64_t member = last; member; member = graph_event(graph, member)->fellow)
+	for (uint32_t member = last; member; member = graph_event(graph, member)->fellow)
 		add_edge(builder, EDGE_MEETING, graph_event(graph, member)->start_point,
 		         work->start, false)
 			->usual = 0;
-	uint64_t meeting = add_point(builder, work->source,
+	uint32_t meeting = add_point(builder, work->source,
 	                             (struct point){.time = work->start, .event = last});
 
-	for (uint64_t member = last; member; member = graph_event(graph, member)->fellow)
+	for (uint32_t member = last; member; member = graph_event(graph, member)->fellow)
 		add_work_end(builder, member, meeting);
 }
 
 static void
-start_work(struct builder *builder, uint64_t number, const struct event *work)
+start_work(struct builder *builder, uint32_t number, const struct event *work)
 {
 	struct stream *stream = survey_stream(builder->survey, work->place);
 
@@ -293,7 +292,7 @@ start_work(struct builder *builder, uint64_t number, const struct event *work)
 		add_launch(builder, number, work, stream);
 	infer_late_start(builder, work, stream);
 	infer_launch(builder, work, stream);
-	uint64_t point = add_point(builder, work->source,
+	uint32_t point = add_point(builder, work->source,
 	                           (struct point){.time = work->start, .event = number});
 
 	graph_edit(builder->graph, number)->start_point = point;
@@ -306,7 +305,7 @@ start_work(struct builder *builder, uint64_t number, const struct event *work)
 }
 
 static void
-end_work(struct builder *builder, uint64_t number, const struct event *work)
+end_work(struct builder *builder, uint32_t number, const struct event *work)
 {
 	const struct stream *stream = survey_stream(builder->survey, work->place);
 	struct process *process = stream->process;
@@ -325,11 +324,11 @@ keep_wait(struct builder *builder, struct stream_wait wait)
 
 /* Hands the waits that its stream was told of to a call, for its work. */
 static void
-note_launch(struct builder *builder, struct thread *thread, uint64_t number,
+note_launch(struct builder *builder, struct thread *thread, uint32_t number,
             const struct event *call)
 {
 	struct stream *stream = survey_stream(builder->survey, call->stream);
-	uint64_t before = builder->wait_count;
+	uint32_t before = builder->wait_count;
 	struct stream_wait wait;
 
 	for (size_t at = 0; at < stream->waits.len; at += sizeof wait) {
@@ -384,7 +383,7 @@ infer_awaited(struct builder *builder, const struct thread *thread, const struct
 			latest = *work;
 	}
 	/* An event may be recorded in the middle of a stream's work. */
-	uint64_t number = recently_ended(thread->process, 0);
+	uint32_t number = recently_ended(thread->process, 0);
 	const struct event *last = number ? graph_event(builder->graph, number) : NULL;
 
 	if (last && last->launched < call->start && last->end > latest.end)
@@ -444,7 +443,7 @@ static int64_t
 add_full_queue_edge(struct builder *builder, const struct thread *thread, const struct event *call,
                     int64_t pending)
 {
-	uint64_t number = recently_ended(thread->process, 0);
+	uint32_t number = recently_ended(thread->process, 0);
 
 	if (!call->work_count || !call->call_name || pending < FULL_QUEUE || !number)
 		return CALL_WITHOUT_WAIT;
@@ -456,7 +455,7 @@ add_full_queue_edge(struct builder *builder, const struct thread *thread, const 
 	return usual;
 }
 
-static uint64_t
+static uint32_t
 innermost_around(const struct open_slices *slices, int64_t start, int64_t end)
 {
 	for (size_t i = slices->count; i--;)
@@ -465,12 +464,12 @@ innermost_around(const struct open_slices *slices, int64_t start, int64_t end)
 	return 0;
 }
 
-static uint64_t
-add_thread_point(struct builder *builder, struct thread *thread, uint64_t number, uint32_t source,
+static uint32_t
+add_thread_point(struct builder *builder, struct thread *thread, uint32_t number, uint32_t source,
                  int64_t time)
 {
 	const struct open_slices *open = &thread->open;
-	uint64_t point = add_point(
+	uint32_t point = add_point(
 		builder, source,
 		(struct point){.time = time,
 	                       .event = number,
@@ -523,7 +522,7 @@ end_open_slice(struct builder *builder, struct thread *thread, size_t place)
 		if (event.end == event.start)
 			builder->edges[0].length += event.length;
 	}
-	uint64_t point = add_thread_point(builder, thread, slice.event, event.source, event.end);
+	uint32_t point = add_thread_point(builder, thread, slice.event, event.source, event.end);
 
 	graph_edit(builder->graph, slice.event)->end_point = point;
 	memmove(open->list + place, open->list + place + 1, (--open->count - place) * sizeof slice);
@@ -531,12 +530,12 @@ end_open_slice(struct builder *builder, struct thread *thread, size_t place)
 
 /* Of slices that end together, the inner ones end first. */
 static void
-end_host_slice(struct builder *builder, uint64_t number, const struct event *event)
+end_host_slice(struct builder *builder, uint32_t number, const struct event *event)
 {
 	struct thread *thread = thread_of(builder, event);
 
 	for (size_t place = thread->open.count; place--;) {
-		uint64_t other = thread->open.list[place].event;
+		uint32_t other = thread->open.list[place].event;
 
 		if (thread->open.list[place].end <= event->end)
 			end_open_slice(builder, thread, place);
@@ -569,7 +568,7 @@ add_job_edges(struct builder *builder, const struct thread *thread, const struct
 }
 
 static void
-start_host_slice(struct builder *builder, struct thread *thread, uint64_t number,
+start_host_slice(struct builder *builder, struct thread *thread, uint32_t number,
                  const struct event *event)
 {
 	double scale = own_scale(event);
@@ -578,7 +577,7 @@ start_host_slice(struct builder *builder, struct thread *thread, uint64_t number
 		add_job_edges(builder, thread, event);
 	else
 		add_thread_edge(builder, thread, event->start);
-	uint64_t point = add_thread_point(builder, thread, number, event->source, event->start);
+	uint32_t point = add_thread_point(builder, thread, number, event->source, event->start);
 
 	graph_edit(builder->graph, number)->start_point = point;
 	push_open(&thread->open, (struct open_slice){number, event->start, event->end,
@@ -592,12 +591,12 @@ start_host_slice(struct builder *builder, struct thread *thread, uint64_t number
 }
 
 /* The point that an event without points of its own moves with. */
-static uint64_t
+static uint32_t
 last_point_near(struct builder *builder, const struct event *event)
 {
 	const struct graph_source *source = builder->graph->sources.values[event->source - 1];
 	const struct thread *thread = event->on_device ? NULL : thread_of(builder, event);
-	uint64_t point = thread ? thread->last_point
+	uint32_t point = thread ? thread->last_point
 	                        : survey_stream(builder->survey, event->place)->device->last_point;
 
 	if (!point && thread)
@@ -606,9 +605,9 @@ last_point_near(struct builder *builder, const struct event *event)
 }
 
 static void
-start_without_points(struct builder *builder, uint64_t number, const struct event *event)
+start_without_points(struct builder *builder, uint32_t number, const struct event *event)
 {
-	uint64_t point = last_point_near(builder, event);
+	uint32_t point = last_point_near(builder, event);
 	struct event *kept = graph_edit(builder->graph, number);
 
 	kept->start_point = point;
@@ -618,7 +617,7 @@ start_without_points(struct builder *builder, uint64_t number, const struct even
 }
 
 static void
-start_on_host(struct builder *builder, uint64_t number, const struct event *event)
+start_on_host(struct builder *builder, uint32_t number, const struct event *event)
 {
 	struct thread *thread = thread_of(builder, event);
 	struct open_slices *frames = &thread->frames;
@@ -646,13 +645,13 @@ static void
 end_until(struct builder *builder, int64_t time)
 {
 	while (builder->ends.count && builder->ends.items[0].key <= time) {
-		uint64_t number = heap_pop(&builder->ends).value;
+		uint32_t number = (uint32_t)heap_pop(&builder->ends).value;
 		struct event event = *graph_event(builder->graph, number);
 
 		if (event.role == ROLE_WORK) {
 			end_work(builder, number, &event);
 		} else if (event.role != ROLE_HOST) {
-			uint64_t point = last_point_near(builder, &event);
+			uint32_t point = last_point_near(builder, &event);
 
 			graph_edit(builder->graph, number)->end_point = point;
 		} else if (!event.end_point) {
@@ -669,7 +668,7 @@ graph_connect(struct graph *graph, graph_listener *listen, void *state)
 		.waits = disk_array_new(sizeof(struct stream_wait), graph->survey->memory / 32)};
 
 	survey_finish(graph);
-	for (uint64_t number = 1; number <= graph->event_count; number++) {
+	for (uint32_t number = 1; number <= graph->event_count; number++) {
 		struct event event = *graph_event(graph, number);
 
 		end_until(&builder, event.start);

@@ -39,12 +39,12 @@ struct process {
 
 	bool has_launched;
 	int64_t pending; /* work that is launched and has not ended */
-	uint64_t ended[RECENT_WORK], ended_count;
+	uint32_t ended[RECENT_WORK], ended_count;
 };
 
 struct device {
 	struct stream_list streams; /* those with work */
-	uint64_t last_point;
+	uint32_t last_point;
 };
 
 /* The next work on a stream waits for the last that was launched on another before a time. */
@@ -59,16 +59,16 @@ struct stream {
 	int64_t stated_number; /* the vendor's, or -1 */
 	struct device *device;
 	struct process *process;
-	uint64_t last_work, last_meeting;
+	uint32_t last_work, last_meeting;
 	int64_t last_launched;
 
-	uint64_t last_started, latest_end_point;
+	uint32_t last_started, latest_end_point;
 	int64_t latest_end;
 	struct buf waits; /* of struct stream_wait, until the next launch */
 };
 
 struct open_slice {
-	uint64_t event;
+	uint32_t event;
 	int64_t start, end;
 	double scale;
 	int64_t pending; /* the process's, when it started */
@@ -81,14 +81,15 @@ struct open_slices {
 
 struct thread {
 	uint32_t number;
+	struct graph_source *source;
 	struct process *process;
-	uint64_t slice_count, step_count;
+	uint32_t slice_count, step_count;
 	bool runs_backward;
 
 	struct open_slices open, frames; /* those with points, and all */
-	uint64_t last_point;
+	uint32_t last_point;
 	int64_t last_time;
-	uint64_t waiting_call, awaited_copy;
+	uint32_t waiting_call, awaited_copy;
 	int64_t waiting_until;
 	uint32_t last_stream;
 	int64_t unstated_wait; /* when it last told some stream to wait, or NO_TIME */
@@ -110,12 +111,12 @@ struct survey {
 	int64_t first_time;
 	/* An item's number is its place in its table, from 1. */
 	struct table processes, threads, devices, streams, call_names, meetings;
-	uint64_t meeting_count;
+	uint32_t meeting_count;
 	struct buf key;
 };
 
 static inline struct event *
-graph_edit(struct graph *graph, uint64_t number)
+graph_edit(struct graph *graph, uint32_t number)
 {
 	return disk_array_edit(&graph->events, number);
 }

@@ -12,6 +12,8 @@
 
 /* Of a trace or a slice, so that sums of a few lengths fit 64 bits: 73 years. */
 #define GRAPH_LONGEST (INT64_MAX / 4)
+/* Of events. Each makes at most three points, whose numbers fit 32 bits. */
+#define GRAPH_MOST 1000000000
 
 enum edge_kind {
 	EDGE_NONE,
@@ -42,44 +44,45 @@ struct event {
 	int64_t length;   /* as the replay wants it */
 	int64_t launched; /* for work, its call's start; for a wait on an event, its recording */
 	/* Its own points; or, if it has none, the last ones before it on its thread or device. */
-	uint64_t start_point, end_point;
-	uint64_t origin;   /* the call of work, or the enqueue of a dequeue */
-	uint64_t previous; /* the work before it on its stream, or the host slice around it */
-	uint64_t fellow;   /* the same collective on another rank; or a call's first stream wait */
-	uint64_t note;     /* the caller's own */
+	uint32_t start_point, end_point;
+	uint32_t origin;   /* the call of work, or the enqueue of a dequeue */
+	uint32_t previous; /* the work before it on its stream, or the host slice around it */
+	uint32_t fellow;   /* the same collective on another rank; or a call's first stream wait */
+	uint32_t note;     /* the caller's own */
 	uint32_t source, place; /* `place` is a thread or, `on_device`, a stream */
 	uint32_t link_hash, call_name;
 	uint32_t work_count, stream, awaited_stream; /* of a call */
-	uint8_t role, call, copy;
-	uint8_t work;            /* for a call, that of the first work that it launches */
-	bool on_device, is_busy; /* it is an operator or a call, not just a range */
-	bool is_step, no_wait, is_stated, awaits_fellow;
+	uint8_t role, call;
+	uint8_t work;                      /* for a call, that of the first work that it launches */
+	bool is_copy : 1, is_pageable : 1; /* work that a call may wait for */
+	bool on_device : 1, is_busy : 1;   /* it is an operator or a call, not just a range */
+	bool is_step : 1, no_wait : 1, is_stated : 1, awaits_fellow : 1;
 };
 
 struct point {
 	int64_t time;
-	uint64_t cause; /* the point that it waited for last, whose edge binds */
-	uint64_t next;  /* in time, on its thread or device */
-	uint64_t event;
+	uint32_t cause; /* the point that it waited for last, whose edge binds */
+	uint32_t next;  /* in time, on its thread or device */
+	uint32_t event;
 	/* On a thread, the innermost slices around the stretch before it: with points, and any. */
-	uint64_t owner, namer;
+	uint32_t owner, namer;
 	uint8_t edge;
 	bool inferred;
 };
 
 struct edge {
-	uint64_t from;
 	int64_t recorded;
 	int64_t length; /* as scaled for the replay */
 	int64_t usual;  /* its length if it does not bind; -1 for what its kind's is */
+	uint32_t from;
 	uint8_t kind;
 	bool binds, inferred, dropped;
 };
 
 struct graph_source {
 	int64_t first_time, last_time;
-	uint64_t last_point; /* 0 if it has no points */
-	uint64_t work_count, launched_count;
+	uint32_t last_point; /* 0 if it has no points */
+	uint32_t work_count, launched_count;
 
 	uint32_t number;
 	struct thread *busiest;
@@ -89,7 +92,7 @@ struct graph_source {
 
 struct graph {
 	struct disk_array events, points;
-	uint64_t event_count, point_count;
+	uint32_t event_count, point_count;
 	struct table sources; /* of graph_source, by name */
 	double scale_between; /* of a main thread's time outside any slice; the replay may set it */
 	struct survey *survey;
@@ -114,13 +117,13 @@ void graph_connect(struct graph *graph, graph_listener *listen, void *state);
 void graph_warn_of_gaps(const struct graph *graph, const struct graph_source *source);
 
 static inline const struct event *
-graph_event(struct graph *graph, uint64_t number)
+graph_event(struct graph *graph, uint32_t number)
 {
 	return disk_array_get(&graph->events, number);
 }
 
 static inline const struct point *
-graph_point(struct graph *graph, uint64_t number)
+graph_point(struct graph *graph, uint32_t number)
 {
 	return disk_array_get(&graph->points, number);
 }

@@ -11,12 +11,12 @@
 
 struct origin {
 	uint32_t link_hash;
-	uint64_t event;
+	uint32_t event;
 };
 
 /* The ranks that have so far joined one collective. */
 struct meeting {
-	uint64_t number, last_event;
+	uint32_t number, last_event;
 	int64_t earliest_end;
 };
 
@@ -73,13 +73,15 @@ process_of(struct survey *survey)
 }
 
 static struct thread *
-thread_of(struct survey *survey)
+thread_of(struct graph *graph)
 {
+	struct survey *survey = graph->survey;
 	struct thread *thread =
 		table_get(&survey->threads, columns_key(&survey->thread_cols, survey->in), NULL);
 
 	if (!thread->number) {
 		thread->number = (uint32_t)survey->threads.count;
+		thread->source = source_of(graph);
 		thread->process = process_of(survey);
 		thread->unstated_wait = NO_TIME;
 	}
@@ -121,16 +123,39 @@ list_stream(struct stream_list *streams, struct stream *stream)
 	streams->list[streams->count++] = stream;
 }
 
-/* The id of the current record's first such link; empty if it has none. */
+/* The id of the launch that the current record comes from; empty if it has none. */
 static struct str
-link_id(const struct survey *survey, const char *type, bool is_origin)
+launch_id(const struct survey *survey)
 {
 	struct str links = rec_get(survey->in, survey->link_col);
 
 	for (struct link_end link; link_list_next(survey->in, &links, &link);)
-		if (link.is_origin == is_origin && str_is(link.type, type))
+		if (!link.is_origin && str_is(link.type, "launch"))
 			return link.id;
 	return STR("");
+}
+
+/* The first id of each kind that the current record has. */
+struct host_links {
+	struct str launch, enqueue, dequeue;
+};
+
+static struct host_links
+host_links(const struct survey *survey)
+{
+	struct str links = rec_get(survey->in, survey->link_col);
+	struct host_links found = {STR(""), STR(""), STR("")};
+
+	for (struct link_end link; link_list_next(survey->in, &links, &link);) {
+		struct str *id = link.is_origin && str_is(link.type, "launch") ? &found.launch
+		                 : !str_is(link.type, "queue")                 ? NULL
+		                 : link.is_origin                              ? &found.enqueue
+		                                                               : &found.dequeue;
+
+		if (id && !id->len)
+			*id = link.id;
+	}
+	return found;
 }
 
 static uint32_t
@@ -151,7 +176,7 @@ origin_slot(struct graph_source *source, struct str id)
 	                        ORIGINS];
 }
 
-static uint64_t
+static uint32_t
 recall_origin(struct graph_source *source, struct str id)
 {
 	const struct origin *origin = id.len ? origin_slot(source, id) : NULL;
@@ -160,17 +185,17 @@ recall_origin(struct graph_source *source, struct str id)
 }
 
 /* The first event that starts at `time` or later. Most calls are recent, so it looks back. */
-static uint64_t
+static uint32_t
 first_from(struct graph *graph, int64_t time)
 {
-	uint64_t high = graph->event_count + 1, low, stride = 1;
+	uint32_t high = graph->event_count + 1, low, stride = 1;
 
 	while (stride < high && graph_event(graph, high - stride)->start >= time) {
 		high -= stride;
 		stride *= 2;
 	}
 	for (low = stride < high ? high - stride : 0; high - low > 1;) {
-		uint64_t middle = low + (high - low) / 2;
+		uint32_t middle = low + (high - low) / 2;
 
 		*(graph_event(graph, middle)->start >= time ? &high : &low) = middle;
 	}
@@ -178,17 +203,17 @@ first_from(struct graph *graph, int64_t time)
 }
 
 /* The call that launched the current record; 0 if it is missing, or comes after its work. */
-static uint64_t
+static uint32_t
 find_call(struct graph *graph, const struct event *event)
 {
-	const uint64_t most_rivals = 4096;
-	uint32_t hash = hash_of(link_id(graph->survey, "launch", false));
+	const uint32_t most_rivals = 4096;
+	uint32_t hash = hash_of(launch_id(graph->survey));
 
 	if (event->launched == NO_TIME || !hash)
 		return 0;
-	uint64_t first = first_from(graph, event->launched);
+	uint32_t first = first_from(graph, event->launched);
 
-	for (uint64_t number = first; number <= MIN(graph->event_count, first + most_rivals);
+	for (uint32_t number = first; number <= MIN(graph->event_count, first + most_rivals);
 	     number++) {
 		const struct event *call = graph_event(graph, number);
 
@@ -261,9 +286,12 @@ take_work(struct graph *graph, struct graph_source *source, struct event *event,
 	stream->last_launched = event->launched;
 	event->previous = stream->last_work;
 	stream->last_work = graph->event_count + 1;
-	if (event->work == WORK_MEMORY)
-		event->copy =
-			(uint8_t)vendor_copy_kind(rec_get(survey->in, survey->name_col), args);
+	if (event->work == WORK_MEMORY) {
+		enum copy_kind copy = vendor_copy_kind(rec_get(survey->in, survey->name_col), args);
+
+		event->is_copy = copy != COPY_NONE;
+		event->is_pageable = copy == COPY_PAGEABLE;
+	}
 	if (event->work == WORK_COMM && survey->joint)
 		join_meeting(graph, event, stream, args);
 }
@@ -277,7 +305,7 @@ static struct str
 recording_id(struct survey *survey, struct str args)
 {
 	struct str number = json_get(args, STR("wait_on_cuda_event_record_corr_id"));
-	struct str after = link_id(survey, "launch", false), before;
+	struct str after = launch_id(survey), before;
 
 	str_split(&after, '.', &before);
 	if (!after.ptr || !number.len)
@@ -297,7 +325,7 @@ take_sync(struct graph *graph, struct graph_source *source, const struct event *
           const struct stream *stream)
 {
 	struct str args = rec_get(graph->survey->in, graph->survey->args_col);
-	uint64_t recording = recall_origin(source, recording_id(graph->survey, args));
+	uint32_t recording = recall_origin(source, recording_id(graph->survey, args));
 	int64_t recorded = recording ? graph_event(graph, recording)->start : NO_TIME,
 		awaited = stream->stated_number;
 	struct event *call = graph_edit(graph, sync->origin);
@@ -351,16 +379,14 @@ take_call(struct survey *survey, struct event *event, struct str text)
 }
 
 static void
-take_host_record(struct graph *graph, struct graph_source *source, struct event *event,
-                 bool has_length)
+take_host_record(struct graph *graph, struct thread *thread, struct event *event, bool has_length)
 {
 	struct survey *survey = graph->survey;
-	struct thread *thread = thread_of(survey);
+	struct graph_source *source = thread->source;
 	struct str class = rec_get(survey->in, survey->class_col),
-		   name = rec_get(survey->in, survey->name_col),
-		   launch = link_id(survey, "launch", true),
-		   enqueue = link_id(survey, "queue", true),
-		   dequeue = link_id(survey, "queue", false);
+		   name = rec_get(survey->in, survey->name_col);
+	struct host_links links = host_links(survey);
+	struct str launch = links.launch, enqueue = links.enqueue, dequeue = links.dequeue;
 	bool is_op = str_is(class, "op"), is_step = str_is(class, "step");
 
 	event->place = thread->number;
@@ -394,8 +420,10 @@ graph_add(struct graph *graph, struct graph_change change)
 {
 	struct survey *survey = graph->survey;
 	struct span span = span_of(&survey->span, survey->in);
-	struct graph_source *source = source_of(graph);
 	bool has_length = span.kind == KIND_SLICE && !span.unended;
+	bool on_device = rec_get(survey->in, survey->device_col).len;
+	struct thread *thread = on_device ? NULL : thread_of(graph);
+	struct graph_source *source = thread ? thread->source : source_of(graph);
 	struct event event = {.start = span.start,
 	                      .end = has_length ? span.end : span.start,
 	                      .launched = NO_TIME,
@@ -409,11 +437,13 @@ graph_add(struct graph *graph, struct graph_change change)
 		rec_fail(survey->in,
 		         "this is over 73 years after the first record; trace-lint finds "
 		         "the times that were lost");
+	if (graph->event_count == GRAPH_MOST)
+		rec_fail(survey->in, "over %d records; take a part with trace-window", GRAPH_MOST);
 	event.length = change.has_length ? change.length : event.end - event.start;
-	if (rec_get(survey->in, survey->device_col).len)
+	if (on_device)
 		take_device_record(graph, source, &event, has_length);
 	else
-		take_host_record(graph, source, &event, has_length);
+		take_host_record(graph, thread, &event, has_length);
 	struct event *kept = graph_edit(graph, ++graph->event_count);
 
 	*kept = event;

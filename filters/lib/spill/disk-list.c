@@ -21,6 +21,7 @@ disk_list_new(size_t memory)
 
 	list->memory = memory;
 	list->file.block = BLOCK;
+	list->file.left_plain = 16 * (uint64_t)memory;
 	return list;
 }
 
