@@ -6,32 +6,18 @@
  * Each FILE gets what `trace-where CONDITION | trace-cut ITEMS` would give. ITEMS has semicolons
  * between the operands of trace-cut, and is empty for all columns.
  */
-#include <errno.h>
-#include <stdio.h>
-
 #include "cli.h"
 #include "expr/item.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/records.h"
+#include "record/side-file.h"
 
 struct selection {
-	const char *path;
-	FILE *file;
+	struct side_file file;
 	struct expr *condition;
 	struct items items;
-	struct buf text;
 };
-
-static void
-flush(struct selection *selection)
-{
-	struct buf *text = &selection->text;
-
-	if (text->len && fwrite(text->ptr, text->len, 1, selection->file) != 1)
-		msg_fail("%s: %s", selection->path, strerror(errno));
-	text->len = 0;
-}
 
 /* Ends the first item, and returns the rest. A semicolon in a string belongs to the item. */
 static char *
@@ -55,38 +41,28 @@ start(struct selection *selection, struct rec *in, char **operands)
 {
 	const struct items *items = &selection->items;
 
-	selection->path = operands[0];
 	selection->condition = expr_condition(in, operands[1], false);
 	for (char *item = operands[2], *rest; *item; item = rest) {
 		rest = split_items(item);
 		items_add(&selection->items, in, item);
 	}
-	selection->file = fopen(selection->path, "w");
-	if (!selection->file)
-		msg_fail("%s: %s", selection->path, strerror(errno));
-	setbuf(selection->file, NULL);
+	selection->file = side_file_open(operands[0]);
 	if (!items->count)
-		buf_add(&selection->text, buf_str(&in->header));
-	for (size_t i = 0; i < items->count; i++)
-		buf_printf(&selection->text, "%s%s", i ? "\t" : "", items->list[i].name);
-	buf_add_char(&selection->text, '\n');
+		buf_add(&selection->file.text, buf_str(&in->header));
+	items_put_names(items, &selection->file.text);
+	side_file_line(&selection->file);
 }
 
 static void
 add_record(struct selection *selection, const struct rec *in)
 {
-	struct buf *text = &selection->text;
+	struct buf *text = &selection->file.text;
 
-	if (!selection->items.count)
+	if (selection->items.count)
+		items_put(&selection->items, in, text);
+	else
 		buf_add(text, in->line);
-	for (size_t i = 0; i < selection->items.count; i++) {
-		if (i)
-			buf_add_char(text, '\t');
-		item_put(&selection->items.list[i], in, text);
-	}
-	buf_add_char(text, '\n');
-	if (text->len >= OUT_BLOCK)
-		flush(selection);
+	side_file_line(&selection->file);
 }
 
 int
@@ -111,10 +87,7 @@ main(int argc, char **argv)
 		for (size_t i = 0; i < count; i++)
 			if (expr_holds(selections[i].condition))
 				add_record(&selections[i], in);
-	for (size_t i = 0; i < count; i++) {
-		flush(&selections[i]);
-		if (fclose(selections[i].file))
-			msg_fail("%s: %s", selections[i].path, strerror(errno));
-	}
+	for (size_t i = 0; i < count; i++)
+		side_file_close(&selections[i].file);
 	return rec_close(in);
 }

@@ -1,14 +1,14 @@
 /*
  * sound-times: for each source that has stray times, say when its sound records start.
- * It reads records in time order, and writes: source sound_from sound_to. trace-lint(1) has the
- * rules, under zero-time and far-time.
+ * It reads the rows of sift-records --seconds, and writes: source sound_from sound_to.
+ * trace-lint(1) has the rules, under zero-time and far-time.
  */
 #include "base/number.h"
 #include "base/table.h"
 #include "cli.h"
 #include "mem.h"
+#include "record/columns.h"
 #include "record/records.h"
-#include "record/span.h"
 
 #define SECOND INT64_C(1000000000)
 #define HOUR (3600 * SECOND)
@@ -24,28 +24,17 @@ struct source {
 	int64_t records;
 };
 
-static int64_t
-second_of(int64_t ts)
-{
-	return ts <= 0 ? -1 : ts / SECOND;
-}
-
 static void
-add_record(struct source *source, int64_t start, int64_t end, bool is_work)
+add_bin(struct source *source, const struct rec *in, const struct columns *figures)
 {
-	size_t bins = source->bin_count;
+	struct bin bin = {0};
+	int64_t *members[] = {&bin.count, &bin.work, &bin.first, &bin.last, &bin.latest_end};
 
-	if (!bins || second_of(source->bins[bins - 1].first) != second_of(start)) {
-		MEM_ROOM(source->bins, source->bin_count, source->bin_cap);
-		source->bins[source->bin_count++] = (struct bin){.first = start, .latest_end = end};
-	}
-	struct bin *bin = &source->bins[source->bin_count - 1];
-
-	bin->count++;
-	bin->work += is_work;
-	bin->last = start;
-	bin->latest_end = MAX(bin->latest_end, end);
-	source->records++;
+	for (size_t i = 0; i < LENGTH(members); i++)
+		rec_int(in, figures->cols[i], members[i]);
+	MEM_ROOM(source->bins, source->bin_count, source->bin_cap);
+	source->bins[source->bin_count++] = bin;
+	source->records += bin.count;
 }
 
 /* Whether the gap after bin `before` cuts off `beyond` records, in a trace of this length. */
@@ -107,18 +96,12 @@ main(int argc, char **argv)
 {
 	const struct cli_option options[] = {{0}};
 	struct rec *in = records_open(cli_parse(argc, argv, "[file ...]", options));
-	struct span_columns span_cols = span_columns(in, true);
+	struct columns figures = columns_named(in, "count,work,first,last,latest_end");
 	int source_col = rec_need(in, "source");
-	int class_col = rec_need(in, "class"), device_col = rec_need(in, "device");
 	struct table sources = TABLE_OF(struct source);
 
-	while (rec_next(in)) {
-		struct span span = span_of(&span_cols, in);
-
-		add_record(table_get(&sources, rec_get(in, source_col), NULL), span.start,
-		           span.unended ? span.start : span.end,
-		           span_work(in, class_col, device_col) != NOT_WORK);
-	}
+	while (rec_next(in))
+		add_bin(table_get(&sources, rec_get(in, source_col), NULL), in, &figures);
 	out_str(STR("source\tsound_from\tsound_to"));
 	out_line();
 	for (size_t i = 0; i < sources.count; i++)

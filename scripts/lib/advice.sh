@@ -24,6 +24,7 @@ advice_args=$rule_args,$shape_args
 
 # Conditions that several rules share.
 loading='DataLoader|IteratorGetNext|^([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)$|^[Dd]ata[ _]?[Ll]oad'
+optimizing='^Optimizer[.]step'
 in_loader="stack ~ \"$(in_stack "$loading")\""
 on_host='(bound == "host" || bound == "untraced")'
 allocating='name ~ "^(cu|hip|acl|AscendCL).*(Malloc|Free|HostAlloc|MemAlloc)"'
@@ -61,64 +62,84 @@ deal_out_advice() {
 	timed="kind == \"slice\" && has(dur)"
 	columns="ts,dur,source,rank,pid,tid,device,track;class${step:+=$is_named_step ? \"step\" : class == \"step\" ? \"range\" : class}"
 	columns="$columns;name,link,launch_ts,api,op,range;step${steps_sought:+=\"\"};args=has(device) ? args : \"\""
+	figures='first_ts=has(launch_ts) ? launch_ts : ts;end_ts=ts + dur;launched=has(launch_ts)'
 	deal-out "$@" \
-		"$tables/all" "$timed && (has(class) || has(link) || $advice_frames) && !$is_found_step" "$columns" \
-		"$tables/work" "work() && $timed" "$columns" \
+		"$tables/all" "$timed && ($is_linked || $advice_frames) && !$is_found_step" "$columns" \
+		"$tables/work" "work() && $timed" "$columns;$figures" \
+		"$tables/transfers" "work() && has(args.bytes) && $timed" dur,class,name,args \
+		"$tables/landmarks" "!has(device) && name ~ \"$loading|$optimizing\"" name \
 		"$tables/marked_steps" "${is_named_step:-class == \"step\" && !$is_found_step} && $timed" "$columns" \
 		"$tables/syncs" "class == \"api\" && contains(name, \"Synchronize\") && $timed" 'syncs=1'
 }
 
-# advice_tables FILE: makes the tables in $tables from the linked records in the file.
+# One pass sums the work for all who need only its kinds.
+sum_work() {
+	trace-stat -g source,rank,class,name,track,api,op,launched --value dur,first_ts,end_ts "$tables/work" >"$tables/summed_work"
+}
+
+# Makes the rest of the tables, after deal_out_advice.
 advice_tables() {
-	deal_out_advice <"$1"
+	sum_work
 	count_steps <"$tables/marked_steps" >"$tables/steps"
 	[ -n "$step" ] || has_records "$tables/steps" || trace-steps -q "$tables/all" | count_found_steps >"$tables/steps"
-	linked=$1
 	path_tables
 }
 
-# on_trace COMMAND...: runs a command that reads traces on the whole of this one, with its shapes.
+# on_trace COMMAND...: runs a command that reads traces on this one, with its shapes.
 on_trace() {
-	"$@" "$linked"
+	"$@" "$tmp/all"
+}
+
+# has_landmark REGEX: true if a host slice has such a name. It knows $loading and $optimizing.
+has_landmark() {
+	has_records "$tables/landmarks" || return 1
+	trace-where "name ~ \"$1\"" "$tables/landmarks" >"$tables/landmark" || exit 2
+	has_records "$tables/landmark"
 }
 
 # False if the trace is known to give no roofline.
-may_have_roofline() { :; }
+may_have_roofline() {
+	trace-where 'has(model)' "$tmp/all" | keep-first >"$tables/model"
+	has_records "$tables/model"
+}
 
-# The other tables. Parts of the path have files of their own, which saves the rules many passes.
-# Only users' own rules read the whole, and there are none when just the $best are wanted.
 path_tables() {
-	trace-cut source,rank,class,dur 'first_ts=has(launch_ts) ? launch_ts : ts' 'end_ts=ts + dur' 'launched=has(launch_ts)' \
-		'named=has(op)' 'sized=class == "memory" && has(args.bytes)' "$tables/work" |
-		trace-stat -g source,rank,class --value dur,first_ts,end_ts,launched,named,sized >"$tables/classes"
 	# As trace-replay --summary has it: from the first step or launch to the last step or work.
-	trace-stat --merge -g source "$tables/classes" | trace-join -k source "$tables/steps" |
+	trace-stat --merge -g source "$tables/summed_work" | trace-join -k source "$tables/steps" |
 		trace-cut source,steps,guessed,warm_ts 'from=has(first_step) ? first_step : first_ts_min' \
 			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
+	if has_landmark "$loading"; then
+		trace-path -q --stack "$tables/all" | sum-path --frame "$loading" "$tables/windows"
+	else
+		trace-path -q "$tables/all" | sum-path "$tables/windows"
+	fi >"$tables/summed_path"
+	advice_facts
+}
+
+# Each slice of the path, which only users' own rules read.
+whole_path_tables() {
 	columns='dur=min(ts + dur, to) - max(ts, from);warm=ts >= warm_ts;source,step,range,op,name,bound,unexplained,stack,args'
 	inside='ts + dur > from && ts < to'
 	trace-path -q --stack "$tables/all" | trace-join -k source "$tables/windows" | deal-out \
-		"$tables/path" "${best:+0 == 1 && }$inside" "$columns" \
-		"$tables/brief_path" "$inside" 'dur=min(ts + dur, to) - max(ts, from);name=bound == "compute" ? name : "";op=bound == "compute" ? op : "";bound,unexplained' \
+		"$tables/path" "$inside" "$columns" \
 		"$tables/host_path" "$on_host && $inside" "$columns" \
 		"$tables/memory_path" "(bound == \"memory\" || has(args.bytes)) && $inside" "$columns" \
 		"$tables/comm_path" "bound == \"comm\" && $inside" "$columns"
-	keep-first -g name,op,bound,unexplained --sum dur "$tables/brief_path" >"$tables/summed_path"
-	advice_facts
 }
 
 # One row of counts and totals, or none without work.
 advice_facts() {
 	{
 		trace-cut 'window=to - from' windows=1 'steps=has(steps) ? steps : 0' 'guessed=guessed == 1' \
-			syncs=0 ranks=0 "$tables/windows"
-		trace-cut window=0 windows=0 steps=0 guessed=0 syncs ranks=0 "$tables/syncs"
-		keep-first -g source,rank "$tables/classes" | trace-cut window=0 windows=0 steps=0 guessed=0 syncs=0 ranks=1
-	} | keep-first --sum window,windows,steps,guessed,syncs,ranks >"$tables/run"
+			syncs=0 ranks=0 sized=0 "$tables/windows"
+		trace-cut window=0 windows=0 steps=0 guessed=0 syncs ranks=0 sized=0 "$tables/syncs"
+		keep-first -g source,rank "$tables/summed_work" | trace-cut window=0 windows=0 steps=0 guessed=0 syncs=0 ranks=1 sized=0
+		trace-cut window=0 windows=0 steps=0 guessed=0 syncs=0 ranks=0 'sized=class == "memory"' "$tables/transfers"
+	} | keep-first --sum window,windows,steps,guessed,syncs,ranks,sized >"$tables/run"
 	trace-cut work=count 'kernels=class == "compute" ? count : 0' 'compute=class == "compute" ? total : 0' \
 		'copies=class == "memory" ? count : 0' 'collectives=class == "comm" ? count : 0' \
-		launches=launched_total operators=named_total sized=sized_total "$tables/classes" |
-		keep-first --sum work,kernels,compute,copies,collectives,launches,operators,sized |
+		'launches=launched * count' 'operators=has(op) ? count : 0' "$tables/summed_work" |
+		keep-first --sum work,kernels,compute,copies,collectives,launches,operators |
 		trace-join -k '' "$tables/run" >"$tables/facts"
 }
 
@@ -127,15 +148,21 @@ tally() {
 	trace-stat -g '' | trace-cut count,total | trace-join -k '' "$tables/facts"
 }
 
-# on_path CONDITION [PART]: a tally of that part of the path, with its pct of the window. PART is host,
-# memory (with the waits for copies) or comm, or summed, which has a total for each kernel and bound.
-on_path() {
-	trace-where "$1" "$tables/${2:+$2_}path" | tally | trace-cut -a 'pct=100 * total / window'
+# tally_of TABLE CONDITION: the same for those records of a table.
+tally_of() {
+	add-up -- "$tables/facts" "$2" "$tables/$1"
 }
 
-# in_compute CONDITION: a tally of those kernels, with their pct of all compute time.
+# on_path CONDITION [PART]: a tally of that part of the path, with its pct of the window. PART is
+# `summed`, the few rows of sum-path, or else host, memory (with the waits for copies) or comm.
+on_path() {
+	add-up --share-of window -- "$tables/facts" "$1" "$tables/${2:+$2_}path"
+}
+
+# in_compute CONDITION [TABLE]: a tally of those kernels, with their pct of all compute time. For a
+# condition on name, track, api and op, the table summed_work is faster.
 in_compute() {
-	trace-where "class == \"compute\" && ($1)" "$tables/work" | tally | trace-cut -a 'pct=100 * total / compute'
+	add-up --share-of compute -- "$tables/facts" "class == \"compute\" && ($1)" "$tables/${2:-work}"
 }
 
 # calls_of CONDITION: passes records on, with `chosen` 1 for the calls that launched such work.
@@ -227,6 +254,7 @@ advise() {
 	trusted=yes
 	printf 'rule\tstatus\tgain_pct\tevidence\tfix\n' >"$tables/rows"
 	if has_records "$tables/facts"; then
+		[ -z "${1-}" ] || whole_path_tables
 		for rule_file in "$here"/lib/rules/*.sh ${1:+"$1"/*.sh}; do apply_rule "$rule_file"; done
 	else
 		rule=all && lacks "The trace has no device work. Record the device's activity too."

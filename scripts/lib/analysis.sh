@@ -12,6 +12,16 @@ dump() {
 	trace-dump ${salvage:+--salvage} ${comm:+"--comm=$comm"} "$@"
 }
 
+# sift CONDITION [OPTION...]: of the records on standard input, what trace-link needs, and those that
+# meet the condition. That leaves out Python's many frames. The options are for sift-records.
+is_linked='has(class) || has(link)'
+sift() {
+	sifted="$is_linked || $1"
+	shift
+	[ -n "$captures" ] || set -- "$@" --args-of 'has(device) || class == "step" || !(dur > 0)'
+	sift-records "$@" -- "$sifted" kind,ts,dur,source,rank,pid,tid,device,track,class,name,link
+}
+
 # True of a step that trace-steps guessed, as saved records may have.
 is_guessed_step='(class == "step" && name ~ "^guessed (step|repeat)#")'
 

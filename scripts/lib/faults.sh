@@ -11,6 +11,11 @@ is_call='class == "api" && kind == "slice"' call_columns=source,rank,pid,tid,ts,
 # With no track among the columns, calls nest by thread: Ascend gives each of their layers a track.
 outermost="trace-depth | trace-where 'depth == 0'"
 
+# What the checks need of trace-stat -g source on the work.
+as_work_totals() {
+	trace-cut source device_time=total work_count=count >"$tmp/work_totals"
+}
+
 # read_trace OPTION... -- FILE...: reads the trace once, into $tmp/all. What trace-dump had to say is
 # in $tmp/said for people, and in $tmp/warnings as records. Its --args must include $fault_args.
 fault_args=bytes,bad_dur
@@ -21,22 +26,26 @@ read_trace() {
 	fi
 }
 
-# link_and_deal PIPELINE [CONDITION]: one pass links the records with the pipeline, and deals them out
-# to the files below. Python's many frames need no link, and skip it unless the condition wants them.
-link_and_deal() {
-	trace-where "has(class) || has(link) || !(dur > 0) && kind == \"slice\"${2:+ || $2}" "$tmp/all" |
-		eval "$1" | deal_out \
-		"$tmp/work" "$is_work" '' \
-		"$tmp/all_calls" "$is_call" $call_columns \
-		"$tmp/launched" 'has(launch_ts) && work()' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
-		"$tmp/unlinked" 'work() && (!has(launch_ts) || !has(op))' source,ts,dur,name,launch_ts \
-		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
-	eval "$outermost" <"$tmp/all_calls" >"$tmp/calls"
+# sift_trace CONDITION [OPTION...]: the one pass over all records, which leaves $tmp/sifted.
+sift_trace() {
+	wanted="!(dur > 0) && kind == \"slice\"${1:+ || $1}"
+	shift
+	sift "$wanted" --seconds "$tmp/seconds" "$@" <"$tmp/all" >"$tmp/sifted"
 }
 
-# A script may define this again, to add selections of its own to the pass.
-deal_out() {
-	deal-out "$@"
+# link_and_deal PIPELINE: one pass links the sifted records with the pipeline, and deals them out to
+# the files below. The script defines deal_out, as a deal-out that also makes $tmp/work.
+link_and_deal() {
+	eval "$1" <"$tmp/sifted" | deal_out \
+		"$tmp/all_calls" "$is_call" $call_columns \
+		"$tmp/launched" 'work() && has(launch_ts)' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
+		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
+	rm "$tmp/sifted"
+	trace-depth "$tmp/all_calls" | deal-out \
+		"$tmp/calls" 'depth == "0"' dur,name \
+		"$tmp/captures" "depth == \"0\" && $begins_capture" count=1 \
+		"$tmp/launches" "depth == \"0\" && ($is_launch || $begins_capture || $ends_capture)" \
+		"source,rank,pid;at=ts;dur,name;role=$begins_capture ? \"capture\" : $ends_capture ? \"captured\" : \"launch\""
 }
 
 # sighted FINDING [SIZE]: makes each record an example of a fault. Both are expressions.
@@ -92,27 +101,18 @@ runaways() {
 }
 
 lost_work() {
-	trace-where "$is_launch || $begins_capture || $ends_capture" "$tmp/calls" |
-		trace-cut source,rank,pid at=ts dur,name \
-			"role=$begins_capture ? \"capture\" : $ends_capture ? \"captured\" : \"launch\"" >"$tmp/launches"
 	has_records "$tmp/launches" || return 0
 	trace-sort -k source,rank,pid,at,role "$tmp/launches" "$tmp/launched" | lost-launches |
 		trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
 }
 
-unlinked_work() {
-	has_records "$tmp/unlinked" || return 0
-	sighted 'has(launch_ts) ? "no-operator" : "no-launch"' dur <"$tmp/unlinked" |
-		keep-first -g source,finding --sum count,size | trace-sort -k finding
-}
-
+# find_faults [FAULT]: with that of the script's own. It needs as_work_totals first.
 # Writes: source severity finding count example effect remedy in_report.
 # An error makes totals or spans wrong. The report opens with a fault if in_report is `warns`, or
 # `spoils`, which means that the fault makes the split of device time false.
 find_faults() {
-	sound-times "$tmp/all" >"$tmp/sound"
-	trace-stat -g source "$tmp/work" | trace-cut source device_time=total work_count=count >"$tmp/work_totals"
-	{ stray_times; bad_lengths; no_lengths; lost_work; overruns; unlinked_work; damaged_input; } >"$tmp/sightings"
+	sound-times "$tmp/seconds" >"$tmp/sound"
+	{ stray_times; bad_lengths; no_lengths; lost_work; overruns; "$@"; damaged_input; } >"$tmp/sightings"
 	if ! has_records "$tmp/sightings"; then
 		printf 'source\tseverity\tfinding\tcount\texample\teffect\tremedy\tin_report\n'
 		return

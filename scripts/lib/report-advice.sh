@@ -5,7 +5,7 @@
 # choose_args FILE...: sets $wanted_args. Shapes slow down every pass, and only the roofline rule needs
 # them, if it is tried at all. So it reads the files again, unless they can be read only once.
 choose_args() {
-	linked=$tmp/all wanted_args=$advice_args inputs=''
+	wanted_args=$advice_args inputs=''
 	for file; do
 		[ "$file" != - ] && { [ -f "$file" ] || [ -d "$file" ]; } || return 0
 		case $file in /dev/* | /proc/*) return 0 ;; esac
@@ -15,7 +15,7 @@ choose_args() {
 }
 
 on_trace() {
-	if [ -n "$inputs" ]; then eval "\"\$@\"$inputs"; else "$@" "$linked"; fi
+	if [ -n "$inputs" ]; then eval "\"\$@\"$inputs"; else "$@" "$tmp/all"; fi
 }
 
 may_have_roofline() {
@@ -23,7 +23,7 @@ may_have_roofline() {
 }
 
 path_by_kind() {
-	trace-stat -g bound,unexplained "$tables/summed_path" >"$tables/bounds"
+	keep-first -g bound,unexplained --sum total "$tables/summed_path" >"$tables/bounds"
 	trace-cut dur=total 'called=bound == "comm" ? "communication" : bound == "memory" ? "memory copies" :
 		bound == "untraced" ? "host" : bound == "launch" ? "launch delays" : bound == "gap" ? "gaps on the device" :
 		bound == "sync" ? "returning from syncs" : bound' "$tables/bounds" |

@@ -61,7 +61,8 @@ explanations() {
 }
 
 graph_capture() {
-	trace-where 'role == "capture"' "$tmp/launches" | trace-cut count=1 | keep-first --sum count |
+	has_records "$tmp/captures" || return 0
+	keep-first --sum count "$tmp/captures" |
 		fill-in 'The host captures {count} graph{s: count}. While it does, its launches give the device no work.'
 }
 

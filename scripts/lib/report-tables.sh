@@ -14,11 +14,12 @@ op_columns=source,rank,pid,tid,ts,dur,class,name
 # The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
 deal_out() {
 	deal_out_advice "$@" \
-		"$tmp/timed" "$is_work" 'source,rank,pid,device,class,ts,dur,launch_ts,delay,api,op,range,step;end=ts + dur' \
+		"$tmp/timed" "$is_work" 'ts,dur,source,rank,pid,device,class,launch_ts,delay,api,op,range,step;end=ts + dur' \
 		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' name,dur,args \
 		"$tmp/ops_and_calls" "$is_op_or_call" $op_columns \
 		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" 'source,rank,pid,ts,dur,step;phase=args.phase' \
 		"$tmp/found_steps" "$is_found_step" source,rank,pid,device,class,name,ts,dur,args
+	ln -s "$tables/work" "$tmp/work"
 }
 
 # comes_from NAME FROM PIPELINE: notes how a user would make NAME.
@@ -28,8 +29,14 @@ comes_from() {
 
 # derive NAME FROM PIPELINE. The pipeline's warnings are dropped, since the faults cover them.
 derive() {
-	eval "$3" <"$tmp/$2" >"$tmp/$1" 2>"$tmp/trouble" || { cat "$tmp/trouble" >&2 && exit 2; }
+	shortcut "$1" "$tmp/$2" "$3"
 	comes_from "$@"
+}
+
+# shortcut NAME FILE PIPELINE: makes a table from the sums of a pass that several tables share. The
+# caller notes with comes_from how a user would make it.
+shortcut() {
+	eval "$3" <"$2" >"$tmp/$1" 2>"$tmp/trouble" || { cat "$tmp/trouble" >&2 && exit 2; }
 }
 
 # left_out NAME...: tables that the trace has no data for.
@@ -55,10 +62,15 @@ choose_keys() {
 work_tables() {
 	derive time timed "trace-overlap -g ${keys}device |
 		trace-cut ${keys}device,span,compute,exposed,memory,idle,comm 'idle_pct=100 * idle / span'"
-	derive named work "trace-stat | trace-cut -a 'name=stable(name)' | trace-stat --merge"
+	by_stable_name="trace-cut -a 'name=stable(name)' | trace-stat --merge"
+	shortcut named "$tables/summed_work" "$by_stable_name -g class,name"
+	comes_from named work "trace-stat | $by_stable_name"
 	derive kernels named "trace-where 'class != \"memory\"' | trace-sort -k total:r -n $rows |
 		trace-cut class,name,count,total,pct,mean"
-	derive launchers timed "trace-cut dur 'op=has(op) ? op : !has(launch_ts) ? \"(no launch)\" : contains(api, \"Graph\") ? \"(graph replay)\" : \"(no operator)\"' |
+	unknown='"(no launch)" : contains(api, "Graph") ? "(graph replay)" : "(no operator)"'
+	shortcut launchers "$tables/summed_work" "trace-cut -a 'op=has(op) ? op : launched == 0 ? $unknown' |
+		trace-stat --merge -g op -n $rows | trace-cut op,count,total,pct,mean"
+	comes_from launchers timed "trace-cut dur 'op=has(op) ? op : !has(launch_ts) ? $unknown' |
 		trace-stat -g op -n $rows | trace-cut op,count,total,pct,mean"
 	derive delays timed "trace-stat -g api --value delay -p 50,99 | trace-sort -k count:r -n $rows |
 		trace-cut api,count,delay_min,delay_p50,delay_p99,delay_max"
@@ -76,8 +88,8 @@ idle_tables() {
 		trace-stat -g range,op,api --value wait,host_wait -n $(((rows + 1) / 2)) |
 		trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total"
 	has_records "$tmp/causes" || { left_out host_in_gaps && return; }
-	derive host_in_gaps all "trace-gaps -g device --longest $LONGEST_GAPS |
-		trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
+	comes_from longest_gaps all "trace-gaps -g device --longest $LONGEST_GAPS"
+	derive host_in_gaps longest_gaps "trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
 		trace-stat -g name,within --value wait -n $(((rows + 1) / 2)) |
 		trace-cut name,within,count,wait_total,wait_max"
 	trace-where 'name != "(no one slice)"' "$tmp/host_in_gaps" >"$tmp/seen_in_gaps"
@@ -121,7 +133,7 @@ note_selections() {
 
 derive_sources() {
 	printf '%s\n' "$dump" >"$tmp/all.how"
-	derive sources all 'trace-stat -g source,rank,kind,class,model --value ts'
+	shortcut sources "$tmp/census" 'trace-stat --merge'
 	comes_from sources all 'trace-stat -g source,rank,kind,class --value ts'
 }
 

@@ -2,10 +2,10 @@
 needs='launches > 0'
 record="Record the runtime's calls, to tell whether the host keeps the device waiting."
 evidence() {
-	on_path "$host_bound" host | trace-where 'pct >= 50' >"$tables/host"
+	on_path "$host_bound" summed | trace-where 'pct >= 50' >"$tables/host"
 	has_records "$tables/host" || return 0
-	trace-where "$host_bound" "$tables/host_path" |
-		trace-cut dur 'place=has(op) ? op : has(name) && !(name ~ "Step#") ? name : "code outside any operator"' |
+	trace-where "$host_bound" "$tables/summed_path" |
+		trace-cut dur=total 'place=has(op) ? op : has(name) && !(name ~ "Step#") ? name : "code outside any operator"' |
 		trace-stat -g place -n 1 | trace-cut place place_total=total >"$tables/place"
 	trace-join -k '' "$tables/place" "$tables/host"
 }

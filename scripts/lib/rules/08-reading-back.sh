@@ -3,7 +3,7 @@ needs='copies == 0 || sized > 0'
 record='Record the sizes of copies, to find results that are read back.'
 read_back='name ~ "DtoH|DEVICE_TO_HOST"'
 evidence() {
-	trace-where "$read_back && args.bytes <= 64" "$tables/work" | tally |
+	tally_of transfers "$read_back && args.bytes <= 64" |
 		trace-where 'steps > 0 && guessed == 0 ? count >= steps : count >= 10'
 }
 says='The host reads a small result back from the device {count} time{s: count}, as item() does, and must wait for it.'

@@ -1,10 +1,10 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 pageable='(name ~ "Pageable" || args.srcKind == 0 || args.dstKind == 0)'
 evidence() {
-	on_path "$pageable && args.bytes > 65536" memory | trace-where 'pct >= 5' >"$tables/pageable"
+	on_path "$pageable && args.bytes > 65536" summed | trace-where 'pct >= 5' >"$tables/pageable"
 	has_records "$tables/pageable" || return 0
 	# The run's own rate for large pinned copies, in GB/s.
-	trace-cut "pinned=class == \"memory\" && $between_host && !$pageable && args.bytes > 65536" dur bytes=args.bytes "$tables/work" |
+	trace-cut "pinned=class == \"memory\" && $between_host && !$pageable && args.bytes > 65536" dur bytes=args.bytes "$tables/transfers" |
 		trace-cut 'dur=pinned == 1 ? dur : 0' 'bytes=pinned == 1 ? bytes : 0' | trace-stat -g '' --value dur,bytes |
 		trace-cut 'rate=total > 0 ? bytes_total / total : 25' >"$tables/rate"
 	trace-join -k '' "$tables/rate" "$tables/pageable"

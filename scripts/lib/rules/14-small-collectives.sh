@@ -1,9 +1,9 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 small='class == "comm" && args.bytes < 1048576'
 evidence() {
-	on_path 'bound == "comm"' comm | trace-where 'pct >= 5' >"$tables/comm"
+	on_path 'bound == "comm"' summed | trace-where 'pct >= 5' >"$tables/comm"
 	has_records "$tables/comm" || return 0
-	trace-where "$small" "$tables/work" | tally | trace-where 'count >= 10 * max(steps, 1)'
+	tally_of transfers "$small" | trace-where 'count >= 10 * max(steps, 1)'
 }
 says='There are {int(count / max(steps, 1))} collectives of under 1 MiB in each {guessed > 0 ? "guessed " : ""}step.'
 fix='Bucket them, or accumulate gradients. The gain is for one in place of each run of them.'

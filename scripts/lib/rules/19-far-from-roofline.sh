@@ -3,14 +3,16 @@ needs='operators > 0'
 record="Record the framework's operators, with their shapes, to compare them with the device's peaks."
 evidence() {
 	# The roofline takes another pass, which only an operator with that much of the path is worth.
-	trace-where 'bound == "compute" && has(op)' "$tables/summed_path" | trace-stat -g op -n 1 |
+	trace-where 'bound == "compute" && has(op)' "$tables/summed_path" | trace-cut op dur=total | trace-stat -g op -n 1 |
 		trace-join -k '' "$tables/facts" | trace-where 'total >= window / 20' >"$tables/heavy"
 	has_records "$tables/heavy" || return 0
-	may_have_roofline || return 0
-	on_trace trace-roofline --records 2>/dev/null >"$tables/roofline"
-	trace-where 'has(roof_pct)' "$tables/roofline" >"$tables/judged"
+	: >"$tables/judged"
+	if may_have_roofline; then
+		on_trace trace-roofline --records 2>/dev/null >"$tables/roofline"
+		trace-where 'has(roof_pct)' "$tables/roofline" >"$tables/judged"
+	fi
 	has_records "$tables/judged" ||
-		lacks 'No operator has both a shape and a known device; trace-roofline says what is missing.'
+		{ lacks 'No operator has both a shape and a known device; trace-roofline says what is missing.' && return; }
 	trace-join -k '' "$tables/facts" "$tables/judged" | trace-where 'total >= window / 20 && roof_pct < 30' | keep-first
 }
 says='{op} at the shape {brief: shape} takes {percent: 100 * total / window} of the run, and reaches {percent: roof_pct} of its roofline.'

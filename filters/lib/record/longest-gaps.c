@@ -2,7 +2,7 @@
  * Which gaps are the longest is known only at the end, so the host's slices wait in a list until
  * then. Most are too short to cover half of any gap that is still in the running, and are dropped.
  */
-#include "longest.h"
+#include "record/longest-gaps.h"
 
 #include <stdlib.h>
 
@@ -58,7 +58,6 @@ struct longest {
 	struct arena arena;
 	struct buf key;
 	int pid_col, class_col, name_col, link_col;
-	int host_name_col, host_parent_col, host_stack_col;
 };
 
 struct longest *
@@ -80,9 +79,6 @@ longest_new(struct rec *in, size_t count)
 		.name_col = rec_need(in, "name"),
 		.link_col = rec_find(in, "link"),
 	};
-	longest->host_name_col = rec_add(in, "host_name");
-	longest->host_parent_col = rec_add(in, "host_parent");
-	longest->host_stack_col = rec_add(in, "host_stack");
 	return longest;
 }
 
@@ -293,10 +289,12 @@ read_slices(struct longest *longest)
 		memcpy(&slice, item.ptr, sizeof slice);
 		struct str id = {item.ptr + sizeof slice, slice.id_len};
 		struct str name = str_after(item, sizeof slice + id.len);
-		struct thread **launcher = table_find(&longest->launchers,
-		                                      launch_key(longest, slice.thread->rank, id));
+		struct thread **launcher =
+			id.len ? table_find(&longest->launchers,
+		                            launch_key(longest, slice.thread->rank, id))
+			       : NULL;
 
-		if (launcher && id.len)
+		if (launcher)
 			*launcher = slice.thread;
 		while (first < end && middle_of(first) < slice.start)
 			first++;
@@ -353,7 +351,7 @@ longest_finish(struct longest *longest)
 }
 
 bool
-longest_next(struct longest *longest, int64_t *start, int64_t *end)
+longest_next(struct longest *longest, struct long_gap *next)
 {
 	if (longest->given == longest->count)
 		return false;
@@ -361,10 +359,7 @@ longest_next(struct longest *longest, int64_t *start, int64_t *end)
 	const struct cover *cover = best_cover(longest, gap);
 
 	rec_replay(longest->in, gap->line.ptr);
-	rec_set(longest->in, longest->host_name_col, buf_str(&cover->name));
-	rec_set(longest->in, longest->host_parent_col, buf_str(&cover->parent));
-	rec_set(longest->in, longest->host_stack_col, buf_str(&cover->stack));
-	*start = gap->start;
-	*end = gap->end;
+	*next = (struct long_gap){gap->start, gap->end, buf_str(&cover->name),
+	                          buf_str(&cover->parent), buf_str(&cover->stack)};
 	return true;
 }

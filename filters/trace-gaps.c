@@ -1,10 +1,10 @@
 /* trace-gaps: add to work the idle time before it, and its cause. */
 #include "base/table.h"
 #include "base/units.h"
-#include "longest.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/longest-gaps.h"
 #include "record/records.h"
 #include "record/span.h"
 
@@ -15,6 +15,7 @@ struct gaps {
 	struct longest *longest;
 	int launch_col, delay_col, api_col, op_col;
 	int wait_col, cause_col, overrun_col, host_wait_col;
+	int host_name_col, host_parent_col, host_stack_col;
 };
 
 /* A wait, divided at the start and at the return of the call that launched the work. */
@@ -118,9 +119,12 @@ static void
 pass_longest(const struct gaps *gaps)
 {
 	longest_finish(gaps->longest);
-	for (int64_t start, end; longest_next(gaps->longest, &start, &end);) {
+	for (struct long_gap gap; longest_next(gaps->longest, &gap);) {
 		clear_columns(gaps);
-		set_columns(gaps, end, start);
+		set_columns(gaps, gap.end, gap.start);
+		rec_set(gaps->in, gaps->host_name_col, gap.host_name);
+		rec_set(gaps->in, gaps->host_parent_col, gap.host_parent);
+		rec_set(gaps->in, gaps->host_stack_col, gap.host_stack);
 		rec_pass(gaps->in);
 	}
 }
@@ -207,7 +211,12 @@ main(int argc, char **argv)
 	gaps.cause_col = gaps.launch_col < 0 ? -1 : rec_add(in, "cause");
 	gaps.overrun_col = overrun ? rec_add(in, "overrun") : -1;
 	gaps.host_wait_col = split ? rec_add(in, "host_wait") : -1;
-	gaps.longest = most > 0 ? longest_new(in, (size_t)most) : NULL;
+	if (most > 0) {
+		gaps.longest = longest_new(in, (size_t)most);
+		gaps.host_name_col = rec_add(in, "host_name");
+		gaps.host_parent_col = rec_add(in, "host_parent");
+		gaps.host_stack_col = rec_add(in, "host_stack");
+	}
 	find_gaps(&gaps, group);
 	if (gaps.longest)
 		pass_longest(&gaps);

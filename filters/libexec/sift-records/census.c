@@ -1,0 +1,142 @@
+#include "census.h"
+
+#include <inttypes.h>
+
+#include "base/figures.h"
+#include "base/table.h"
+#include "mem.h"
+#include "record/columns.h"
+#include "record/side-file.h"
+
+#define SECOND INT64_C(1000000000)
+
+struct second {
+	int64_t number, count, work, first, last, latest_end;
+};
+
+struct source {
+	struct second *seconds;
+	size_t count, cap;
+};
+
+struct kind_of_record {
+	struct source *source;
+	struct figures starts;
+};
+
+struct census {
+	struct rec *in;
+	struct columns keys;
+	int source_col;
+	struct table kinds, sources;
+};
+
+struct census *
+census_new(struct rec *in)
+{
+	struct census *census = mem_alloc(sizeof *census);
+
+	*census = (struct census){.in = in,
+	                          .keys = columns_present(in, "source,rank,kind,class,model"),
+	                          .source_col = rec_need(in, "source"),
+	                          .kinds = TABLE_OF(struct kind_of_record),
+	                          .sources = TABLE_OF(struct source)};
+	return census;
+}
+
+static void
+add_to_second(struct source *source, int64_t start, int64_t end, bool is_work)
+{
+	int64_t number = start <= 0 ? -1 : start / SECOND;
+
+	if (!source->count || source->seconds[source->count - 1].number != number) {
+		MEM_ROOM(source->seconds, source->count, source->cap);
+		source->seconds[source->count++] =
+			(struct second){.number = number, .first = start, .latest_end = end};
+	}
+	struct second *second = &source->seconds[source->count - 1];
+
+	second->count++;
+	second->work += is_work;
+	second->last = start;
+	second->latest_end = MAX(second->latest_end, end);
+}
+
+void
+census_add(struct census *census, struct span span, bool is_work)
+{
+	struct kind_of_record *kind =
+		table_get(&census->kinds, columns_key(&census->keys, census->in), NULL);
+
+	if (!kind->source)
+		kind->source =
+			table_get(&census->sources, rec_get(census->in, census->source_col), NULL);
+	figures_add(&kind->starts, number_whole(span.start));
+	add_to_second(kind->source, span.start, span.unended ? span.start : span.end, is_work);
+}
+
+static void
+put_figures(struct buf *to, struct summary starts)
+{
+	const struct number figures[] = {
+		number_whole(starts.count),
+		starts.total,
+		number_whole(number_divide(starts.total.whole, starts.count)),
+		starts.min,
+		starts.max,
+		number_real(summary_stddev(&starts)),
+	};
+
+	for (size_t i = 0; i < LENGTH(figures); i++) {
+		buf_add_char(to, '\t');
+		number_put(to, figures[i]);
+	}
+}
+
+void
+census_write_kinds(const struct census *census, const char *path)
+{
+	struct side_file side = side_file_open(path);
+
+	for (int i = 0; i < census->keys.count; i++)
+		buf_printf(&side.text, "%.*s\t",
+		           STR_SHOWN(census->in->columns[census->keys.cols[i]].name));
+	buf_add(&side.text, STR("count\tts_total\tts_mean\tts_min\tts_max\tts_stddev"));
+	side_file_line(&side);
+	for (size_t i = 0; i < census->kinds.count; i++) {
+		const struct kind_of_record *kind = census->kinds.values[i];
+
+		buf_add(&side.text, table_key(&census->kinds, kind));
+		put_figures(&side.text, figures_summary(&kind->starts));
+		side_file_line(&side);
+	}
+	side_file_close(&side);
+}
+
+static void
+write_source(struct side_file *side, struct str name, const struct source *source)
+{
+	for (size_t i = 0; i < source->count; i++) {
+		const struct second *second = &source->seconds[i];
+
+		buf_add(&side->text, name);
+		buf_printf(&side->text,
+		           "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%" PRId64,
+		           second->count, second->work, second->first, second->last,
+		           second->latest_end);
+		side_file_line(side);
+	}
+}
+
+void
+census_write_seconds(const struct census *census, const char *path)
+{
+	struct side_file side = side_file_open(path);
+
+	buf_add(&side.text, STR("source\tcount\twork\tfirst\tlast\tlatest_end"));
+	side_file_line(&side);
+	for (size_t i = 0; i < census->sources.count; i++)
+		write_source(&side, table_key(&census->sources, census->sources.values[i]),
+		             census->sources.values[i]);
+	side_file_close(&side);
+}

@@ -1,0 +1,133 @@
+/*
+ * sift-records: the one pass over all of a trace's records. Most are Python's frames, which few
+ * questions need. It passes on what `trace-where CONDITION | trace-cut ITEMS,args` would, and
+ * answers those few questions on the way, each in a file.
+ */
+#include "base/table.h"
+#include "census.h"
+#include "cli.h"
+#include "expr/item.h"
+#include "mem.h"
+#include "msg.h"
+#include "record/columns.h"
+#include "record/longest-gaps.h"
+#include "record/records.h"
+#include "record/side-file.h"
+
+/* As trace-gaps -g device --longest N finds them. */
+struct gaps {
+	struct longest *longest;
+	struct columns device_cols;
+	struct table latest_ends;
+};
+
+struct sifter {
+	struct rec *in;
+	struct expr *condition, *keeps_args;
+	struct items items;
+	struct census *census;
+	struct gaps gaps;
+};
+
+static void
+add_work(struct gaps *gaps, const struct rec *in, struct span span)
+{
+	bool first;
+	int64_t *latest_end =
+		table_get(&gaps->latest_ends, columns_key(&gaps->device_cols, in), &first);
+
+	if (first)
+		*latest_end = span.start;
+	longest_add_gap(gaps->longest, span.start, span_difference(in, span.start, *latest_end));
+	*latest_end = MAX(*latest_end, span.unended ? span.start : span.end);
+}
+
+static void
+write_gaps(struct longest *longest, const char *path)
+{
+	struct side_file side = side_file_open(path);
+
+	buf_add(&side.text, STR("wait\thost_name\thost_parent"));
+	side_file_line(&side);
+	longest_finish(longest);
+	for (struct long_gap gap; longest_next(longest, &gap); side_file_line(&side)) {
+		buf_add_int(&side.text, gap.end - gap.start);
+		buf_add_char(&side.text, '\t');
+		buf_add(&side.text, gap.host_name);
+		buf_add_char(&side.text, '\t');
+		buf_add(&side.text, gap.host_parent);
+	}
+	side_file_close(&side);
+}
+
+static void
+sift(struct sifter *sifter)
+{
+	struct rec *in = sifter->in;
+	struct span_columns span_cols = span_columns(in, true);
+	int class_col = rec_need(in, "class"), device_col = rec_need(in, "device");
+	int args_col = rec_need(in, "args");
+
+	items_put_names(&sifter->items, &out_buf);
+	out_field(STR("args"));
+	out_line();
+	while (rec_next(in)) {
+		struct span span = span_of(&span_cols, in);
+		bool is_work = span_work(in, class_col, device_col) != NOT_WORK;
+
+		if (sifter->census)
+			census_add(sifter->census, span, is_work);
+		if (sifter->gaps.longest && span.kind == KIND_SLICE) {
+			if (is_work)
+				add_work(&sifter->gaps, in, span);
+			else if (!rec_get(in, device_col).len)
+				longest_add_host(sifter->gaps.longest, span);
+		}
+		if (!expr_holds(sifter->condition))
+			continue;
+		items_put(&sifter->items, in, &out_buf);
+		out_field(!sifter->keeps_args || expr_holds(sifter->keeps_args)
+		                  ? rec_get(in, args_col)
+		                  : STR(""));
+		out_line();
+	}
+}
+
+int
+main(int argc, char **argv)
+{
+	const char *keeps_args = NULL, *kinds = NULL, *seconds = NULL, *gaps = NULL;
+	int64_t most_gaps = 1;
+	const struct cli_option options[] = {
+		{0, "args-of=expr", cli_text, &keeps_args, "the other records lose their args"},
+		{0, "kinds=file", cli_text, &kinds, "count the records by source, kind and class"},
+		{0, "seconds=file", cli_text, &seconds, "count them by source and second"},
+		{0, "gaps=file", cli_text, &gaps, "say what the host did in the longest gaps"},
+		{0, "longest=n", cli_count, &most_gaps, "how many gaps (default 1)"},
+		{0},
+	};
+	char **operands = cli_parse(argc, argv, "[option ...] condition items [file ...]", options);
+
+	if (!operands[0] || !operands[1] || !most_gaps)
+		msg_fail("needs a condition and items, and --longest 1 or more; try --help");
+	struct rec *in = records_open(operands + 2);
+	struct sifter sifter = {
+		.in = in,
+		.condition = expr_condition(in, operands[0], false),
+		.keeps_args = keeps_args ? expr_condition(in, keeps_args, false) : NULL,
+		.census = kinds || seconds ? census_new(in) : NULL,
+	};
+
+	items_add(&sifter.items, in, operands[1]);
+	if (gaps)
+		sifter.gaps = (struct gaps){longest_new(in, (size_t)most_gaps),
+		                            columns_on_one_clock(in, "device"), TABLE_OF(int64_t)};
+	sift(&sifter);
+	if (kinds)
+		census_write_kinds(sifter.census, kinds);
+	if (seconds)
+		census_write_seconds(sifter.census, seconds);
+	if (gaps)
+		write_gaps(sifter.gaps.longest, gaps);
+	return rec_close(in);
+}
