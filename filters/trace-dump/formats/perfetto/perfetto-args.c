@@ -5,8 +5,8 @@
 #include "containers/json/json-scan.h"
 #include "formats/perfetto/perfetto-internal.h"
 #include "mem.h"
-#include "sink/args.h"
-#include "sink/words.h"
+#include "text/json.h"
+#include "text/text.h"
 
 #define MAX_NESTING 100
 
@@ -17,9 +17,8 @@ member_named(struct perfetto *perfetto, struct str key)
 	struct buf *args = &perfetto->args;
 
 	/* A long path over many elements would multiply without end. */
-	if (args->len > MAX_ARGS) {
-		input_fail(perfetto->in, ARGS_TOO_LONG);
-		perfetto->corrupt = true;
+	if (args->len > perfetto->most_args) {
+		perfetto_fail(perfetto, ARGS_TOO_LONG);
 		args->len = key.len = 0;
 	}
 	char *at = buf_room(args, key.len + 4);
@@ -40,7 +39,7 @@ static void
 put_string(struct perfetto *perfetto, struct str text)
 {
 	if (!text_put_json(member(perfetto), text))
-		sink_repair(perfetto->out, NOT_UTF8);
+		perfetto_repair(perfetto, NOT_UTF8);
 }
 
 static void
@@ -163,10 +162,8 @@ put_json_text(struct perfetto *perfetto, struct str text)
 static bool
 too_deep(struct perfetto *perfetto, int depth)
 {
-	if (depth > MAX_NESTING) {
-		input_fail(perfetto->in, "annotations are nested more than 100 deep");
-		perfetto->corrupt = true;
-	}
+	if (depth > MAX_NESTING)
+		perfetto_fail(perfetto, "annotations are nested more than 100 deep");
 	return perfetto->corrupt;
 }
 
@@ -265,23 +262,26 @@ put_value(struct perfetto *perfetto, struct str annotation, int depth)
 	}
 }
 
-/* Starts the path with a name, and remembers that path with the name if it is interned. */
-static void
-start_path(struct perfetto *perfetto, struct interned_text *name, struct str annotation)
+static uint64_t
+start_path(struct perfetto *perfetto, struct str name)
 {
-	struct buf *path = &perfetto->path;
+	perfetto->path.len = 0;
+	buf_add(&perfetto->path, STR("debug"));
+	return extend_path(perfetto, perfetto->path.len, name);
+}
 
-	path->len = 0;
-	buf_add(path, STR("debug"));
-	if (!name) {
-		extend_path(perfetto, path->len, name_of(perfetto, annotation));
-		return;
-	}
-	name->path_hash = extend_path(perfetto, path->len, name->text);
+/* Starts the path with an interned name, and remembers it there. */
+static void
+learn_name(struct perfetto *perfetto, struct interned_text *name)
+{
+	const struct buf *path = &perfetto->path;
+
+	name->path_hash = start_path(perfetto, name->text);
 	name->path = (struct str){
 		memcpy(arena_alloc(&perfetto->sequence->texts, path->len + STR_PADDING), path->ptr,
 	               path->len),
 		path->len};
+	name->wanted_whole = perfetto_wants_whole(name->text);
 }
 
 /* Most annotations are a whole number and nothing else. */
@@ -301,22 +301,35 @@ perfetto_add_annotation(struct perfetto *perfetto, struct str annotation)
 {
 	struct proto message = proto_open(annotation, &perfetto->corrupt);
 	struct interned_text *name = NULL;
+	struct str rest = annotation;
 	struct field first;
+	bool wanted_whole;
 
 	if (proto_next(&message, &first) && first.number == 1) {
 		name = perfetto_find_interned(perfetto, INTERNED_ARG_NAME, first.value);
-		annotation = str_between(message.at, message.end);
+		rest = str_between(message.at, message.end);
 	}
 	if (name && name->path.len) {
 		note_name(perfetto, name->path_hash);
-		if (put_lone_integer(perfetto, name->path, message))
+		wanted_whole = name->wanted_whole;
+		if (!wanted_whole && put_lone_integer(perfetto, name->path, message))
 			return;
 		perfetto->path.len = 0;
 		buf_add_padded(&perfetto->path, name->path);
+	} else if (name) {
+		learn_name(perfetto, name);
+		wanted_whole = name->wanted_whole;
 	} else {
-		start_path(perfetto, name, annotation);
+		struct str text = name_of(perfetto, rest);
+
+		start_path(perfetto, text);
+		/* A name that was never defined is looked up, and counted, once more. */
+		wanted_whole =
+			!text.ptr || rest.ptr != annotation.ptr || perfetto_wants_whole(text);
 	}
-	put_value(perfetto, annotation, 0);
+	if (wanted_whole)
+		buf_add(&perfetto->wanted_whole, KEY_OF(annotation));
+	put_value(perfetto, rest, 0);
 }
 
 /* Whole numbers, strings and lists of them. An empty list is an annotation without a value. */
@@ -335,7 +348,8 @@ put_whole_value(struct perfetto *perfetto, struct str annotation, int depth)
 			buf_add_int(args, (int64_t)field.value);
 			return;
 		} else if (!count && field.number == 6) {
-			args_put_text(perfetto->out, args, field.bytes);
+			if (!text_put_json(args, field.bytes))
+				perfetto_repair(perfetto, NOT_UTF8);
 			return;
 		} else if (!count && field.number != 1 && field.number != 10) {
 			buf_add(args, STR("null"));
@@ -346,23 +360,21 @@ put_whole_value(struct perfetto *perfetto, struct str annotation, int depth)
 }
 
 void
-perfetto_add_whole_annotations(struct perfetto *perfetto, struct str event,
-                               const char *const *names)
+perfetto_add_whole_annotations(struct perfetto *perfetto)
 {
-	struct proto message = proto_open(event, &perfetto->corrupt);
+	const struct str *wanted = (const struct str *)perfetto->wanted_whole.ptr;
 
 	json_reopen(&perfetto->args);
-	for (struct field field; proto_next(&message, &field);) {
-		struct str name = field.number == 4 ? name_of(perfetto, field.bytes) : STR("");
+	for (size_t i = 0; i < perfetto->wanted_whole.len / sizeof *wanted; i++) {
+		struct str name = name_of(perfetto, wanted[i]);
+		size_t before = perfetto->args.len;
 
-		if (name.len && words_any(name, str_is, names)) {
-			size_t before = perfetto->args.len;
-
-			json_key(&perfetto->args, name);
-			put_whole_value(perfetto, field.bytes, 0);
-			if (str_ends(buf_str(&perfetto->args), ":null"))
-				perfetto->args.len = before;
-		}
+		if (!name.len)
+			continue;
+		json_key(&perfetto->args, name);
+		put_whole_value(perfetto, wanted[i], 0);
+		if (str_ends(buf_str(&perfetto->args), ":null"))
+			perfetto->args.len = before;
 	}
 	json_close(&perfetto->args);
 	if (perfetto->names_repeat)

@@ -17,7 +17,7 @@ struct bridge {
 };
 
 struct clock {
-	uint64_t id, unit, latest;
+	uint64_t owner, id, unit, latest;
 	bool incremental;
 	struct bridge *bridges;
 	size_t bridge_count, bridge_cap;
@@ -83,6 +83,7 @@ take_clock(struct perfetto *perfetto, struct str bytes)
 	uint64_t unit = proto_find(bytes, 4, &perfetto->corrupt).value;
 	struct clock *clock = table_get(&perfetto->clocks, KEY_OF(key), NULL);
 
+	clock->owner = key.owner;
 	clock->id = id;
 	clock->unit = unit ? unit : 1;
 	clock->latest = proto_find(bytes, 2, &perfetto->corrupt).value * clock->unit;
@@ -161,8 +162,10 @@ bool
 perfetto_convert(struct perfetto *perfetto, uint64_t id, uint64_t *time)
 {
 	struct clock_key key = clock_key(perfetto, id);
-	struct clock *clock = table_find(&perfetto->clocks, KEY_OF(key));
+	struct clock *clock = perfetto->last_clock;
 
+	if (!clock || clock->id != id || clock->owner != key.owner)
+		clock = perfetto->last_clock = table_find(&perfetto->clocks, KEY_OF(key));
 	if (!clock)
 		return id == perfetto->trace_clock;
 	/* A time that overflows must not wrap into a plausible one. */

@@ -34,7 +34,8 @@ amend_counter(struct event *event)
 }
 
 static void
-put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct number value)
+put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct str category,
+            struct number value)
 {
 	struct event event = {
 		.kind = KIND_COUNTER, .ts = ts, .track = perfetto_track(perfetto, uuid)};
@@ -52,13 +53,13 @@ put_counter(struct perfetto *perfetto, uint64_t uuid, int64_t ts, struct number 
 	else
 		number_put(&perfetto->value, value);
 	event.value = buf_str(&perfetto->value);
-	event.category = buf_str(&perfetto->category);
+	event.category = category.ptr ? category : STR("");
 	event.track->amend = amend_counter;
 	sink_put(perfetto->out, &event);
 }
 
 static void
-put_extra_counters(struct perfetto *perfetto, int64_t ts)
+put_extra_counters(struct perfetto *perfetto, int64_t ts, struct str category)
 {
 	for (size_t real = 0; real < 2; real++) {
 		const struct numbers *values = &perfetto->counter_values[real],
@@ -67,7 +68,7 @@ put_extra_counters(struct perfetto *perfetto, int64_t ts)
 		if (!tracks->count)
 			tracks = &perfetto->sequence->default_counters[real];
 		for (size_t i = 0; i < MIN(values->count, tracks->count); i++)
-			put_counter(perfetto, tracks->values[i], ts,
+			put_counter(perfetto, tracks->values[i], ts, category,
 			            real ? number_real(proto_double(values->values[i]))
 			                 : number_whole((int64_t)values->values[i]));
 	}
@@ -185,28 +186,35 @@ place_legacy(struct perfetto *perfetto, const struct legacy *legacy, struct even
 
 #define MAX_CATEGORIES ((size_t)1 << 20)
 
-enum { TYPE_BEGIN = 1, TYPE_END, TYPE_INSTANT, TYPE_COUNTER };
-
-struct track_event {
-	uint64_t type, uuid, time_us;
-	bool has_uuid, has_time_us, has_value, has_category;
-	struct number value;
-	struct str name, legacy, bytes;
-};
-
 static void
 add_category(struct perfetto *perfetto, struct track_event *event, struct str category)
 {
+	struct buf *list = &perfetto->category;
+
 	/* A long interned one, named many times, would multiply without end. */
-	if (perfetto->category.len + category.len > MAX_CATEGORIES) {
-		input_fail(perfetto->in, "an event's categories are longer than 1 MiB");
-		perfetto->corrupt = true;
-		return;
+	if (event->category.len + category.len > MAX_CATEGORIES) {
+		perfetto_fail(perfetto, "an event's categories are longer than 1 MiB");
+	} else if (!event->category.ptr) {
+		event->category = category.ptr ? category : STR("");
+	} else {
+		if (!list->len)
+			buf_add(list, event->category);
+		buf_add_char(list, ',');
+		buf_add(list, category);
+		event->category = buf_str(list);
 	}
-	if (event->has_category)
-		buf_add_char(&perfetto->category, ',');
-	buf_add(&perfetto->category, category);
-	event->has_category = true;
+}
+
+/* The category is interned too, or else empty, so its address tells it from any other. */
+static uint32_t *
+label_memo(struct interned_text *name, struct str category)
+{
+	static const char none[] = "";
+	const char *address = category.len ? category.ptr : none;
+
+	if (!name->category)
+		name->category = address;
+	return name->category == address ? &name->label_memo : NULL;
 }
 
 static void
@@ -257,14 +265,15 @@ take_rare_field(struct perfetto *perfetto, struct track_event *event, const stru
 	}
 }
 
-static void
-parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *event)
+void
+perfetto_parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *event)
 {
 	struct proto message = proto_open(bytes, &perfetto->corrupt);
+	struct interned_text *name = NULL;
 
 	perfetto->category.len = perfetto->args.len = perfetto->link.len = perfetto->name_count = 0;
 	perfetto->name_bits = 0;
-	perfetto->launched_stages.len = 0;
+	perfetto->launched_stages.len = perfetto->wanted_whole.len = 0;
 	perfetto->names_repeat = false;
 	perfetto->category_ids.count = perfetto->flow_ids.count = perfetto->last_flow_ids.count = 0;
 	for (size_t i = 0; i < 2; i++)
@@ -279,9 +288,11 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 			event->has_uuid = true;
 			break;
 		case 10:
-			event->name = perfetto_interned(perfetto, INTERNED_NAME, field.value);
+			name = perfetto_find_interned(perfetto, INTERNED_NAME, field.value);
+			event->name = name ? name->text : (struct str){0};
 			break;
 		case 23:
+			name = NULL;
 			event->name = field.bytes;
 			break;
 		case 3:
@@ -292,17 +303,25 @@ parse_event(struct perfetto *perfetto, struct str bytes, struct track_event *eve
 			add_category(perfetto, event, field.bytes);
 			break;
 		case 4:
-			perfetto_add_annotation(perfetto, field.bytes);
+			if (!perfetto->scouted_args.ptr)
+				perfetto_add_annotation(perfetto, field.bytes);
 			break;
 		default:
 			take_rare_field(perfetto, event, &field);
 		}
 	}
+	bool has_memo = name && !event->category.ptr && perfetto->category_ids.count <= 1;
+
 	for (size_t i = 0; i < perfetto->category_ids.count; i++)
 		add_category(perfetto, event,
 		             perfetto_interned(perfetto, INTERNED_CATEGORY,
 		                               perfetto->category_ids.values[i]));
-	json_close(&perfetto->args);
+	if (has_memo && !event->legacy.ptr)
+		event->label_memo = label_memo(name, event->category);
+	if (perfetto->scouted_args.ptr)
+		buf_add(&perfetto->args, perfetto->scouted_args);
+	else if (perfetto->args.len)
+		json_close(&perfetto->args);
 	if (perfetto->names_repeat)
 		json_drop_repeats(&perfetto->args);
 }
@@ -367,6 +386,30 @@ perfetto_link(struct perfetto *perfetto, struct event *event, uint64_t id)
 	event->link = buf_str(&perfetto->link);
 }
 
+void
+perfetto_describe_event(struct perfetto *perfetto, const struct legacy *legacy, struct event *event,
+                        int *phase)
+{
+	if (!event->category.len || !perfetto_classify_rocm(perfetto, event, phase)) {
+		add_flows(perfetto, legacy, event);
+		if (*phase != 'E')
+			perfetto_classify_pytorch(perfetto, event);
+	}
+	event->args = buf_str(&perfetto->args);
+}
+
+void
+perfetto_put_event(struct perfetto *perfetto, struct event *event, int phase)
+{
+	event->kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
+	if (phase == 'B')
+		sink_begin(perfetto->out, event);
+	else if (phase == 'E')
+		sink_end(perfetto->out, event);
+	else
+		sink_nest(perfetto->out, event);
+}
+
 static void
 put_slice(struct perfetto *perfetto, const struct track_event *source, const struct legacy *legacy,
           int64_t ts)
@@ -374,8 +417,9 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 	struct event event = {
 		.ts = ts,
 		.track = find_track(perfetto, source, legacy),
-		.category = source->has_category ? buf_str(&perfetto->category) : (struct str){0},
+		.category = source->category,
 		.name = source->name,
+		.label_memo = source->label_memo,
 	};
 	int phase = source->type - TYPE_BEGIN < 3 ? "BEi"[source->type - TYPE_BEGIN]
 	                                          : place_legacy(perfetto, legacy, &event);
@@ -389,19 +433,8 @@ put_slice(struct perfetto *perfetto, const struct track_event *source, const str
 	}
 	if (!event.track->name.len && event.name.len)
 		event.track->name = sink_keep(perfetto->out, event.name);
-	if (!perfetto_classify_rocm(perfetto, &event, &phase)) {
-		add_flows(perfetto, legacy, &event);
-		if (phase != 'E')
-			perfetto_classify_pytorch(perfetto, &event, source->bytes);
-	}
-	event.args = buf_str(&perfetto->args);
-	event.kind = phase == 'i' ? KIND_INSTANT : KIND_SLICE;
-	if (phase == 'B')
-		sink_begin(perfetto->out, &event);
-	else if (phase == 'E')
-		sink_end(perfetto->out, &event);
-	else
-		sink_nest(perfetto->out, &event);
+	perfetto_describe_event(perfetto, legacy, &event, &phase);
+	perfetto_put_event(perfetto, &event, phase);
 }
 
 bool
@@ -417,11 +450,11 @@ perfetto_has_time(struct perfetto *perfetto, const uint64_t *packet_ts)
 void
 perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t *packet_ts)
 {
-	struct track_event event = {.bytes = bytes};
+	struct track_event event = {0};
 	struct legacy legacy = {.pid = NO_NUMBER, .tid = NO_NUMBER};
 	uint64_t ts = packet_ts ? *packet_ts : 0;
 
-	parse_event(perfetto, bytes, &event);
+	perfetto_parse_event(perfetto, bytes, &event);
 	if (event.legacy.ptr)
 		parse_legacy(perfetto, event.legacy, &legacy, &event.name);
 	if (perfetto->corrupt)
@@ -437,7 +470,7 @@ perfetto_take_event(struct perfetto *perfetto, struct str bytes, const uint64_t 
 	else if (event.has_value)
 		put_counter(perfetto,
 		            event.has_uuid ? event.uuid : perfetto->sequence->default_track,
-		            (int64_t)ts, event.value);
+		            (int64_t)ts, event.category, event.value);
 	if (perfetto->counter_values[0].count || perfetto->counter_values[1].count)
-		put_extra_counters(perfetto, (int64_t)ts);
+		put_extra_counters(perfetto, (int64_t)ts, event.category);
 }

@@ -32,19 +32,24 @@ link_to_stages(struct perfetto *perfetto, struct event *event)
 		perfetto_link(perfetto, event, ids->values[i]);
 }
 
+/* The filters look for these of an operator under their own names. */
+bool
+perfetto_wants_whole(struct str annotation_name)
+{
+	return words_any(annotation_name, str_is,
+	                 LIST("Input Dims", "Input type", "Input Strides", "Concrete Inputs",
+	                      "Sequence number", "Fwd thread id"));
+}
+
 void
-perfetto_classify_pytorch(struct perfetto *perfetto, struct event *event, struct str bytes)
+perfetto_classify_pytorch(struct perfetto *perfetto, struct event *event)
 {
 	int64_t correlation;
 
 	if (event->category.len && !event->class)
 		event->class = class_of(event);
-	/* The filters look for these under their own names. */
 	if (event->class == CLASS_OP)
-		perfetto_add_whole_annotations(perfetto, bytes,
-		                               LIST("Input Dims", "Input type", "Input Strides",
-		                                    "Concrete Inputs", "Sequence number",
-		                                    "Fwd thread id"));
+		perfetto_add_whole_annotations(perfetto);
 	/* A graph's launch lists only its first stages, but they all have its correlation. */
 	if (event->class == CLASS_API &&
 	    num_int(json_get(buf_str(&perfetto->args), STR("debug.correlation")), &correlation))

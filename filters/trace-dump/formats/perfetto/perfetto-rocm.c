@@ -47,6 +47,14 @@ role_of(struct str category)
 	return ROLE_NONE;
 }
 
+bool
+perfetto_is_rocm_device(struct str category)
+{
+	enum role role = role_of(category);
+
+	return role == ROLE_KERNEL || role == ROLE_COPY || role == ROLE_EITHER;
+}
+
 static struct str
 annotation(const struct perfetto *perfetto, const char *key)
 {

@@ -36,11 +36,20 @@ find_track(struct perfetto *perfetto, char tag, struct str key, int64_t pid, int
 struct track *
 perfetto_track(struct perfetto *perfetto, uint64_t uuid)
 {
-	if (!perfetto->last_track || perfetto->last_uuid != uuid)
-		perfetto->last_track =
-			find_track(perfetto, BY_UUID, KEY_OF(uuid), NO_NUMBER, NO_NUMBER);
-	perfetto->last_uuid = uuid;
-	return perfetto->last_track;
+	struct recent_track *recent = &perfetto->recent_tracks[uuid % RECENT_TRACKS];
+
+	if (!recent->track || recent->uuid != uuid)
+		*recent = (struct recent_track){
+			uuid, find_track(perfetto, BY_UUID, KEY_OF(uuid), NO_NUMBER, NO_NUMBER)};
+	return recent->track;
+}
+
+void
+perfetto_set_machine(struct perfetto *perfetto, uint32_t machine)
+{
+	if (machine != perfetto->machine)
+		memset(perfetto->recent_tracks, 0, sizeof perfetto->recent_tracks);
+	perfetto->machine = machine;
 }
 
 struct track *
@@ -220,8 +229,7 @@ name_track(struct perfetto *perfetto, struct track *track)
 {
 	const struct descriptor *own = track->note, *owner = own;
 
-	perfetto->machine = own->machine;
-	perfetto->last_track = NULL;
+	perfetto_set_machine(perfetto, own->machine);
 	for (int i = 0; i < MOST_ANCESTORS && owner->pid == NO_NUMBER && owner->parent; i++)
 		owner = perfetto_track(perfetto, owner->parent)->note;
 	int64_t pid = owner->pid, tid = owner->tid;

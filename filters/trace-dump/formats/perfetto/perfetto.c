@@ -9,7 +9,6 @@
 #include "input/warning.h"
 #include "mem.h"
 
-#define PACKET_TAG 0x0a
 #define MAX_PACKET ((uint64_t)64 << 20)
 #define MAX_INFLATED ((uint64_t)64 << 20)
 #define MAX_NUMBERS 65536
@@ -18,6 +17,23 @@
 #define MOST_LEFT_OUT_KINDS 12
 
 static int read_packets(struct perfetto *perfetto, struct input *in);
+
+void
+perfetto_fail(struct perfetto *perfetto, const char *error)
+{
+	if (!perfetto->reader)
+		input_fail(perfetto->in, "%s", error);
+	perfetto->corrupt = true;
+}
+
+void
+perfetto_repair(struct perfetto *perfetto, const char *what)
+{
+	if (perfetto->reader)
+		perfetto->corrupt = true;
+	else
+		sink_repair(perfetto->out, what);
+}
 
 void
 perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers, const struct field *field,
@@ -32,9 +48,7 @@ perfetto_add_numbers(struct perfetto *perfetto, struct numbers *numbers, const s
 		                                     : proto_fixed(&packed, 8, &value)))
 			return;
 		if (numbers->count == MAX_NUMBERS) {
-			input_fail(perfetto->in, "an event has more than %d ids of one kind",
-			           MAX_NUMBERS);
-			perfetto->corrupt = true;
+			perfetto_fail(perfetto, "an event has more than 65536 ids of one kind");
 			return;
 		}
 		MEM_ROOM(numbers->values, numbers->count, numbers->cap);
@@ -51,8 +65,8 @@ perfetto_leave_out(struct perfetto *perfetto, const char *what)
 	++*(uint64_t *)table_get(&perfetto->left_out, str_from(what), NULL);
 }
 
-static void
-parse_packet(struct perfetto *perfetto, struct str bytes, struct packet *packet)
+void
+perfetto_parse_packet(struct perfetto *perfetto, struct str bytes, struct packet *packet)
 {
 	struct proto message = proto_open(bytes, &perfetto->corrupt);
 
@@ -152,20 +166,19 @@ take_compressed(struct perfetto *perfetto, struct input *outer, const struct pac
 	return status;
 }
 
-static int
-take_packet(struct perfetto *perfetto, struct input *in, struct str bytes)
+int
+perfetto_take_packet(struct perfetto *perfetto, struct input *in, struct str bytes)
 {
 	struct packet packet = {0};
 
-	parse_packet(perfetto, bytes, &packet);
+	perfetto_parse_packet(perfetto, bytes, &packet);
 	if (perfetto->corrupt)
 		return input_fail(in, "the packet is corrupt");
 	if (packet.zlib.ptr || packet.zstd.ptr)
 		return take_compressed(perfetto, in, &packet);
 	if (perfetto->machine != (uint32_t)packet.machine) {
 		perfetto->has_guests |= perfetto->sequence != NULL;
-		perfetto->machine = (uint32_t)packet.machine;
-		perfetto->last_track = NULL;
+		perfetto_set_machine(perfetto, (uint32_t)packet.machine);
 	}
 	perfetto_enter_sequence(perfetto, &packet);
 	if (packet.snapshot.ptr) {
@@ -213,9 +226,11 @@ read_packets(struct perfetto *perfetto, struct input *in)
 
 		if (input_fill(in, header + len) < header + len)
 			return input_fail(in, "the trace is cut off inside a packet");
-		if (take_packet(perfetto, in, (struct str){in->pos + header, len}) < 0)
+		if (perfetto_take_packet(perfetto, in, (struct str){in->pos + header, len}) < 0)
 			return -1;
 		in->pos += header + len;
+		if (in == perfetto->in && perfetto_take_scouted(perfetto) < 0)
+			return -1;
 	}
 	return 0;
 }
@@ -293,12 +308,13 @@ warn_left_out(const struct perfetto *perfetto)
 	buf_free(&list);
 }
 
-static void
-release(struct perfetto *perfetto)
+void
+perfetto_release(struct perfetto *perfetto)
 {
-	struct buf *bufs[] = {&perfetto->key,   &perfetto->text, &perfetto->category,
-	                      &perfetto->args,  &perfetto->path, &perfetto->link,
-	                      &perfetto->value, &perfetto->json, &perfetto->clean_json};
+	struct buf *bufs[] = {&perfetto->key,         &perfetto->text, &perfetto->category,
+	                      &perfetto->args,        &perfetto->path, &perfetto->link,
+	                      &perfetto->value,       &perfetto->json, &perfetto->clean_json,
+	                      &perfetto->wanted_whole};
 
 	for (size_t i = 0; i < LENGTH(bufs); i++)
 		buf_free(bufs[i]);
@@ -319,10 +335,11 @@ release(struct perfetto *perfetto)
 static int
 perfetto_read(struct input *in, struct sink *out)
 {
-	/* Counters are amended as they are written, so this outlives the reading. */
+	/* Scouts may still look at it after the reading. */
 	struct perfetto *perfetto = sink_alloc(out, sizeof *perfetto);
 
-	*perfetto = (struct perfetto){.in = in,
+	*perfetto = (struct perfetto){.most_args = MAX_ARGS,
+	                              .in = in,
 	                              .out = out,
 	                              .names = TABLE_OF(struct str),
 	                              .gpu_labels = TABLE_OF(struct str),
@@ -341,7 +358,7 @@ perfetto_read(struct input *in, struct sink *out)
 		warning_tell((struct warning){.kind = WARNING_DOUBTFUL, .file = in->name},
 		             "the trace has several machines, and each one's times are on its own "
 		             "clock");
-	release(perfetto);
+	perfetto_release(perfetto);
 	return status;
 }
 
