@@ -47,6 +47,7 @@ struct source {
 	bool file_order, has_header;
 	struct sorter *records, *edges, *flows;
 	struct outlines *outlines;
+	struct early_pairs *early_pairs;
 	struct repair repairs[MOST_REPAIRS];
 };
 
@@ -57,6 +58,8 @@ struct sink {
 	uint64_t serial;
 	struct track **tracks;
 	size_t track_count, track_cap;
+	size_t tracks_paired_early; /* the count after the last source that was paired as it was
+	                               read */
 	/* The first names are stored once, as "category\tname\t", so that they do not spill. */
 	struct table labels_by_name;
 	struct str *labels;
@@ -71,6 +74,13 @@ struct sink {
 };
 
 extern const struct str standard_header;
+
+/* What the sorter of a source's records may use. */
+static inline size_t
+source_records_memory(const struct sink_options *options)
+{
+	return options->epoch ? options->memory * 4 / 9 : options->memory * 2 / 3;
+}
 
 /* A record's text in pieces, so that it is copied only once. They last until the next is made. */
 struct sortable_text {
