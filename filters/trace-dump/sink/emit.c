@@ -46,7 +46,18 @@ struct part {
 	bool has_more;
 	struct buf links; /* for the next record */
 	struct buf text;
+	bool is_ahead;       /* of the output, so that it may not amend */
+	struct buf deferred; /* each a struct deferred, its links and its text */
 	struct job job;
+};
+
+/* A reader that amends its records must see them in order, so they wait for their part's turn. */
+struct deferred {
+	struct sink *out;
+	int64_t ts;
+	struct sortable sortable;
+	size_t place; /* in the part's text */
+	size_t links_len, text_len;
 };
 
 /* Writes the columns before `category`. */
@@ -103,6 +114,18 @@ put_changed(struct part *part, struct sink *out, int64_t ts, struct sortable sor
 	buf_add_char(to, '\n');
 }
 
+static void
+defer(struct part *part, struct sink *out, int64_t ts, struct sortable sortable, struct str text)
+{
+	const struct deferred deferred = {out,     ts, sortable, part->text.len, part->links.len,
+	                                  text.len};
+
+	buf_add(&part->deferred, KEY_OF(deferred));
+	buf_add(&part->deferred, buf_str(&part->links));
+	buf_add(&part->deferred, text);
+	part->links.len = 0;
+}
+
 /* Writes `value` and the links from flows, and returns the rest of the text. */
 static inline struct str
 put_links(struct buf *to, struct str text, struct buf *links)
@@ -138,6 +161,10 @@ put_item(struct part *part, const struct sorted *item)
 	if (sortable.form != FORM_LINE) {
 		const struct track *track = out->tracks[sortable.track];
 
+		if (track->amend && part->is_ahead) {
+			defer(part, out, ts, sortable, text);
+			return;
+		}
 		if (track->amend || (links->len && sortable.label == NO_LABEL)) {
 			put_changed(part, out, ts, sortable, text);
 			return;
@@ -159,8 +186,9 @@ put_items(struct part *part, size_t enough)
 {
 	struct sorted item;
 
-	part->text.len = 0;
-	while (part->text.len < enough && (part->has_more = sorter_next(part->records, &item)))
+	part->text.len = part->deferred.len = 0;
+	while (part->text.len + part->deferred.len < enough &&
+	       (part->has_more = sorter_next(part->records, &item)))
 		put_item(part, &item);
 }
 
@@ -170,14 +198,44 @@ format_part(void *argument)
 	struct part *part = argument;
 
 	part->records = sorter_part(part->whole, part->number);
+	part->is_ahead = true;
 	put_items(part, MOST_TEXT_AHEAD);
+	part->is_ahead = false;
+}
+
+/* Writes the part's text as far as its last deferred record, and returns the rest. */
+static struct str
+write_deferred(const struct part *part)
+{
+	struct str text = buf_str(&part->text);
+	struct part amended = {0};
+	size_t written = 0;
+
+	for (struct str rest = buf_str(&part->deferred); rest.len;) {
+		struct deferred deferred;
+
+		memcpy(&deferred, rest.ptr, sizeof deferred);
+		const char *links = rest.ptr + sizeof deferred;
+
+		out_lines(str_between(text.ptr + written, text.ptr + deferred.place));
+		written = deferred.place;
+		amended.text.len = 0;
+		buf_add_bytes(&amended.links, links, deferred.links_len);
+		put_changed(&amended, deferred.out, deferred.ts, deferred.sortable,
+		            (struct str){links + deferred.links_len, deferred.text_len});
+		out_lines(buf_str(&amended.text));
+		rest = str_after(rest, sizeof deferred + deferred.links_len + deferred.text_len);
+	}
+	buf_free(&amended.links);
+	buf_free(&amended.text);
+	return str_after(text, written);
 }
 
 /* Writes the lines that are made, and then makes and writes any that are left. */
 static void
 write_part(struct part *part)
 {
-	out_lines(buf_str(&part->text));
+	out_lines(write_deferred(part));
 	while (part->has_more) {
 		put_items(part, OUT_BLOCK);
 		out_lines(buf_str(&part->text));
@@ -207,18 +265,9 @@ write_in_parts(struct sink *const *sinks, size_t count)
 	for (size_t i = 0; i < ahead; i++) {
 		buf_free(&parts[i].links);
 		buf_free(&parts[i].text);
+		buf_free(&parts[i].deferred);
 	}
 	mem_free(parts);
-}
-
-/* A reader that amends its records must see them in order. */
-static bool
-is_amended(const struct sink *out)
-{
-	for (size_t i = 0; i < out->track_count; i++)
-		if (out->tracks[i]->amend)
-			return true;
-	return false;
 }
 
 void
@@ -226,13 +275,10 @@ sink_emit(struct sink *const *sinks, size_t count)
 {
 	struct sink *first = sinks[0];
 	struct part whole = {.sinks = sinks, .records = first->records, .has_more = true};
-	bool amended = is_amended(first);
 
-	for (size_t i = 1; i < count; i++) {
+	for (size_t i = 1; i < count; i++)
 		sorter_absorb(first->records, sinks[i]->records);
-		amended |= is_amended(sinks[i]);
-	}
-	size_t parts = amended ? 0 : sorter_divide(first->records);
+	size_t parts = sorter_divide(first->records);
 
 	out_str(first->header.len ? first->header : model_in_header(first, standard_header));
 	out_line();

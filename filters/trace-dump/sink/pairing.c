@@ -2,22 +2,10 @@
 #include <inttypes.h>
 
 #include "mem.h"
-#include "sink/sink-internal.h"
+#include "sink/pairing-internal.h"
 #include "text/json.h"
 
 #define LONG_SEARCH 32
-
-enum action { EDGE_BEGIN, EDGE_END, EDGE_WHOLE, EDGE_OUTLINE, EDGE_FLOW, EDGE_FLOW_NEXT };
-
-/* A begin, end or flow, put aside to be played in order of time, which files do not have. In the
- * sorter, `flow_count` flows and then the stored text follow it. */
-struct edge {
-	struct sortable sortable;
-	uint64_t serial;
-	uint32_t flow_count;
-	uint8_t action;
-	bool has_name, has_category;
-};
 
 /* At equal times: flows that want the next slice, begins and ends, outlines, other flows. */
 static uint64_t
@@ -28,26 +16,37 @@ edge_order(const struct edge *edge)
 	return edge->action == EDGE_FLOW_NEXT ? 0 : edge->action == EDGE_FLOW ? UINT64_MAX : 1;
 }
 
-/* Returns where the text goes. */
-static inline char *
-add_edge(struct sink *out, int64_t ts, const struct edge *edge, const struct flow *flows,
-         size_t text_len)
+char *
+pairing_add_edge(struct sink *out, int64_t ts, const struct edge *edge, const struct flow *flows,
+                 size_t text_len)
 {
-	size_t tie = out->source.file_order ? 0 : 8, flow_bytes = edge->flow_count * sizeof *flows;
+	size_t flow_bytes = edge->flow_count * sizeof *flows;
 
 	if (!out->source.edges)
 		out->source.edges = sorter_new(out->options.memory / 4);
 	out->tracks[edge->sortable.track]->needs_outlines |=
 		edge->action != EDGE_OUTLINE && edge->action != EDGE_FLOW;
-	char *at = sorter_add(out->source.edges, sorter_key(ts), tie,
+	char *at = sorter_add(out->source.edges, sorter_key(ts), 8,
 	                      sizeof *edge + flow_bytes + text_len);
 
-	if (tie)
-		at = sorter_put_tie(at, edge_order(edge));
+	at = sorter_put_tie(at, out->source.file_order ? edge->serial : edge_order(edge));
 	memcpy(at, edge, sizeof *edge);
 	if (flows)
 		memcpy(at + sizeof *edge, flows, flow_bytes);
 	return at + sizeof *edge + flow_bytes;
+}
+
+/* `text` is NULL for an edge that has none. */
+static inline void
+add_edge(struct sink *out, int64_t ts, const struct edge *edge, const struct flow *flows,
+         const struct sortable_text *text)
+{
+	if (out->source.file_order && early_pairs_take(out, ts, edge, flows, text))
+		return;
+	char *at = pairing_add_edge(out, ts, edge, flows, text ? text->len : 0);
+
+	if (text)
+		sortable_put_text(at, text);
 }
 
 static void
@@ -64,7 +63,7 @@ add_event(struct sink *out, const struct event *event, enum action action)
 
 	event->track->used |= action != EDGE_END;
 	if (sortable_encode(out, event, &edge.sortable, &text))
-		sortable_put_text(add_edge(out, event->ts, &edge, event->flows, text.len), &text);
+		add_edge(out, event->ts, &edge, event->flows, &text);
 }
 
 void
@@ -76,13 +75,15 @@ sink_begin(struct sink *out, const struct event *event)
 void
 sink_end(struct sink *out, const struct event *event)
 {
-	const struct edge bare = {.sortable.track = event->track->index, .action = EDGE_END};
-
 	if (event->name.ptr || event->category.ptr || event->args.len || event->link.len ||
 	    event->flow_count)
 		add_event(out, event, EDGE_END);
 	else
-		add_edge(out, event->ts, &bare, NULL, 0);
+		add_edge(out, event->ts,
+		         &(struct edge){.sortable.track = event->track->index,
+		                        .serial = sortable_serial(out),
+		                        .action = EDGE_END},
+		         NULL, NULL);
 }
 
 void
@@ -108,19 +109,20 @@ add_outline(struct sink *out, const struct outline *outline)
 	                          .serial = outline->serial,
 	                          .action = EDGE_OUTLINE};
 
-	add_edge(out, outline->ts, &edge, NULL, 0);
+	add_edge(out, outline->ts, &edge, NULL, NULL);
 }
 
 void
 sink_flow(struct sink *out, struct track *track, int64_t ts, const struct flow *flow, bool next)
 {
 	struct edge edge = {.sortable.track = track->index,
+	                    .serial = sortable_serial(out),
 	                    .flow_count = 1,
 	                    .action = next ? EDGE_FLOW_NEXT : EDGE_FLOW};
 
 	if (!next && !out->source.file_order)
 		outlines_note_flow(out, track, ts);
-	add_edge(out, ts, &edge, flow, 0);
+	add_edge(out, ts, &edge, flow, NULL);
 }
 
 struct timed_flow {
@@ -411,6 +413,7 @@ pairing_finish(struct sink *out)
 	struct sorted item;
 
 	outlines_finish(out, add_outline);
+	early_pairs_finish(out);
 	if (!source->edges)
 		return;
 	while (sorter_next(source->edges, &item))
