@@ -310,8 +310,9 @@ take_from_piece(struct perfetto *perfetto, const struct piece *piece)
 int
 perfetto_take_scouted(struct perfetto *perfetto)
 {
-	static const struct piece_reader reader = {
-		.digest_size = sizeof(struct digest), .digest = digest_piece, .free_digest = free_digest};
+	static const struct piece_reader reader = {.digest_size = sizeof(struct digest),
+	                                           .digest = digest_piece,
+	                                           .free_digest = free_digest};
 	const struct piece *piece;
 	int status = 1;
 
