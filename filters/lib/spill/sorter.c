@@ -184,6 +184,9 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 		grow_batch(sorter, &batch->items, size);
 	char *item = batch->items.ptr + batch->items.len;
 
+	/* The batch was last read on another processor, which must give up each line. */
+	for (size_t line = 0; line < 4; line++)
+		__builtin_prefetch(item + 2048 + 64 * line, 1);
 	memcpy(item, &header, sizeof header);
 	batch->items.len += size;
 	return item + sizeof header;

@@ -9,7 +9,7 @@
 
 /* These follow the memory that the user allows, so a small one makes small inputs divide too. */
 #define LEAST_SHARE(memory) ((memory) / 32)
-#define PIECE_LEN(memory) MAX(16, MIN((memory) / 128, (size_t)256 * 1024))
+#define PIECE_LEN(memory) MAX(16, MIN((memory) / 128, (size_t)128 * 1024))
 #define PIECES_A_THREAD 3
 
 /* Consecutive items of the plan. */

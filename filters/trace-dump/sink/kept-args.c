@@ -74,7 +74,7 @@ kept_args_of(struct sink *out, struct str args)
 	struct buf *kept = &out->kept_args;
 	struct str key, value;
 
-	if (!out->options.no_args && !out->kept_keys.count)
+	if (!kept_args_differ(out))
 		return args;
 	kept->len = 0;
 	if (out->options.no_args || args.len <= 2 || !may_have_kept_key(out, args))
@@ -93,7 +93,7 @@ kept_args_of_line(struct sink *out, struct str line)
 {
 	struct str names = out->header, rest = line, name, field;
 
-	if (!out->options.no_args && !out->kept_keys.count)
+	if (!kept_args_differ(out))
 		return line;
 	while (str_split(&names, '\t', &name) && str_split(&rest, '\t', &field)) {
 		if (!str_is(name, "args"))

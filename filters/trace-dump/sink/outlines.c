@@ -54,7 +54,7 @@ write_block(void *argument)
 }
 
 void
-outlines_add(struct sink *out, const struct outline *outline)
+outlines_add(struct sink *out, const struct event *event, uint64_t serial)
 {
 	struct outlines *outlines = outlines_of(out);
 
@@ -66,7 +66,11 @@ outlines_add(struct sink *out, const struct outline *outline)
 		outlines->writing = full;
 		job_start(&outlines->job, JOB_LASTING, write_block, outlines);
 	}
-	buf_add(&outlines->filling, KEY_OF(*outline));
+	struct outline *outline = (struct outline *)buf_room(&outlines->filling, sizeof *outline);
+
+	__builtin_prefetch(outline + 32, 1);
+	*outline = (struct outline){event->ts, MAX(event->dur, 0), serial, event->track->index, 0};
+	outlines->filling.len += sizeof *outline;
 }
 
 static inline uint64_t

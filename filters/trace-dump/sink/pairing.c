@@ -98,8 +98,7 @@ sink_put_enclosing(struct sink *out, const struct event *event)
 	struct position position;
 
 	if (sortable_event(out, event, &position) && !event->unended)
-		outlines_add(out, &(struct outline){event->ts, MAX(event->dur, 0), position.serial,
-		                                    event->track->index, 0});
+		outlines_add(out, event, position.serial);
 }
 
 static void

@@ -29,7 +29,7 @@ struct sortable {
 	int64_t dur;
 	uint32_t track, label;
 	int32_t depth;
-	uint8_t form, kind, class;
+	uint8_t form, kind, class, unused;
 };
 
 struct repair {
@@ -105,6 +105,12 @@ void kept_args_choose(struct sink *out, const char *keys);
 struct str kept_args_of(struct sink *out, struct str args);
 struct str kept_args_of_line(struct sink *out, struct str line);
 
+static inline bool
+kept_args_differ(const struct sink *out)
+{
+	return out->options.no_args || out->kept_keys.count;
+}
+
 /* model.c. Gives each track its model as a field, when the source ends. */
 void model_describe_tracks(struct sink *out);
 /* Puts a field before the last one of the line that ends the buffer. */
@@ -150,7 +156,7 @@ struct outline {
 };
 
 typedef void outline_taker(struct sink *out, const struct outline *outline);
-void outlines_add(struct sink *out, const struct outline *outline);
+void outlines_add(struct sink *out, const struct event *event, uint64_t serial);
 void outlines_note_flow(struct sink *out, const struct track *track, int64_t ts);
 /* Gives those that pairing may need, in the order in which they came. */
 void outlines_finish(struct sink *out, outline_taker *take);

@@ -79,9 +79,9 @@ args_with_bad_dur(struct sink *out, const struct event *event)
 	return json_close(&out->args);
 }
 
-bool
-sortable_encode(struct sink *out, const struct event *event, struct sortable *sortable,
-                struct sortable_text *text)
+__attribute__((always_inline)) static inline bool
+encode(struct sink *out, const struct event *event, struct sortable *sortable,
+       struct sortable_text *text)
 {
 	int64_t dur = event->kind == KIND_SLICE && !event->unended ? event->dur : 0, end;
 	struct str args = dur < 0 ? args_with_bad_dur(out, event) : event->args;
@@ -92,18 +92,27 @@ sortable_encode(struct sink *out, const struct event *event, struct sortable *so
 		return false;
 	}
 	out->text.len = 0;
-	memset(sortable, 0, sizeof *sortable);
-	sortable->dur = MAX(dur, 0);
-	sortable->track = event->track->index;
-	sortable->label = recall_label(out, event);
-	sortable->depth = NO_DEPTH;
-	sortable->form = event->unended ? FORM_UNENDED : FORM_RECORD;
-	sortable->kind = (uint8_t)event->kind;
-	sortable->class = (uint8_t)event->class;
-	*text = (struct sortable_text){buf_str(&out->text), event->value, event->link,
-	                               event->track->amend ? args : kept_args_of(out, args), 0};
+	*sortable = (struct sortable){
+		.dur = MAX(dur, 0),
+		.track = event->track->index,
+		.label = recall_label(out, event),
+		.depth = NO_DEPTH,
+		.form = event->unended ? FORM_UNENDED : FORM_RECORD,
+		.kind = (uint8_t)event->kind,
+		.class = (uint8_t)event->class,
+	};
+	if (kept_args_differ(out) && !event->track->amend)
+		args = kept_args_of(out, args);
+	*text = (struct sortable_text){buf_str(&out->text), event->value, event->link, args, 0};
 	text->len = text->label.len + text->value.len + text->link.len + text->args.len + 2;
 	return true;
+}
+
+bool
+sortable_encode(struct sink *out, const struct event *event, struct sortable *sortable,
+                struct sortable_text *text)
+{
+	return encode(out, event, sortable, text);
 }
 
 struct event
@@ -160,7 +169,7 @@ sortable_event(struct sink *out, const struct event *event, struct position *pos
 	struct sortable sortable;
 	struct sortable_text text;
 
-	if (!sortable_encode(out, event, &sortable, &text))
+	if (!encode(out, event, &sortable, &text))
 		return false;
 	event->track->used = true;
 	*position = sortable_position(out, event->ts, &sortable, sortable_serial(out));

@@ -237,6 +237,14 @@ classify(struct chrome *chrome, void *state, struct event *event)
 	return true;
 }
 
+static bool
+repeats(struct chrome *chrome, void *state, const struct event *event)
+{
+	(void)chrome;
+	(void)event;
+	return !((const struct ascend_json *)state)->suspected;
+}
+
 /* The HostToDevice flows only repeat `connection_id`. */
 static bool
 keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
@@ -329,6 +337,7 @@ finish(struct chrome *chrome, void *state)
 const struct chrome_dialect ascend_dialect = {.state_size = sizeof(struct ascend_json),
                                               .notice = notice,
                                               .classify = classify,
+                                              .repeats = repeats,
                                               .keeps_flow = keeps_flow,
                                               .put_counter = put_counter,
                                               .finish = finish};

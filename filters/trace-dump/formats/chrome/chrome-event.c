@@ -213,7 +213,7 @@ parse_object(struct chrome_event *event, const char *at, enum chrome_key key, bo
 		event->fields[i] = (struct str){0};
 	event->args.len = event->arg_count = event->scan.repairs = 0;
 	event->local_id = false;
-	event->seen_keys = 0;
+	event->seen_keys = key == KEY_BRACE ? 0 : 1U << key;
 	at = key == KEY_BRACE ? at + 1 : parse_value(event, json_skip_space(at), key, loose);
 	for (; at; event->seen_keys |= 1U << key) {
 		const struct chrome_lead *lead = find_lead(event->leads[key], bytes16_load(at));

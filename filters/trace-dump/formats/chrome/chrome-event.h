@@ -50,7 +50,6 @@ struct chrome_event {
 	/* What a job that parsed the event has found out too. */
 	bool is_timed;
 	int64_t ts, dur;
-	uint32_t *label_memo;
 
 	struct json_scan scan;
 	/* Writers print from templates, so the key before mostly tells what comes next. */

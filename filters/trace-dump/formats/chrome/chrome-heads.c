@@ -7,16 +7,17 @@
 
 #define HEAD_END "\"ts\":"
 #define LONGEST_HEAD 2048
-#define MOST_BYTES ((size_t)3 << 20)
+#define CACHE_LINE 64
+#define LINES 32768
 #define SLOTS 32768
 
-_Static_assert(MOST_BYTES / (sizeof(struct chrome_head) + BUF_SLACK) < SLOTS / 2,
-               "the table could fill up");
+_Static_assert(sizeof(struct chrome_head) > CACHE_LINE && LINES <= SLOTS, "slots could run out");
 
 /* A head never moves or goes, so threads need no lock to find one. */
 struct chrome_heads {
-	struct chrome_head *_Atomic slots[SLOTS];
-	_Atomic size_t bytes;
+	_Atomic uint16_t slots[SLOTS]; /* the line where a head starts, plus one */
+	_Atomic size_t lines_used;
+	char lines[LINES][CACHE_LINE], slack[BUF_SLACK];
 };
 
 struct chrome_heads *
@@ -45,24 +46,36 @@ head_text(const char *start, const char *end)
 	return STR("");
 }
 
-/* The slot that holds `*head`, which has this text or is NULL. */
-static inline struct chrome_head *_Atomic *
-find_slot(struct chrome_heads *heads, struct str text, uint32_t hash, struct chrome_head **head)
+struct head_search
+chrome_heads_search(const struct chrome_heads *heads, const char *at, const char *end)
 {
-	for (uint32_t i = hash;; i++) {
-		*head = atomic_load_explicit(&heads->slots[i % SLOTS], memory_order_acquire);
-		if (!*head || ((*head)->hash == hash && str_eq((*head)->text, text)))
+	struct head_search search = {head_text(at, end), 0};
+
+	search.hash = table_hash(search.text);
+	__builtin_prefetch(&heads->slots[search.hash % SLOTS]);
+	return search;
+}
+
+/* The slot that holds `*head`, which is the one sought or NULL. */
+static inline _Atomic uint16_t *
+find_slot(struct chrome_heads *heads, struct head_search search, struct chrome_head **head)
+{
+	for (uint64_t i = search.hash;; i++) {
+		uint16_t line =
+			atomic_load_explicit(&heads->slots[i % SLOTS], memory_order_acquire);
+
+		*head = line ? (struct chrome_head *)heads->lines[line - 1] : NULL;
+		if (!line || str_eq((*head)->text, search.text))
 			return &heads->slots[i % SLOTS];
 	}
 }
 
 struct chrome_head *
-chrome_head_at(struct chrome_heads *heads, const char *at, const char *end)
+chrome_heads_find(struct chrome_heads *heads, struct head_search search)
 {
-	struct str text = head_text(at, end);
 	struct chrome_head *head;
 
-	find_slot(heads, text, (uint32_t)table_hash(text), &head);
+	find_slot(heads, search, &head);
 	return head;
 }
 
@@ -89,40 +102,44 @@ is_head(const struct chrome_event *event, struct str text)
 	       fields[KEY_TS].ptr == json_skip_space(text.ptr + text.len);
 }
 
-void
-chrome_heads_learn(struct chrome_heads *heads, const struct chrome_event *event, struct str text)
+/* The short fields are copied apart, next to what points at them, since the reader needs them. */
+static void
+fill_head(struct chrome_head *head, struct str text, const struct str *fields)
 {
-	if (heads->bytes > MOST_BYTES || event->fields[KEY_ID].ptr)
-		return;
-	text = head_text(text.ptr, text.ptr + text.len);
-	if (!is_head(event, text))
-		return;
-	size_t size = sizeof(struct chrome_head) + text.len + BUF_SLACK;
-	struct chrome_head *head = mem_alloc(size), *other;
-	char *copy = memcpy(head + 1, text.ptr, text.len);
+	char *at = (char *)(head + 1);
 
-	head->text = (struct str){copy, text.len};
-	head->hash = (uint32_t)table_hash(text);
 	for (size_t key = 0; key < HEAD_KEYS; key++) {
-		struct str field = event->fields[key];
-
-		if (!lies_in(field, text))
+		if (!lies_in(fields[key], text))
 			continue;
-		head->fields[key] = (struct str){copy + (field.ptr - text.ptr), field.len};
 		head->keys |= 1U << key;
+		if (key == KEY_NAME)
+			continue;
+		head->fields[key] =
+			(struct str){memcpy(at, fields[key].ptr, fields[key].len), fields[key].len};
+		at += fields[key].len;
 	}
-	struct chrome_head *_Atomic *slot = find_slot(heads, text, head->hash, &other);
-
-	if (!other && atomic_compare_exchange_strong(slot, &other, head))
-		heads->bytes += size;
-	else
-		mem_free(head);
+	head->text = (struct str){memcpy(at, text.ptr, text.len), text.len};
+	head->fields[KEY_NAME] =
+		(struct str){at + (fields[KEY_NAME].ptr - text.ptr), fields[KEY_NAME].len};
 }
 
 void
-chrome_heads_free(struct chrome_heads *heads)
+chrome_heads_learn(struct chrome_heads *heads, struct head_search search,
+                   const struct chrome_event *event)
 {
-	for (size_t i = 0; i < SLOTS; i++)
-		mem_free(heads->slots[i]);
-	mem_free(heads);
+	const struct str *fields = event->fields;
+
+	if (heads->lines_used >= LINES || fields[KEY_ID].ptr || !is_head(event, search.text))
+		return;
+	size_t size = sizeof(struct chrome_head) + 2 * search.text.len - fields[KEY_NAME].len;
+	size_t lines = size / CACHE_LINE + 1, first = atomic_fetch_add(&heads->lines_used, lines);
+	struct chrome_head *other;
+
+	if (first + lines > LINES)
+		return;
+	fill_head((struct chrome_head *)heads->lines[first], search.text, fields);
+	_Atomic uint16_t *slot = find_slot(heads, search, &other);
+
+	if (!other)
+		atomic_compare_exchange_strong(slot, &(uint16_t){0}, (uint16_t)(first + 1));
 }

@@ -5,24 +5,31 @@
 #ifndef CHROME_HEADS_H
 #define CHROME_HEADS_H
 
-#include "formats/chrome/chrome-event.h"
+#include "formats/chrome/chrome.h"
 
 /* The keys before KEY_TS can be in a head. */
 #define HEAD_KEYS KEY_TS
 
 struct chrome_head {
-	uint32_t label_memo; /* the reader's own */
-	uint32_t hash;
-	unsigned keys; /* a bit for each that it has */
+	struct chrome_verdict verdict; /* the reader's own */
+	unsigned keys;                 /* a bit for each that it has */
 	struct str text, fields[HEAD_KEYS];
 };
 
+/* What may be a head. Finding it takes two calls, so that the wait for memory can be put to use. */
+struct head_search {
+	struct str text; /* empty if nothing may be */
+	uint64_t hash;
+};
+
+/* For mem_free. */
 struct chrome_heads *chrome_heads_new(void);
-/* The known head at `at`, or NULL. */
-struct chrome_head *chrome_head_at(struct chrome_heads *heads, const char *at, const char *end);
-/* Learns the head of an event that was parsed from `text` with no repair, if it has one. */
-void chrome_heads_learn(struct chrome_heads *heads, const struct chrome_event *event,
-                        struct str text);
-void chrome_heads_free(struct chrome_heads *heads);
+struct head_search chrome_heads_search(const struct chrome_heads *heads, const char *at,
+                                       const char *end);
+/* NULL if the head is not known. */
+struct chrome_head *chrome_heads_find(struct chrome_heads *heads, struct head_search search);
+/* Learns it, if it is one, from an event that was parsed there with no repair. */
+void chrome_heads_learn(struct chrome_heads *heads, struct head_search search,
+                        const struct chrome_event *event);
 
 #endif

@@ -7,8 +7,10 @@
 #include "mem.h"
 
 #define PLAIN_KEYS (KEY_S + 1)
+#define RARE_KEYS (((1U << KEY_COUNT) - (1U << PLAIN_KEYS)) | 1U << KEY_ID2)
 #define MOST_FAILURES 64
-#define PREFETCH_AHEAD 12
+#define FAIR_TRIAL 16
+#define PREFETCH_AHEAD ((size_t)8)
 #define LONGEST_PLAIN UINT16_MAX
 
 _Static_assert(PIECE_TAIL >= JSON_WALK_LOOKAHEAD, "the walk looks past a piece's tail");
@@ -16,23 +18,44 @@ _Static_assert(PIECE_TAIL >= JSON_WALK_LOOKAHEAD, "the walk looks past a piece's
 /* Small, since it goes from one processor's cache to another's. */
 struct parsed {
 	int64_t ts, dur;
-	struct chrome_head *head; /* or NULL */
-	uint32_t start;           /* in the piece */
-	uint32_t args, members;   /* in the digest */
-	uint16_t len;             /* up to the next event */
+	struct chrome_head *head;       /* or NULL */
+	uint32_t start;                 /* in the piece */
+	uint32_t fields, args, members; /* in the digest */
+	uint16_t len;                   /* up to the next event */
 	uint16_t args_len, member_count;
 	uint16_t keys; /* a bit for each field that is not the head's */
-	struct {
-		uint16_t at, len; /* from the event's start */
-	} fields[PLAIN_KEYS];
+};
+
+struct field {
+	uint16_t at, len; /* from the event's start */
 };
 
 struct digest {
 	struct parsed *events;
-	size_t count, cap, taken;
-	struct buf args, members;
+	size_t count, cap, taken, headless;
+	struct buf fields, args, members;
 	struct chrome_event event;
 };
+
+/* False if a field had escapes, and so lies elsewhere. */
+static bool
+list_fields(struct digest *digest, struct str text, struct parsed *parsed)
+{
+	struct field *next = (struct field *)buf_room(&digest->fields, PLAIN_KEYS * sizeof *next);
+
+	parsed->fields = (uint32_t)digest->fields.len;
+	parsed->keys = digest->event.seen_keys & ((1 << PLAIN_KEYS) - 1);
+	for (unsigned keys = parsed->keys; keys; keys &= keys - 1) {
+		struct str field = digest->event.fields[__builtin_ctz(keys)];
+		uintptr_t at = (uintptr_t)field.ptr - (uintptr_t)text.ptr;
+
+		if (at >= text.len)
+			return false;
+		*next++ = (struct field){(uint16_t)at, (uint16_t)field.len};
+	}
+	digest->fields.len = (size_t)((char *)next - digest->fields.ptr);
+	return true;
+}
 
 /* False if the event that was parsed from `text` is not plain. */
 static bool
@@ -41,30 +64,17 @@ describe(struct digest *digest, struct str text, struct parsed *parsed)
 	const struct chrome_event *event = &digest->event;
 	const struct str *fields = event->fields;
 	struct str phase =
-		parsed->head && !fields[KEY_PH].ptr ? parsed->head->fields[KEY_PH] : fields[KEY_PH];
-	unsigned keys = 0;
+		(parsed->head && !fields[KEY_PH].ptr ? parsed->head->fields : fields)[KEY_PH];
 
 	/* Dialects recognise metadata by its place in the input too. */
-	if (event->scan.repairs || event->local_id || text.len > LONGEST_PLAIN ||
+	if (event->scan.repairs || event->seen_keys & RARE_KEYS || text.len > LONGEST_PLAIN ||
 	    event->args.len > LONGEST_PLAIN || phase.len != 1 || *phase.ptr == 'M')
 		return false;
-#pragma GCC unroll 16
-	for (size_t key = 0; key < KEY_COUNT; key++) {
-		uintptr_t at = (uintptr_t)fields[key].ptr - (uintptr_t)text.ptr;
-
-		if (!fields[key].ptr)
-			continue;
-		if (key >= PLAIN_KEYS || at >= text.len)
-			return false;
-		keys |= 1U << key;
-		parsed->fields[key].at = (uint16_t)at;
-		parsed->fields[key].len = (uint16_t)fields[key].len;
-	}
 	parsed->dur = 0;
 	if (!chrome_microseconds(fields[KEY_TS], &parsed->ts) ||
-	    (fields[KEY_DUR].ptr && !chrome_microseconds(fields[KEY_DUR], &parsed->dur)))
+	    (fields[KEY_DUR].ptr && !chrome_microseconds(fields[KEY_DUR], &parsed->dur)) ||
+	    !list_fields(digest, text, parsed))
 		return false;
-	parsed->keys = (uint16_t)keys;
 	parsed->len = (uint16_t)text.len;
 	parsed->args = (uint32_t)digest->args.len;
 	parsed->args_len = (uint16_t)event->args.len;
@@ -110,12 +120,18 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 {
 	struct digest *digest = piece->digest;
 	struct chrome_event *event = &digest->event;
-	struct chrome_head *head = chrome_head_at(heads, at, event->scan.end);
-	const char *end = head ? chrome_event_parse_from_ts(event, at + head->text.len) : NULL;
+	/* Other writers put the time first, and then looking for heads only costs. */
+	struct head_search search = digest->headless < FAIR_TRIAL + digest->count * 3 / 4
+	                                    ? chrome_heads_search(heads, at, event->scan.end)
+	                                    : (struct head_search){STR(""), 0};
+	const char *end =
+		search.text.len ? chrome_event_parse_from_ts(event, at + search.text.len) : NULL;
+	struct chrome_head *head = end ? chrome_heads_find(heads, search) : NULL;
 
 	/* A key that comes again, even with null, replaces that of the head. */
-	if (!end || event->seen_keys & head->keys) {
+	if (!head || event->seen_keys & head->keys) {
 		head = NULL;
+		digest->headless++;
 		end = chrome_event_parse(event, at);
 	}
 	const char *next = end ? next_object(end) : NULL;
@@ -128,8 +144,8 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 	if (!next || !describe(digest, str_between(at, next), parsed))
 		return next;
 	digest->count++;
-	if (!head)
-		chrome_heads_learn(heads, event, str_between(at, end));
+	if (!head && search.text.len)
+		chrome_heads_learn(heads, search, event);
 	return next;
 }
 
@@ -140,7 +156,8 @@ digest_piece(const struct piece *piece, const void *settings)
 	struct digest *digest = piece->digest;
 	const char *own_end = piece->text.ptr + piece->len, *at = first_start(piece);
 
-	digest->count = digest->taken = digest->args.len = digest->members.len = 0;
+	digest->count = digest->taken = digest->headless = 0;
+	digest->fields.len = digest->args.len = digest->members.len = 0;
 	buf_room(&digest->args, 0);
 	buf_room(&digest->members, 0);
 	digest->event.scan.end = piece->text.ptr + piece->text.len;
@@ -158,6 +175,7 @@ free_digest(void *state)
 	struct digest *digest = state;
 
 	mem_free(digest->events);
+	buf_free(&digest->fields);
 	buf_free(&digest->args);
 	buf_free(&digest->members);
 	chrome_event_free(&digest->event);
@@ -166,49 +184,72 @@ free_digest(void *state)
 static void
 free_heads(const void *settings)
 {
-	chrome_heads_free(*(struct chrome_heads *const *)settings);
+	mem_free(*(struct chrome_heads *const *)settings);
+}
+
+static inline void
+prefetch_lines(const void *start, size_t len)
+{
+	for (size_t at = 0; at < len + 63; at += 64)
+		__builtin_prefetch((const char *)start + at);
 }
 
 /* Another processor has written all this, and waiting for it would take most of the time. */
 static inline void
-prefetch(const struct piece *piece, const struct parsed *parsed)
+prefetch(const struct piece *piece, const struct parsed *parsed, bool with_members)
 {
 	const struct digest *digest = piece->digest;
-	const char *text = piece->text.ptr + parsed->start;
+	const char *args = digest->args.ptr + parsed->args;
+	bool repeats = parsed->head && parsed->head->verdict.track;
 
-	__builtin_prefetch(parsed + PREFETCH_AHEAD);
-	__builtin_prefetch((const char *)(parsed + PREFETCH_AHEAD) + 64);
-	for (size_t at = 0; at < parsed->args_len; at += 64)
-		__builtin_prefetch(digest->args.ptr + parsed->args + at + 63);
-	__builtin_prefetch(digest->members.ptr + parsed->members + 63);
-	for (size_t line = 0; line < 3; line++)
-		__builtin_prefetch((parsed->head ? (const char *)parsed->head : text) + 64 * line);
+	__builtin_prefetch(parsed + 3 * PREFETCH_AHEAD);
+	__builtin_prefetch(parsed[PREFETCH_AHEAD].head);
+	__builtin_prefetch(args + 512);
+	__builtin_prefetch(args + 576);
+	if (with_members || !repeats)
+		prefetch_lines(digest->members.ptr + parsed->members,
+		               parsed->member_count * sizeof(struct json_member));
+	if (repeats)
+		return;
+	prefetch_lines(args, parsed->args_len);
+	__builtin_prefetch(digest->fields.ptr + parsed->fields);
+	prefetch_lines(parsed->head ? (const void *)parsed->head : piece->text.ptr + parsed->start,
+	               160);
 }
 
 static inline void
-restore(struct chrome_event *event, const struct piece *piece, const struct parsed *parsed)
+restore_fields(struct str *fields, const struct piece *piece, const struct parsed *parsed)
 {
 	const struct digest *digest = piece->digest;
 	const char *text = piece->text.ptr + parsed->start;
+	const struct field *field = (const struct field *)(digest->fields.ptr + parsed->fields);
 
 #pragma GCC unroll 16
 	for (size_t key = 0; key < PLAIN_KEYS; key++)
-		event->fields[key] = (struct str){0};
+		fields[key] = (struct str){0};
 	if (parsed->head)
-		memcpy(event->fields, parsed->head->fields, sizeof parsed->head->fields);
-	for (unsigned keys = parsed->keys; keys; keys &= keys - 1) {
-		int key = __builtin_ctz(keys);
+		memcpy(fields, parsed->head->fields, sizeof parsed->head->fields);
+	for (unsigned keys = parsed->keys; keys; keys &= keys - 1, field++)
+		fields[__builtin_ctz(keys)] = (struct str){text + field->at, field->len};
+}
 
-		event->fields[key] =
-			(struct str){text + parsed->fields[key].at, parsed->fields[key].len};
-	}
+static inline void
+take(struct chrome *chrome, const struct piece *piece, const struct parsed *parsed)
+{
+	const struct digest *digest = piece->digest;
+	struct chrome_event *event = &chrome->event;
+	bool all_in_head = parsed->head && parsed->keys == (1 << KEY_TS | 1 << KEY_DUR);
+
 	event->lent_args = (struct buf){digest->args.ptr + parsed->args, parsed->args_len, 0};
 	event->members = (const struct json_member *)(digest->members.ptr + parsed->members);
 	event->arg_count = parsed->member_count;
 	event->ts = parsed->ts;
 	event->dur = parsed->dur;
-	event->label_memo =
-		parsed->head && !(parsed->keys & 1 << KEY_CAT) ? &parsed->head->label_memo : NULL;
+	chrome->verdict = all_in_head ? &parsed->head->verdict : NULL;
+	if (all_in_head && chrome_take_repeat(chrome))
+		return;
+	restore_fields(event->fields, piece, parsed);
+	chrome_take_event(chrome);
 }
 
 /* True if it took an event. */
@@ -224,10 +265,9 @@ take_from_piece(struct chrome *chrome, const struct piece *piece)
 	for (; next < digest->count && digest->events[next].start == place; next++) {
 		const struct parsed *parsed = &digest->events[next];
 
-		if (next + PREFETCH_AHEAD < digest->count)
-			prefetch(piece, parsed + PREFETCH_AHEAD);
-		restore(&chrome->event, piece, parsed);
-		chrome_take_event(chrome);
+		if (next + 2 * PREFETCH_AHEAD < digest->count)
+			prefetch(piece, parsed + PREFETCH_AHEAD, chrome->chooses_args);
+		take(chrome, piece, parsed);
 		place += parsed->len;
 		pieces_skip_to(chrome->in, piece->offset + place);
 	}
@@ -257,7 +297,7 @@ chrome_take_parsed(struct chrome *chrome)
 	while ((piece = pieces_here(chrome->in)) && take_from_piece(chrome, piece))
 		took = true;
 	event->is_timed = false;
-	event->label_memo = NULL;
+	chrome->verdict = NULL;
 	event->lent_args.ptr = NULL;
 	return took;
 }

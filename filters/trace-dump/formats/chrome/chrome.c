@@ -27,7 +27,10 @@ start_dialect(struct chrome *chrome, size_t place)
 struct chrome
 chrome_start(struct input *in, struct sink *out)
 {
-	struct chrome chrome = {.in = in, .out = out, .names = TABLE_OF(struct str)};
+	struct chrome chrome = {.in = in,
+	                        .out = out,
+	                        .names = TABLE_OF(struct str),
+	                        .chooses_args = sink_chooses_args(out)};
 
 	for (size_t i = 0; chrome_dialects[i]; i++)
 		if (!chrome_dialects[i]->recognises)
@@ -79,6 +82,17 @@ find_track(struct chrome *chrome, enum lane lane, struct str tid, struct chrome_
 	return track;
 }
 
+/* For ids, which are too short to be worth a call. */
+static inline bool
+is_same_id(struct str a, struct str b)
+{
+	size_t same = 0;
+
+	while (a.len == b.len && same < a.len && a.ptr[same] == b.ptr[same])
+		same++;
+	return a.len == b.len && same == a.len;
+}
+
 struct track *
 chrome_track(struct chrome *chrome, enum lane lane)
 {
@@ -86,8 +100,8 @@ chrome_track(struct chrome *chrome, enum lane lane)
 	struct chrome_recent *recent = &chrome->recent[lane];
 	struct str tid = lane == LANE_PROCESS ? STR("") : chrome_tid(chrome);
 
-	if (!recent->track || owner != recent->owner || !str_eq(recent->track->tid, tid) ||
-	    !str_eq(recent->track->pid, chrome_pid(chrome)))
+	if (!recent->track || owner != recent->owner || !is_same_id(recent->track->tid, tid) ||
+	    !is_same_id(recent->track->pid, chrome_pid(chrome)))
 		*recent = (struct chrome_recent){find_track(chrome, lane, tid, owner), owner};
 	return recent->track;
 }
@@ -394,7 +408,7 @@ chosen_args(struct chrome *chrome, const struct track *track)
 	struct buf *chosen = &chrome->chosen_args;
 
 	/* A dialect may have added members, or want them all later. */
-	if (!event->arg_count || !sink_chooses_args(chrome->out) || track->amend ||
+	if (!event->arg_count || !chrome->chooses_args || track->amend ||
 	    event->members[event->arg_count - 1].value_end + 1 != args->len)
 		return buf_str(args);
 	chosen->len = 0;
@@ -420,15 +434,16 @@ classify(struct chrome *chrome, struct event *event)
 {
 	const struct str *fields = chrome->event.fields;
 
+	chrome->may_repeat = false;
 	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
 		if (next->dialect->classify && next->dialect->classify(chrome, next->state, event))
 			break;
 	if (!event->track)
 		event->track = chrome_track(chrome, LANE_THREAD);
 	event->args = chosen_args(chrome, event->track);
-	if (is_same_text(event->name, fields[KEY_NAME]) &&
+	if (chrome->verdict && is_same_text(event->name, fields[KEY_NAME]) &&
 	    is_same_text(event->category, fields[KEY_CAT]))
-		event->label_memo = chrome->event.label_memo;
+		event->label_memo = &chrome->verdict->label_memo;
 }
 
 static void
@@ -464,8 +479,34 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		sink_put(chrome->out, event);
 	} else {
 		sink_put_enclosing(chrome->out, event);
+		if (chrome->may_repeat && event->label_memo && *event->label_memo &&
+		    !chrome->verdict->track) {
+			chrome->verdict->track = event->track;
+			chrome->verdict->class = event->class;
+		}
 	}
 	event->flows = NULL;
+}
+
+bool
+chrome_take_repeat(struct chrome *chrome)
+{
+	struct chrome_verdict *verdict = chrome->verdict;
+	struct event *event = &chrome->repeat;
+
+	event->track = verdict->track;
+	event->class = verdict->class;
+	event->ts = chrome->event.ts;
+	if (!event->track)
+		return false;
+	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
+		if (!next->dialect->repeats || !next->dialect->repeats(chrome, next->state, event))
+			return false;
+	event->dur = chrome->event.dur;
+	event->args = chosen_args(chrome, event->track);
+	event->label_memo = &verdict->label_memo;
+	sink_put_enclosing(chrome->out, event);
+	return true;
 }
 
 void

@@ -40,6 +40,13 @@ struct chrome_recent {
 	const struct chrome_process *owner;
 };
 
+/* What a slice turned out to be, for later ones with the same head. Zeroed, it says nothing. */
+struct chrome_verdict {
+	struct track *track; /* NULL unless it can hold again */
+	uint32_t label_memo;
+	enum event_class class;
+};
+
 struct chrome {
 	struct input *in;
 	struct sink *out;
@@ -50,8 +57,10 @@ struct chrome {
 	struct chrome_recent recent[LANE_NAMED];
 	void *states[MOST_DIALECTS]; /* in the order of chrome_dialects; NULL until recognised */
 	struct chrome_speaker speakers[MOST_DIALECTS]; /* those that have a state, and then zeros */
-	struct chrome_speaker putter; /* the last to be recognised that has `put_slice` */
-	bool has_slices;
+	struct chrome_speaker putter;   /* the last to be recognised that has `put_slice` */
+	struct chrome_verdict *verdict; /* of the event's head, or NULL */
+	struct event repeat;            /* clearing a new one each time would cost much */
+	bool has_slices, chooses_args, may_repeat;
 	struct buf key, text, value, link, chosen_args;
 };
 
@@ -77,6 +86,11 @@ struct chrome_dialect {
 	bool (*put_slice)(struct chrome *chrome, void *state);
 	/* Sets the track, class and link of a slice or instant; false leaves it to the next. */
 	bool (*classify)(struct chrome *chrome, void *state, struct event *event);
+	/*
+	 * In place of `classify`, for a slice with the category, name and thread of one for which a
+	 * dialect set `may_repeat`. True if it would do as it did then, whatever the args are.
+	 */
+	bool (*repeats)(struct chrome *chrome, void *state, const struct event *event);
 	/* False drops a flow that only repeats a link. */
 	bool (*keeps_flow)(struct chrome *chrome, void *state, struct chrome_flow *flow);
 	/* Puts a counter; false leaves it to the next. */
@@ -91,6 +105,8 @@ extern const struct chrome_dialect *const chrome_dialects[MOST_DIALECTS];
 struct chrome chrome_start(struct input *in, struct sink *out);
 /* Turns `event` into records, names or flows. */
 void chrome_take_event(struct chrome *chrome);
+/* The same by `verdict`, from the times and args of `event` alone; false if that cannot be done. */
+bool chrome_take_repeat(struct chrome *chrome);
 /* Names the tracks, and frees the rest. */
 void chrome_finish(struct chrome *chrome);
 

@@ -186,6 +186,14 @@ add_allocation(struct chrome *chrome)
 	json_close(chrome_edit_args(&chrome->event));
 }
 
+static void
+note_time(struct kineto *file, int64_t ts)
+{
+	file->ranks.went_back |= file->has_events && ts < file->last_ts;
+	file->last_ts = ts;
+	file->has_events = true;
+}
+
 static bool
 classify(struct chrome *chrome, void *state, struct event *event)
 {
@@ -203,9 +211,8 @@ classify(struct chrome *chrome, void *state, struct event *event)
 	                                   ? refine_mtia(chrome, *known, event->name)
 	                                   : *known;
 
-	file->ranks.went_back |= file->has_events && event->ts < file->last_ts;
-	file->last_ts = event->ts;
-	file->has_events = true;
+	note_time(file, event->ts);
+	chrome->may_repeat = category.lane == LANE_THREAD && category.class != CLASS_API;
 	event->class = category.class;
 	if (event->class == CLASS_RANGE || event->class == CLASS_OP)
 		event->class = words_step_or(event->name, event->class);
@@ -213,6 +220,20 @@ classify(struct chrome *chrome, void *state, struct event *event)
 		classify_on_thread(chrome, file, event);
 	else
 		classify_on_device(chrome, file, event, category.lane);
+	return true;
+}
+
+/* Python frames and operators, which are most of a trace. */
+static bool
+repeats(struct chrome *chrome, void *state, const struct event *event)
+{
+	struct kineto *file = state;
+
+	if (file->ranks.marks ||
+	    (event->class != CLASS_NONE &&
+	     (event->track != file->last_thread || chrome->process != file->ranks.host)))
+		return false;
+	note_time(file, event->ts);
 	return true;
 }
 
@@ -270,6 +291,7 @@ finish(struct chrome *chrome, void *state)
 const struct chrome_dialect kineto_dialect = {.state_size = sizeof(struct kineto),
                                               .notice = notice,
                                               .classify = classify,
+                                              .repeats = repeats,
                                               .keeps_flow = keeps_flow,
                                               .put_counter = put_counter,
                                               .finish = finish};
