@@ -1,13 +1,9 @@
-"""Perfetto's trace processor as a peer, the second thread, tenfold inputs and awkward shapes."""
-import os
-import shutil
+"""Tenfold inputs and awkward shapes."""
 import statistics
 
 from harness import least
 from inputs import pytorch_json, records
 
-PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
-             or shutil.which("trace_processor"))
 HOLDING = ["trace-dump", "trace-sort -k dur", "trace-link", "trace-depth --self"]
 STREAMING = ["trace-window -s 0", "trace-where 'dur > 5us'", "trace-stat -g class", "trace-overlap"]
 
@@ -22,31 +18,6 @@ BEGIN = r'printf "{\"ph\":\"B\",\"name\":\"start\",\"ts\":%d},", 9 * i + 1;'
 UNPAIRED = [
     ("begins in whole events", r'printf "{\"ph\":\"X\",\"ts\":%d,\"dur\":5},", 9 * i;' + BEGIN),
     ("ends of another name", r'printf "{\"ph\":\"E\",\"name\":\"x\",\"ts\":%d},", 9 * i;' + BEGIN)]
-
-
-def beside_processor(bench, title):
-    json = bench.input("slices.json", 'python3 "$GEN/pytorch.py" --steps 1170 --layers 28 >"$OUT"')
-    proto = bench.input("slices.pftrace", f'trace-dump {json} | tx-format -t perfetto >"$OUT"')
-    for kind, path in (("JSON", json), ("Perfetto", proto)):
-        ours = f"trace-dump {path}"
-        if not PROCESSOR:
-            print("no trace processor in $TRACE_PROCESSOR or on PATH, so there is no ratio")
-            bench.alone(title + kind, ours, mib=64)
-            continue
-        count = f"{PROCESSOR} query {path} 'select count(*) from slice' 2>/dev/null"
-        bench.compare(title + kind, ours, "Perfetto's trace processor", count, 4, mib=64,
-                      answers=(f"{ours} | sed 1d | wc -l", f"{count} | grep -x '[0-9][0-9]*'"))
-
-
-def two_threads(bench, title):
-    json = pytorch_json(bench)
-    folder = bench.input("4-files", f'mkdir "$OUT"; for n in 1 2 3 4; do cp {json} "$OUT/$n"; done')
-    packed = bench.input("pytorch.json.gz", f'gzip <{json} >"$OUT"')
-    for kind, path in (("four files of 100 MB", folder), ("100 MB in gzip", packed)):
-        bound = f"taskset -c {min(os.sched_getaffinity(0))} trace-dump {path}"
-        two, one = bench.beside(title + kind, f"trace-dump {path}",
-                                ("on one processor", bound, None), mib=64)
-        print("  wall time: %.2f times as fast" % (one.wall / two.wall))
 
 
 def tenfold(bench, title, command):
@@ -102,7 +73,6 @@ def shapes(bench, title):
 
 def run(bench):
     for title, job, *more in [
-            ("trace-dump, 1.5M slices: ", beside_processor), ("two threads: ", two_threads),
             *(("tenfold: " + command, tenfold, command) for command in HOLDING + STREAMING),
             ("shape: ", shapes)]:
         if bench.wants(title):

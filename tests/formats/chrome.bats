@@ -180,3 +180,7 @@ dump() {
 		is_tsv 'pid|device|class|link' '9||api|launch>1' '9||api|' '9|3|compute|launch<1' '9|3|memory|' '9|3|sync|' \
 			'9|3|comm|' '9|3|sync|' 'GPU 1 Counters|1||'
 }
+
+@test "a flow belongs to the innermost slice that holds it, also when slices wait on disk" {
+	property flows
+}

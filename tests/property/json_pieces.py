@@ -7,7 +7,12 @@ from records import for_seeds
 from threads import same_on_threads
 
 DECOY = {"ph": "X", "ts": 1, "dur": 1, "name": "decoy"}
+CATEGORIES = ["cpu_op", "cpu_op", "python_function", "cuda_runtime", "kernel", "other"]
+HEAD = '{"ph": "X", "cat": "cpu_op", "name": "a", "pid": 1, "tid": 1, "ts": TS, '
 ODDITIES = [
+    HEAD + '"dur": 1, "name": "renamed"}',
+    HEAD + '"dur": 1, "cat": null}',
+    HEAD + '"args": {}}',
     '{"ph":"X","ts":TS,"dur":1,"name":"a","args":{"x":nan,}}',
     '{"ph":"X","name":"f.py(1): <"quoted">","ts":TS,"dur":2}',
     '{"ph":"X","ts":TS,"dur":-1,"name":"\\u00e9\\n"}',
@@ -24,9 +29,11 @@ seen = Counter()
 
 
 def plain_event(rng, ts):
-    event = {"ph": rng.choice("XXXXXXBEisfC"), "cat": rng.choice(["cpu_op", "kernel", "other"]),
-             "name": rng.choice(["a", "b", "}, {", "nccl"]), "pid": 1, "tid": rng.randrange(3),
-             "ts": ts, "dur": rng.randrange(30), "id": rng.randrange(9)}
+    event = {"ph": rng.choice("XXXXXXXXXBEisfC"), "cat": rng.choice(CATEGORIES),
+             "name": rng.choice(["a", "}, {", "nccl"]), "pid": rng.choice([1] * 9 + [2]),
+             "tid": rng.choice([1, 1, 1, 2]), "ts": ts, "dur": rng.randrange(30)}
+    if event["ph"] in "sf":
+        event["id"] = rng.randrange(9)
     args = rng.choice([None, {"correlation": ts}, {"list": [DECOY] * 3},
                        {"text": json.dumps([DECOY] * 3)}])
     return json.dumps({**event, "args": args}, indent=rng.choice([None, 1]))
@@ -46,8 +53,8 @@ def case(rng):
         data = gzip.compress(data, 1)
     with open("trace", "wb") as file:
         file.write(data[:rng.randrange(len(data) // 2, len(data))] if "cut" in harm else data)
-    status, _, records = same_on_threads(rng, "trace", *rng.choice([[], ["--salvage"]]),
-                                         piped=rng.random() < 0.3)
+    options = rng.choice([[], ["--salvage"], ["--args", "correlation,allocation"]])
+    status, _, records = same_on_threads(rng, "trace", *options, piped=rng.random() < 0.3)
     assert b"\tdecoy\t" not in records
     seen[status] += records.count(b"\n") > 50
 

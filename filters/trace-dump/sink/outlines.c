@@ -1,7 +1,8 @@
 /*
  * The outlines of whole slices, in the order of the file. Pairing needs only those on a track with
- * begins and those near a flow, which are mostly few, so the others are never sorted.
+ * begins and the innermost around each flow, which are mostly few, so the others are never sorted.
  */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/job.h"
@@ -9,12 +10,9 @@
 #include "sink/sink-internal.h"
 #include "spill/scratch.h"
 
-/* Flows are noted in stretches of time of several lengths, each eight times the one before. */
-#define SHORTEST_STRETCH_BITS 10
-#define LEVELS 5
-#define NOTE_BITS 22
 #define OUTLINES_A_SIEVE 8192
 #define MOST_SIEVES 8
+#define RECENT_FLOWS 256
 
 struct outlines {
 	/* A job writes the one while the other is filled. */
@@ -22,7 +20,7 @@ struct outlines {
 	int fd;
 	uint64_t written;
 	struct job job;
-	uint8_t *flow_notes; /* a bit for each hash of a track and a stretch that has a flow */
+	size_t flow_bytes;
 };
 
 struct sieve {
@@ -73,57 +71,101 @@ outlines_add(struct sink *out, const struct event *event, uint64_t serial)
 	outlines->filling.len += sizeof *outline;
 }
 
-static inline uint64_t
-note_of(uint32_t track, int64_t ts, int level)
-{
-	uint64_t stretch = (uint64_t)ts >> (SHORTEST_STRETCH_BITS + 3 * level);
-
-	/* Neighbouring stretches get neighbouring bits, which share a cache line. */
-	return (stretch + ((uint64_t)track * LEVELS + (uint64_t)level) * 0x9e3779b1) %
-	       (1 << NOTE_BITS);
-}
-
 void
-outlines_note_flow(struct sink *out, const struct track *track, int64_t ts)
+outlines_note_flow(struct sink *out, struct track *track, int64_t ts)
 {
 	struct outlines *outlines = outlines_of(out);
 
-	if (!outlines->flow_notes)
-		outlines->flow_notes = mem_alloc((1 << NOTE_BITS) / 8);
-	for (int level = 0; level < LEVELS; level++) {
-		uint64_t note = note_of(track->index, ts, level);
-
-		outlines->flow_notes[note / 8] |= (uint8_t)(1 << note % 8);
-	}
+	track->needs_outlines |= outlines->flow_bytes > out->options.memory / 8;
+	if (track->needs_outlines)
+		return;
+	outlines->flow_bytes += sizeof ts;
+	buf_add(&track->flow_times, KEY_OF(ts));
 }
 
-/* A slice lies in at most two stretches that are longer than it is. */
-static inline bool
-may_hold_flow(const uint8_t *notes, const struct outline *outline)
+static int
+compare_times(const void *left, const void *right)
 {
-	int bits = 64 - __builtin_clzll((uint64_t)outline->dur | 1 << (SHORTEST_STRETCH_BITS - 1));
-	int level = (bits - SHORTEST_STRETCH_BITS + 2) / 3;
+	int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
 
-	if (level >= LEVELS)
-		return true;
-	uint64_t first = note_of(outline->track, outline->ts, level);
-	uint64_t last = note_of(outline->track, outline->ts + outline->dur, level);
-
-	return (notes[first / 8] >> first % 8 | notes[last / 8] >> last % 8) & 1;
+	return (a > b) - (a < b);
 }
 
 static void
+sort_times(struct buf *list)
+{
+	int64_t *times = (int64_t *)list->ptr;
+	size_t count = list->len / sizeof *times, sorted = 1;
+
+	while (sorted < count && times[sorted - 1] <= times[sorted])
+		sorted++;
+	if (sorted < count)
+		qsort(times, count, sizeof *times, compare_times);
+}
+
+/* The place of the first time that is not before `ts`. It is mostly near the last one found. */
+static inline size_t
+first_from(const int64_t *all, size_t total, size_t last, int64_t ts)
+{
+	const size_t near = 4;
+	bool is_near = last >= near && last + near < total && all[last - near] < ts &&
+	               ts <= all[last + near];
+	const int64_t *times = is_near ? all + last - near : all;
+
+	for (size_t count = is_near ? 2 * near : total; count;) {
+		size_t half = count / 2;
+
+		times += times[half] < ts ? count - half : 0;
+		count = half;
+	}
+	return (size_t)(times - all);
+}
+
+static inline bool
+holds(const struct outline *outline, const int64_t *flow, const int64_t *end)
+{
+	return flow < end && (*flow < outline->ts + outline->dur || *flow == outline->ts);
+}
+
+/* Of the outlines that hold one flow alone, only the innermost can get it. */
+static void
 keep_needed(const struct sink *out, struct buf *list)
 {
-	const uint8_t *notes = out->source.outlines->flow_notes;
-	struct outline *all = (struct outline *)list->ptr;
-	size_t kept = 0;
+	struct outline *all = (struct outline *)list->ptr, *kept = all;
+	struct rival {
+		const int64_t *flow;
+		struct outline *outline;
+	} rivals[RECENT_FLOWS] = {0};
 
-	for (size_t i = 0; i < list->len / sizeof *all; i++)
-		if (out->tracks[all[i].track]->needs_outlines ||
-		    (notes && may_hold_flow(notes, &all[i])))
-			all[kept++] = all[i];
-	list->len = kept * sizeof *all;
+	for (size_t i = 0, place = 0; i < list->len / sizeof *all; i++) {
+		const struct outline outline = all[i];
+		const struct track *track = out->tracks[outline.track];
+
+		if (track->needs_outlines)
+			*kept++ = outline;
+		if (track->needs_outlines || !track->flow_times.len)
+			continue;
+		const int64_t *times = (const int64_t *)track->flow_times.ptr;
+		size_t count = track->flow_times.len / sizeof *times;
+
+		place = first_from(times, count, place, outline.ts);
+		const int64_t *flow = times + place, *end = times + count;
+		struct rival *rival = &rivals[place % RECENT_FLOWS];
+
+		if (!holds(&outline, flow, end))
+			continue;
+		if (holds(&outline, flow + 1, end)) {
+			*kept++ = outline;
+		} else if (rival->flow != flow) {
+			*rival = (struct rival){flow, kept};
+			*kept++ = outline;
+		} else if (outline.ts > rival->outline->ts ||
+		           (outline.ts == rival->outline->ts &&
+		            outline.dur <= rival->outline->dur)) {
+			*rival->outline = outline;
+		}
+	}
+	list->len = (size_t)(kept - all) * sizeof *all;
 }
 
 static void
@@ -174,11 +216,14 @@ void
 outlines_finish(struct sink *out, outline_taker *take)
 {
 	struct outlines *outlines = out->source.outlines;
+	const struct table *tracks = &out->source.tracks;
 
 	if (!outlines)
 		return;
 	job_finish(&outlines->job);
 	buf_free(&outlines->writing);
+	for (size_t i = 0; i < tracks->count; i++)
+		sort_times(&((struct track *)tracks->values[i])->flow_times);
 	if (out->source.edges) {
 		take_written(out, take);
 		keep_needed(out, &outlines->filling);
@@ -187,6 +232,7 @@ outlines_finish(struct sink *out, outline_taker *take)
 	if (outlines->fd)
 		close(outlines->fd);
 	buf_free(&outlines->filling);
-	mem_free(outlines->flow_notes);
+	for (size_t i = 0; i < tracks->count; i++)
+		buf_free(&((struct track *)tracks->values[i])->flow_times);
 	mem_free(outlines);
 }

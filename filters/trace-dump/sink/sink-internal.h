@@ -157,8 +157,8 @@ struct outline {
 
 typedef void outline_taker(struct sink *out, const struct outline *outline);
 void outlines_add(struct sink *out, const struct event *event, uint64_t serial);
-void outlines_note_flow(struct sink *out, const struct track *track, int64_t ts);
-/* Gives those that pairing may need, in the order in which they came. */
+void outlines_note_flow(struct sink *out, struct track *track, int64_t ts);
+/* Gives those that pairing may need; of equal ones, the later comes later. */
 void outlines_finish(struct sink *out, outline_taker *take);
 
 void pairing_finish(struct sink *out);

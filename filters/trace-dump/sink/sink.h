@@ -48,6 +48,7 @@ struct track {
 
 	struct str columns; /* the sink's from here on */
 	struct stack *stack;
+	struct buf flow_times;
 	uint64_t suffix;
 	uint32_t index;
 	bool used, needs_outlines;
