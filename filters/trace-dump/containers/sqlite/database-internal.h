@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include "containers/sqlite/database-record-internal.h"
 #include "containers/sqlite/database-scanner-internal.h"
 #include "containers/sqlite/database.h"
 
@@ -100,16 +101,13 @@ struct cursor {
 	struct schema_table *table; /* NULL if there are no rows to be had */
 	struct wanted *wanted;
 	size_t count;
+	struct cell *cells; /* of a row that no job has decoded, and then one that stays NULL */
 	struct row_index *index;
 	const char *fault; /* of the last move */
 
 	bool scanned; /* by `tree`; else by `query` */
 	struct tree tree;
-	struct field {
-		uint64_t type;
-		const unsigned char *at;
-	} * fields;
-	size_t field_count; /* up to the last one that is wanted */
+	struct layout layout;
 
 	sqlite3_stmt *query;
 	bool ended;

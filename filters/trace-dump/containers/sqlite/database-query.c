@@ -287,7 +287,7 @@ take_value(sqlite3_value *value, struct cell *cell, struct buf *text)
 		text->len = 0;
 		buf_add_bytes(text, bytes ? bytes : "",
 		              bytes ? (size_t)sqlite3_value_bytes(value) : 0);
-		*cell = (struct cell){.type = CELL_TEXT, .text = buf_str(text)};
+		*cell = cell_of_text(buf_str(text));
 	}
 }
 
@@ -303,7 +303,7 @@ step(struct cursor *cursor)
 	cursor->fault = NULL;
 	cursor->rows.id = sqlite3_column_int64(cursor->query, 0);
 	for (size_t i = 0; i < cursor->count; i++)
-		take_value(sqlite3_column_value(cursor->query, (int)i + 1), &cursor->rows.cells[i],
+		take_value(sqlite3_column_value(cursor->query, (int)i + 1), &cursor->cells[i],
 		           &cursor->wanted[i].text);
 	return true;
 }

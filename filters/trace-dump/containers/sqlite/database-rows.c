@@ -28,8 +28,36 @@ want(struct cursor *cursor, struct wanted *wanted, struct str names)
 	if (wanted->stored < 0)
 		return optional;
 	wanted->name = cursor->table->columns[wanted->stored].name;
-	cursor->field_count = MAX(cursor->field_count, (size_t)wanted->stored + 1);
 	return true;
+}
+
+static void
+lay_out(struct cursor *cursor)
+{
+	const struct schema_table *table = cursor->table;
+	struct layout *layout = &cursor->layout;
+
+	layout->cell_count = cursor->count;
+	layout->id_cell = NO_CELL;
+	layout->fields = mem_alloc(table->column_count * sizeof *layout->fields);
+	layout->repeats = mem_alloc(cursor->count * sizeof *layout->repeats);
+	for (size_t i = 0; i < table->column_count; i++)
+		layout->fields[i].cell = NO_CELL;
+	for (int cell = 0; cell < (int)cursor->count; cell++) {
+		int stored = cursor->wanted[cell].stored;
+
+		if (stored < 0)
+			continue;
+		bool is_id = stored == table->rowid_column;
+		int *first = is_id ? &layout->id_cell : &layout->fields[stored].cell;
+
+		if (*first == NO_CELL)
+			*first = cell;
+		else
+			layout->repeats[layout->repeat_count++] = (struct repeat){cell, *first};
+		layout->fields[stored].has_default = !is_id && table->columns[stored].has_default;
+		layout->field_count = MAX(layout->field_count, (size_t)stored + 1);
+	}
 }
 
 struct rows *
@@ -44,19 +72,19 @@ rows_open(struct database *db, const char *table, const char *const *columns)
 	db->owned = &cursor->owned;
 	cursor->table = database_describe(db, table);
 	cursor->wanted = mem_alloc(cursor->count * sizeof *cursor->wanted);
-	cursor->rows.cells = mem_alloc(cursor->count * sizeof *cursor->rows.cells);
+	cursor->rows.cells = cursor->cells = mem_alloc((cursor->count + 1) * sizeof *cursor->cells);
 	for (size_t i = 0; i < cursor->count; i++) {
 		if (want(cursor, &cursor->wanted[i], str_from(columns[i])) || !cursor->table)
 			continue;
 		database_fail(db->in, "the table %.100s has no column %s", table, columns[i]);
 		cursor->table = NULL;
 	}
-	cursor->fields = mem_alloc(cursor->field_count * sizeof *cursor->fields);
-	cursor->tree = (struct tree){.pages = &db->pages, .depth = -1};
+	cursor->tree = (struct tree){.pages = &db->pages, .layout = &cursor->layout, .depth = -1};
 	if (cursor->table) {
 		cursor->table->opened = true;
 		cursor->tree.root = cursor->table->root;
 		cursor->scanned = db->scannable && table_is_plain(cursor->table);
+		lay_out(cursor);
 	}
 	return &cursor->rows;
 }
@@ -70,71 +98,20 @@ rows_close(struct rows *rows)
 	while (*link != &cursor->owned)
 		link = &(*link)->next;
 	*link = cursor->owned.next;
+	/* First, since its jobs use the rest. */
+	tree_free(&cursor->tree);
 	for (size_t i = 0; i < cursor->count; i++) {
 		buf_free(&cursor->wanted[i].text);
 		buf_free(&cursor->wanted[i].key);
 	}
 	sqlite3_finalize(cursor->query);
-	tree_free(&cursor->tree);
 	row_index_free(cursor->index);
 	mem_free(cursor->wanted);
-	mem_free(cursor->fields);
-	mem_free(rows->cells);
+	mem_free(cursor->layout.fields);
+	mem_free(cursor->layout.repeats);
+	mem_free(cursor->layout.rest_keys);
+	mem_free(cursor->cells);
 	mem_free(cursor);
-}
-
-/* A field's type also gives its length: from 12 on it is a blob or text. */
-static inline uint64_t
-field_size(uint64_t type)
-{
-	static const uint8_t sizes[12] = {0, 1, 2, 3, 4, 6, 8, 8};
-
-	return type < 12 ? sizes[type] : (type - 12) / 2;
-}
-
-static inline void
-decode(const struct field *field, struct cell *cell)
-{
-	uint64_t type = field->type, bits;
-
-	if (type >= 12) {
-		cell->type = CELL_TEXT;
-		cell->text = (struct str){(const char *)field->at, field_size(type)};
-		return;
-	}
-	memcpy(&bits, field->at, sizeof bits);
-	bits = __builtin_bswap64(bits);
-	if (type - 1 < 7) {
-		/* A real's bits are read through the union. */
-		cell->type = type == 7 ? CELL_REAL : CELL_INT;
-		cell->whole = (int64_t)bits >> (64 - 8 * field_size(type));
-	} else {
-		cell->type = type - 8 < 2 ? CELL_INT : CELL_NULL;
-		cell->whole = type == 9;
-	}
-}
-
-/* How many of the fields up to the last wanted one the row has; -1 if it is corrupt. */
-static inline int
-locate_fields(struct cursor *cursor)
-{
-	const unsigned char *start = (const unsigned char *)cursor->tree.record.ptr;
-	uint64_t len = cursor->tree.record.len, offset;
-	const unsigned char *types = big_varint(start, &offset);
-	struct field *field = cursor->fields, *last = field + cursor->field_count;
-
-	if (offset > len)
-		return -1;
-	for (const unsigned char *end = start + offset; field < last && types < end; field++) {
-		uint64_t type = *types;
-
-		types = type < 0x80 ? types + 1 : big_varint(types, &type);
-		*field = (struct field){type, start + offset};
-		offset += field_size(type);
-		if (offset > len)
-			return -1;
-	}
-	return (int)(field - cursor->fields);
 }
 
 /* After a search for a row that a scan has met. */
@@ -146,35 +123,30 @@ expect_row(struct cursor *cursor, bool found)
 	return found;
 }
 
-/* Decodes the row that the scanner has found, if it has. False at a fault too. */
 static bool
+decode_row(struct cursor *cursor)
+{
+	struct tree *tree = &cursor->tree;
+	enum record_outcome outcome =
+		record_decode(&cursor->layout, tree->record, tree->id, cursor->cells);
+
+	if (outcome == RECORD_NEEDS_DEFAULT)
+		return expect_row(cursor, query_seek(cursor, tree->id));
+	if (outcome == RECORD_CORRUPT)
+		cursor->fault = tree->fault = CORRUPT "a value lies outside its row";
+	return outcome == RECORD_DECODED;
+}
+
+/* Takes the row that the scanner has found, if it has. False at a fault too. */
+static inline bool
 take_row(struct cursor *cursor, bool found)
 {
-	struct rows *rows = &cursor->rows;
-	const struct schema_table *table = cursor->table;
-	int present = found ? locate_fields(cursor) : 0;
+	const struct tree *tree = &cursor->tree;
 
-	rows->id = cursor->tree.id;
-	if (present < 0)
-		cursor->tree.fault = CORRUPT "a value lies outside its row";
-	cursor->fault = cursor->tree.fault;
-	if (cursor->fault || !found)
-		return false;
-	for (size_t i = 0; i < cursor->count; i++) {
-		int stored = cursor->wanted[i].stored;
-
-		if (stored < 0)
-			continue;
-		if (stored == table->rowid_column)
-			rows->cells[i] = (struct cell){.type = CELL_INT, .whole = rows->id};
-		else if (stored < present)
-			decode(&cursor->fields[stored], &rows->cells[i]);
-		else if (table->columns[stored].has_default) /* the row is older than the column */
-			return expect_row(cursor, query_seek(cursor, rows->id));
-		else
-			rows->cells[i].type = CELL_NULL;
-	}
-	return true;
+	cursor->rows.id = tree->id;
+	cursor->rows.cells = found && tree->cells ? tree->cells : cursor->cells;
+	cursor->fault = tree->fault;
+	return found && (tree->cells || decode_row(cursor));
 }
 
 static inline bool
@@ -304,11 +276,11 @@ rows_convert(struct rows *rows, int column, bool needed)
 	const char *name = name_of(rows, column);
 	int64_t value = NO_NUMBER;
 
-	if (cell->type == CELL_NULL || (cell->type == CELL_TEXT && !cell->text.len)) {
+	if (cell->type == CELL_NULL || (cell->type == CELL_TEXT && !cell->len)) {
 		if (needed)
 			rows_fail(rows, "%s has no value", name);
 	} else if (cell->type == CELL_TEXT) {
-		if (num_int_padded(cell->text, &value))
+		if (num_int_padded(cell_text(cell), &value))
 			return value;
 		rows_fail(rows, "%s is text, not a whole number", name);
 		return NO_NUMBER;
@@ -328,7 +300,7 @@ rows_text(struct rows *rows, int column)
 	struct buf *text = &cursor_of(rows)->wanted[column].text;
 
 	if (cell->type == CELL_TEXT)
-		return cell->text;
+		return cell_text(cell);
 	text->len = 0;
 	if (cell->type == CELL_INT)
 		buf_add_int(text, cell->whole);
@@ -347,7 +319,7 @@ rows_number(struct rows *rows, int column, struct number *number)
 		                                 : number_real(cell->real);
 		return cell->type != CELL_NULL;
 	}
-	struct str text = text_trim(cell->text);
+	struct str text = text_trim(cell_text(cell));
 
 	if (!text.len || number_parse(text, number))
 		return text.len;
@@ -370,22 +342,25 @@ rows_put_number(struct rows *rows, int column, struct buf *to, struct sink *out)
 	return true;
 }
 
+static inline struct str
+key_of(struct wanted *wanted)
+{
+	if (!wanted->key.len) {
+		json_key(&wanted->key, str_from(wanted->name));
+		wanted->key.ptr[0] = ',';
+	}
+	return buf_str(&wanted->key);
+}
+
 void
 rows_add_key(struct rows *rows, int column, struct buf *args)
 {
-	struct wanted *wanted = &cursor_of(rows)->wanted[column];
+	struct str key = key_of(&cursor_of(rows)->wanted[column]);
+	char *at = buf_room(args, key.len);
 
-	if (!wanted->key.len)
-		json_key(&wanted->key, str_from(wanted->name));
-	char *at = buf_room(args, wanted->key.len);
-
-	/* Both buffers have slack, and a copy of fixed size needs no call. */
-	if (wanted->key.len <= 32)
-		memcpy(at, wanted->key.ptr, 32);
-	else
-		memcpy(at, wanted->key.ptr, wanted->key.len);
+	record_copy_key(at, key);
 	*at = args->len ? ',' : '{';
-	args->len += wanted->key.len;
+	args->len += key.len;
 }
 
 void
@@ -404,7 +379,40 @@ rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key, s
 	else if (cell->type == CELL_REAL)
 		number_put_real(args, cell->real);
 	else
-		args_put_text(out, args, cell->text);
+		args_put_text(out, args, cell_text(cell));
+}
+
+void
+rows_set_rest(struct rows *rows, int first)
+{
+	struct cursor *cursor = cursor_of(rows);
+	struct layout *layout = &cursor->layout;
+
+	layout->rest_count = cursor->table ? cursor->count - (size_t)first : 0;
+	layout->rest_keys = mem_alloc(layout->rest_count * sizeof *layout->rest_keys);
+	for (size_t i = 0; i < layout->rest_count; i++) {
+		layout->rest_keys[i] = key_of(&cursor->wanted[(size_t)first + i]);
+		layout->rest_room += layout->rest_keys[i].len + NUM_ROOM;
+	}
+}
+
+void
+rows_add_rest(struct rows *rows, struct buf *args, struct sink *out)
+{
+	const struct layout *layout = &cursor_of(rows)->layout;
+	const struct cell *written = &rows->cells[layout->cell_count];
+	char *at = buf_room(args, layout->rest_room);
+	const char *end = written->type == CELL_TEXT
+	                          ? (char *)memcpy(at, written->bytes, written->len) + written->len
+	                          : record_put_rest(layout, rows->cells, at);
+
+	if (end) {
+		*at = args->len ? ',' : '{';
+		args->len += (size_t)(end - at);
+		return;
+	}
+	for (size_t i = layout->cell_count - layout->rest_count; i < layout->cell_count; i++)
+		rows_add_arg(rows, (int)i, args, NULL, out);
 }
 
 bool

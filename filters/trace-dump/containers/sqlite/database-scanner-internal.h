@@ -38,29 +38,64 @@ void pages_free(struct pages *pages);
 /* False if the bytes are not all there; errno is 0 if the file just ended. */
 bool pages_read_at(int fd, void *to, size_t len, uint64_t offset);
 
+/* A leaf that a job has read. */
+struct leaf {
+	uint32_t number;
+	const unsigned char *page;
+	const struct leaf_row {
+		int64_t id;
+		const struct cell *cells; /* NULL for a row that is left to the tree */
+	} * rows;                         /* NULL if the whole page is */
+};
+
+/* Reads a page, on any thread, and returns its count of rows; 0 unless it is a sound leaf. */
+uint32_t leaf_read(const struct pages *pages, uint32_t number, unsigned char *page);
+/* Gives any row's id; false unless its record lies wholly in the page. */
+bool leaf_record(const struct pages *pages, const unsigned char *page, uint32_t index, int64_t *id,
+                 struct str *record);
+
 /* A place in one table's b-tree. */
 struct tree {
 	struct pages *pages;
 	uint32_t root;
+	const struct layout *layout;
 	int depth; /* the leaf's; -1 before the first row */
 	struct level {
 		uint32_t number, size, cells, next;
 		bool is_leaf;
-		unsigned char *page;
-		const unsigned char *pointers;
+		const unsigned char *page, *pointers;
+		unsigned char *copy;         /* holds the page, unless that is lent */
+		const struct leaf_row *rows; /* of a lent one */
 	} levels[MOST_LEVELS];
 	uint64_t pages_read;
 	bool ended;
 	const char *fault;
 	int64_t id;
-	struct str record; /* PAGE_SLACK readable bytes follow it */
+	const struct cell *cells; /* the row as a job has decoded it; if NULL, it is in `record` */
+	struct str record;        /* PAGE_SLACK readable bytes follow it */
 	struct buf spilled;
+
+	struct ahead *ahead;
+	uint32_t following;     /* the page after the last leaf */
+	size_t leaves_in_order; /* that the tree has had to read itself */
 };
 
 /* Both are false at a fault too. */
 bool tree_next(struct tree *tree);
 bool tree_seek(struct tree *tree, int64_t id);
 void tree_free(struct tree *tree);
+/* Puts a scout where a tree is, without its leaf. */
+void tree_go_above(struct tree *scout, const struct tree *tree);
+/* The scout's next page at the depth of the leaves, which is not read; 0 at the end or a fault. */
+uint32_t tree_next_leaf(struct tree *scout, int depth);
+
+/* True if the tree has gone through enough leaves in order for jobs to read on. */
+bool ahead_pays(const struct tree *tree);
+/* Sets tree->ahead, and has it begin, or begin again, after the leaf that the tree has read. */
+void ahead_start(struct tree *tree);
+/* The leaf, until the next call of either; NULL if it is not among the next. */
+const struct leaf *ahead_lend(struct ahead *ahead, int depth, uint32_t number);
+void ahead_free(struct ahead *ahead);
 
 static inline uint32_t
 big16(const unsigned char *at)

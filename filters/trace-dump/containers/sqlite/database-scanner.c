@@ -107,50 +107,27 @@ fail(struct tree *tree, const char *fault)
 }
 
 /* No page is in a table twice, which bounds a walk through a file that has loops. */
-static const unsigned char *
-get_page(struct tree *tree, uint32_t number)
+static bool
+count_page(struct tree *tree)
 {
-	struct pages *pages = tree->pages;
-
-	if (++tree->pages_read <= pages->file_size / pages->size + 1)
-		return pages_get(pages, number, &tree->fault);
-	fail(tree, CORRUPT "its pages form a loop");
-	return NULL;
+	return ++tree->pages_read <= tree->pages->file_size / tree->pages->size + 1 ||
+	       fail(tree, CORRUPT "its pages form a loop");
 }
 
-static bool
-load(struct tree *tree, struct level *level, uint32_t number)
+/* Returns what is wrong with the page, or NULL. */
+static inline const char *
+enter(struct level *level, const unsigned char *page, uint32_t size, bool is_root)
 {
-	const unsigned char *page = get_page(tree, number);
-	uint32_t size = tree->pages->size;
-
-	level->number = 0;
-	if (!page)
-		return false;
-	if (!level->page)
-		level->page = mem_alloc(size + PAGE_SLACK);
-	page = memcpy(level->page, page, size);
-	if (page[0] != LEAF_PAGE && page[0] != INTERIOR_PAGE)
-		return fail(tree, CORRUPT "a page is not part of a table");
+	level->page = page;
+	level->size = size;
 	level->is_leaf = page[0] == LEAF_PAGE;
 	level->cells = big16(page + 3);
 	level->pointers = page + (level->is_leaf ? 8 : 12);
-	if (12 + 2 * level->cells > size || (!level->cells && number != tree->root))
-		return fail(tree, CORRUPT "a page has an impossible number of rows");
-	level->size = size;
-	level->number = number;
-	return true;
-}
-
-static bool
-descend(struct tree *tree, uint32_t number)
-{
-	if (tree->depth + 1 == MOST_LEVELS)
-		return fail(tree, CORRUPT "its pages form a loop");
-	struct level *level = &tree->levels[++tree->depth];
-
-	level->next = 0;
-	return (number && level->number == number) || load(tree, level, number);
+	if (page[0] != LEAF_PAGE && page[0] != INTERIOR_PAGE)
+		return CORRUPT "a page is not part of a table";
+	if (12 + 2 * level->cells > size || (!level->cells && !is_root))
+		return CORRUPT "a page has an impossible number of rows";
+	return NULL;
 }
 
 /* A pointer past the page gives its end, where take_row and the slack of zeros lead to a fault. */
@@ -166,9 +143,65 @@ child_at(const struct level *level, uint32_t index)
 	return big32(index < level->cells ? cell_at(level, index) : level->page + 8);
 }
 
+static const unsigned char *
+copy_page(struct tree *tree, struct level *level, uint32_t number)
+{
+	const unsigned char *page = pages_get(tree->pages, number, &tree->fault);
+
+	if (!level->copy)
+		level->copy = mem_alloc(tree->pages->size + PAGE_SLACK);
+	return page ? memcpy(level->copy, page, tree->pages->size) : NULL;
+}
+
+/* A scan goes from each leaf to the next, and so does a search for keys that come in order. */
+static void
+note_leaf(struct tree *tree, uint32_t number, bool was_ahead)
+{
+	const struct level *parent = &tree->levels[tree->depth - 1];
+
+	tree->leaves_in_order = was_ahead ? 0 : tree->leaves_in_order + (number == tree->following);
+	tree->following = child_at(parent, parent->next);
+	if (!was_ahead && ahead_pays(tree)) {
+		tree->leaves_in_order = 0;
+		ahead_start(tree);
+	}
+}
+
+static bool
+load(struct tree *tree, struct level *level, uint32_t number)
+{
+	level->number = 0;
+	if (!count_page(tree))
+		return false;
+	const struct leaf *lent = tree->ahead ? ahead_lend(tree->ahead, tree->depth, number) : NULL;
+
+	level->rows = lent ? lent->rows : NULL;
+	const unsigned char *page = level->rows ? lent->page : copy_page(tree, level, number);
+
+	if (!page || (tree->fault = enter(level, page, tree->pages->size, number == tree->root)))
+		return false;
+	level->number = number;
+	if (level->is_leaf && tree->depth && tree->layout)
+		note_leaf(tree, number, lent);
+	return true;
+}
+
+static bool
+descend(struct tree *tree, uint32_t number)
+{
+	if (tree->depth + 1 == MOST_LEVELS)
+		return fail(tree, CORRUPT "its pages form a loop");
+	struct level *level = &tree->levels[++tree->depth];
+
+	level->next = 0;
+	return (number && level->number == number) || load(tree, level, number);
+}
+
 static inline int64_t
 id_at(const struct level *level, uint32_t index)
 {
+	if (level->rows)
+		return level->rows[index].id;
 	const unsigned char *cell = cell_at(level, index);
 	uint64_t id;
 
@@ -192,7 +225,7 @@ gather(struct tree *tree, const unsigned char *at, size_t room, uint64_t len)
 	tree->spilled.len = 0;
 	buf_add_bytes(&tree->spilled, at, local);
 	for (at += local; tree->spilled.len < len;) {
-		if (!(at = get_page(tree, big32(at))))
+		if (!count_page(tree) || !(at = pages_get(tree->pages, big32(at), &tree->fault)))
 			return false;
 		buf_add_bytes(&tree->spilled, at + 4, MIN(usable - 4, len - tree->spilled.len));
 	}
@@ -200,21 +233,68 @@ gather(struct tree *tree, const unsigned char *at, size_t room, uint64_t len)
 	return true;
 }
 
+/* The record is as long as the row says, which may be more than is there. */
+static inline struct str
+record_at(const struct level *leaf, uint32_t index, int64_t *id)
+{
+	uint64_t len;
+	const unsigned char *at = big_varint(big_varint(cell_at(leaf, index), &len), (uint64_t *)id);
+
+	return (struct str){(const char *)at, len};
+}
+
+static inline bool
+lies_in_page(struct str record, const unsigned char *page, size_t usable)
+{
+	size_t used = (size_t)((const unsigned char *)record.ptr - page);
+
+	return used <= usable && record.len <= usable - 35 && record.len <= usable - used;
+}
+
+static bool
+take_long_row(struct tree *tree, const struct level *leaf)
+{
+	const unsigned char *at = (const unsigned char *)tree->record.ptr;
+	size_t usable = tree->pages->usable, used = (size_t)(at - leaf->page);
+
+	if (used > usable || tree->record.len <= usable - 35)
+		return fail(tree, CORRUPT "a row lies outside its page");
+	return gather(tree, at, usable - used, tree->record.len);
+}
+
 static inline bool
 take_row(struct tree *tree, struct level *leaf, uint32_t index)
 {
-	uint64_t len, id;
-	const unsigned char *at = big_varint(big_varint(cell_at(leaf, index), &len), &id);
-	size_t usable = tree->pages->usable, used = (size_t)(at - leaf->page);
-
 	leaf->next = index + 1;
-	tree->id = (int64_t)id;
-	if (used <= usable && len > usable - 35)
-		return gather(tree, at, usable - used, len);
-	if (used > usable || len > usable - used)
-		return fail(tree, CORRUPT "a row lies outside its page");
-	tree->record = (struct str){(const char *)at, len};
-	return true;
+	tree->cells = leaf->rows ? leaf->rows[index].cells : NULL;
+	if (tree->cells) {
+		tree->id = leaf->rows[index].id;
+		return true;
+	}
+	tree->record = record_at(leaf, index, &tree->id);
+	return lies_in_page(tree->record, leaf->page, tree->pages->usable) ||
+	       take_long_row(tree, leaf);
+}
+
+uint32_t
+leaf_read(const struct pages *pages, uint32_t number, unsigned char *page)
+{
+	struct level level;
+
+	if (number > pages->count ||
+	    !pages_read_at(pages->fd, page, pages->size, (uint64_t)(number - 1) * pages->size))
+		return 0;
+	return !enter(&level, page, pages->size, false) && level.is_leaf ? level.cells : 0;
+}
+
+bool
+leaf_record(const struct pages *pages, const unsigned char *page, uint32_t index, int64_t *id,
+            struct str *record)
+{
+	const struct level leaf = {.size = pages->size, .page = page, .pointers = page + 8};
+
+	*record = record_at(&leaf, index, id);
+	return lies_in_page(*record, page, pages->usable);
 }
 
 bool
@@ -238,7 +318,38 @@ tree_next(struct tree *tree)
 			return false;
 	}
 	tree->ended = true;
+	tree_free(tree);
 	return false;
+}
+
+void
+tree_go_above(struct tree *scout, const struct tree *tree)
+{
+	scout->depth = -1;
+	scout->pages_read = 0;
+	for (const struct level *level = tree->levels; level < tree->levels + tree->depth; level++) {
+		if (!descend(scout, level->number)) {
+			scout->depth = -1;
+			return;
+		}
+		scout->levels[scout->depth].next = level->next;
+	}
+}
+
+uint32_t
+tree_next_leaf(struct tree *scout, int depth)
+{
+	while (scout->depth >= 0 && !scout->levels[scout->depth].is_leaf) {
+		struct level *level = &scout->levels[scout->depth];
+
+		if (level->next > level->cells)
+			scout->depth--;
+		else if (scout->depth + 1 == depth)
+			return child_at(level, level->next++);
+		else if (!descend(scout, child_at(level, level->next++)))
+			scout->depth = -1;
+	}
+	return 0;
 }
 
 /* The first cell whose id is not below `id`. */
@@ -263,11 +374,12 @@ find_leaf(struct tree *tree, int64_t id)
 {
 	tree->depth = -1;
 	for (uint32_t number = tree->root; descend(tree, number);) {
-		const struct level *level = &tree->levels[tree->depth];
+		struct level *level = &tree->levels[tree->depth];
 
 		if (level->is_leaf)
 			return true;
-		number = child_at(level, search(level, id));
+		level->next = search(level, id);
+		number = child_at(level, level->next++);
 	}
 	tree->depth = -1;
 	return false;
@@ -295,7 +407,10 @@ tree_seek(struct tree *tree, int64_t id)
 void
 tree_free(struct tree *tree)
 {
+	ahead_free(tree->ahead);
+	tree->ahead = NULL;
 	for (size_t i = 0; i < MOST_LEVELS; i++)
-		mem_free(tree->levels[i].page);
+		mem_free(tree->levels[i].copy);
+	memset(tree->levels, 0, sizeof tree->levels);
 	buf_free(&tree->spilled);
 }

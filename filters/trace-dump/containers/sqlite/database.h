@@ -42,18 +42,32 @@ const char *database_column(struct database *db, const char *table, size_t index
 
 enum cell_type { CELL_NULL, CELL_INT, CELL_REAL, CELL_TEXT /* or a blob */ };
 
+/* Small, since it goes from one processor's cache to another's. */
 struct cell {
 	enum cell_type type;
+	uint32_t len; /* of text */
 	union {
 		int64_t whole;
 		double real;
-		struct str text; /* lasts until the rows move */
+		const char *bytes; /* they last until the rows move */
 	};
 };
 
+static inline struct cell
+cell_of_text(struct str text)
+{
+	return (struct cell){.type = CELL_TEXT, .len = (uint32_t)text.len, .bytes = text.ptr};
+}
+
+static inline struct str
+cell_text(const struct cell *cell)
+{
+	return (struct str){cell->bytes, cell->len};
+}
+
 /* Some columns of a table, one row at a time. */
 struct rows {
-	struct cell *cells; /* in the order asked for */
+	const struct cell *cells; /* in the order asked for; elsewhere once the rows move */
 	int64_t id;         /* SQLite's rowid; where there is none, the row's number from 1 */
 	bool bad;           /* a getter has found a fault in this row: skip it */
 };
@@ -115,6 +129,10 @@ bool rows_put_number(struct rows *rows, int column, struct buf *to, struct sink 
 /* Adds the value, unless it is NULL, to args that are being built. A NULL key is the column's. */
 void rows_add_arg(struct rows *rows, int column, struct buf *args, const char *key,
                   struct sink *out);
+/* Before the rows move: the columns from `first` on are for rows_add_rest. The table has them. */
+void rows_set_rest(struct rows *rows, int first);
+/* As rows_add_arg for each of those. */
+void rows_add_rest(struct rows *rows, struct buf *args, struct sink *out);
 /* Adds only the column's name as a key; the caller adds the value. */
 void rows_add_key(struct rows *rows, int column, struct buf *args);
 /* Sets `ts` and `dur`; a NULL end makes the slice unended. False if the row is bad. */

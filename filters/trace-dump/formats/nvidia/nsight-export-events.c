@@ -114,7 +114,7 @@ describe_nvtx(struct export *export, struct rows *rows, struct nsight_row *row)
 		return false;
 	rows_need(rows, OWNER);
 	if (rows->cells[PAYLOAD].type == CELL_TEXT && !rows->bad)
-		export_describe_nccl(export, row, rows->cells[PAYLOAD].text);
+		export_describe_nccl(export, row, rows_text(rows, PAYLOAD));
 	return true;
 }
 
@@ -188,8 +188,8 @@ is_listed(const char *column, const char *const *list, int count)
 	return false;
 }
 
-/* Appends the table's other columns to the `count` in `columns`, and returns how many there are. */
-static int
+/* Appends the table's other columns to the `count` in `columns`. */
+static void
 add_other_columns(struct export *export, const char *table, const char **columns, int count)
 {
 	/* Other spellings of the name, ids into tables that are not read, and raw bytes. */
@@ -202,7 +202,6 @@ add_other_columns(struct export *export, const char *table, const char **columns
 		if (!is_listed(column, columns, count) &&
 		    !is_listed(column, useless, LENGTH(useless)) && !strpbrk(column, "?|"))
 			columns[count++] = column;
-	return count;
 }
 
 static void
@@ -216,19 +215,18 @@ read_table(struct export *export, const struct event_table *table)
 
 	for (; table->columns[own]; own++)
 		columns[own] = table->columns[own];
-	int all = sink_drops_args(file->out) ? own
-	                                     : add_other_columns(export, table->name, columns, own);
+	if (!sink_drops_args(file->out))
+		add_other_columns(export, table->name, columns, own);
 	struct rows *rows = rows_open(export->db, table->name, columns);
 
+	rows_set_rest(rows, own);
 	category = str_after(category, str_starts(category, CUPTI) ? strlen(CUPTI) : 0);
 	while (rows_next(rows)) {
 		nsight_start_row(file, &row, category);
 		if (!table->describe(export, rows, &row) ||
 		    !rows_span(rows, START, END, &row.event))
 			continue;
-		for (int i = own; i < all; i++)
-			if (rows->cells[i].type != CELL_NULL)
-				rows_add_arg(rows, i, &file->args, NULL, file->out);
+		rows_add_rest(rows, &file->args, file->out);
 		if (table->describe == describe_sync)
 			nsight_hold_sync(file, &row);
 		else
