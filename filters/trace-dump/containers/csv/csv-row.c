@@ -105,11 +105,14 @@ split_plain(struct csv_row *row, struct str text)
 size_t
 csv_line_length(struct str text)
 {
-	size_t len = 0;
+	for (size_t len = 0; len < text.len; len += sizeof(bytes16)) {
+		bytes16 bytes = bytes16_load(text.ptr + len);
+		unsigned end = bytes16_first((bytes16)((bytes == '\n') | (bytes == '\r')));
 
-	while (len < text.len && text.ptr[len] != '\n' && text.ptr[len] != '\r')
-		len++;
-	return len;
+		if (end < sizeof(bytes16))
+			return MIN(len + end, text.len);
+	}
+	return text.len;
 }
 
 /* Takes in the line end at `len` and the line after it. */

@@ -3,6 +3,7 @@
 #define CSV_ROW_H
 
 #include "buf.h"
+#include "text/text.h"
 
 #define CSV_MAX_ROW ((size_t)8 << 20)
 #define CSV_MAX_COLUMNS 4096
@@ -28,7 +29,7 @@ struct csv_row {
 	bool ended;
 };
 
-/* The row that starts `text`, which lies in an input's window and ends where that does. */
+/* The row that starts `text`, which lies in an input's window or piece and ends with that. */
 enum csv_outcome csv_row_split(struct csv_row *row, struct str text);
 /*
  * Splits a row of `width` cells of which cell `col` is quoted and holds quotes that were not
@@ -37,7 +38,26 @@ enum csv_outcome csv_row_split(struct csv_row *row, struct str text);
 bool csv_row_split_undoubled(struct csv_row *row, struct str text, size_t width, size_t col);
 void csv_row_free(struct csv_row *row);
 
-/* The length of the first line of `text`, and that of the line end that starts it. */
+static inline bool
+csv_row_is_blank_from(const struct csv_row *row, size_t first)
+{
+	for (size_t i = first; i < row->count; i++) {
+		struct str cell = row->cells[i];
+
+		if (cell.len && (cell.ptr[0] > ' ' || text_trim(cell).len))
+			return false;
+	}
+	return true;
+}
+
+/* True if it has `least` cells or more, and none but blank ones past `width`. */
+static inline bool
+csv_row_fits(const struct csv_row *row, size_t least, size_t width)
+{
+	return row->count >= least && csv_row_is_blank_from(row, width);
+}
+
+/* The length of the first line of `text`, which has slack, and of the line end that starts it. */
 size_t csv_line_length(struct str text);
 
 static inline size_t

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "containers/csv/csv-pieces.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/spreadsheet-rules.h"
@@ -158,34 +159,19 @@ csv_table_need(const struct csv_table *table, const char *name)
 }
 
 static bool
-is_blank_from(const struct csv_row *row, size_t first)
-{
-	for (size_t i = first; i < row->count; i++) {
-		struct str cell = row->cells[i];
-
-		if (cell.len && (cell.ptr[0] > ' ' || text_trim(cell).len))
-			return false;
-	}
-	return true;
-}
-
-static bool
 has_width(const struct csv_table *table)
 {
-	size_t width = (size_t)table->width;
-	size_t least = table->least_width ? (size_t)table->least_width : width;
-
-	return table->row.count >= least && is_blank_from(&table->row, width);
+	return csv_row_fits(&table->row, csv_table_least_width(table), (size_t)table->width);
 }
 
 /* As `cat a.csv b.csv` leaves it. */
 static bool
 repeats_header(const struct csv_table *table)
 {
-	if (table->row.count < (size_t)table->width)
+	if (table->count < (size_t)table->width)
 		return false;
 	for (int i = table->width - 1; i >= 0; i--) {
-		struct str cell = table->row.cells[i];
+		struct str cell = csv_table_cell(table, i);
 
 		if (cell.len < table->names[i].len ||
 		    !str_eq(text_trim(i ? cell : spreadsheet_without_mark(cell)), table->names[i]))
@@ -246,32 +232,49 @@ shows_its_end(const struct csv_table *table)
 	       num_int(*last, &end) && start > OLD_CLOCK_NS && end >= start;
 }
 
+/* Splits the row where the input stands, and moves past it. False if it is blank, or at a fault. */
+static inline bool
+read_row(struct csv_table *table)
+{
+	struct input *in = table->in;
+	struct csv_row *row = &table->row;
+	enum csv_outcome outcome = split_at(table, 0, CSV_MAX_ROW);
+	bool blank = outcome == CSV_ROW_WHOLE && csv_row_is_blank_from(row, 0);
+
+	if (row->len > CSV_MAX_ROW)
+		input_fail(in, "the row is longer than %zu MiB, or a quote is never closed",
+		           CSV_MAX_ROW >> 20);
+	else if (!blank && (outcome != CSV_ROW_WHOLE || !has_width(table)))
+		mend_or_fail(table, outcome);
+	else if (!blank && spreadsheet_is_total(row->cells[0]) && !table->takes_total)
+		input_fail(in, SPREADSHEET_TOTAL);
+	table->count = row->count;
+	table->spans = NULL;
+	table->memo = NULL;
+	table->draft.len = 0;
+	if (*in->error)
+		return false;
+	table->unended = in->pos + row->len == in->end;
+	if (table->unended && !blank)
+		table->may_be_cut = !shows_its_end(table);
+	table->line += 1 + row->inner_lines;
+	in->pos += row_end(table, 0);
+	return !blank;
+}
+
 bool
 csv_table_next(struct csv_table *table)
 {
 	struct input *in = table->in;
-	struct csv_row *row = &table->row;
 
-	while (!*in->error && !input_at_end(in)) {
-		in->place = table->line;
-		enum csv_outcome outcome = split_at(table, 0, CSV_MAX_ROW);
-		bool blank = outcome == CSV_ROW_WHOLE && is_blank_from(row, 0);
+	while (!*in->error) {
+		uint64_t line = table->line;
+		bool taken = csv_pieces_take(table);
 
-		if (row->len > CSV_MAX_ROW)
-			input_fail(in, "the row is longer than %zu MiB, or a quote is never closed",
-			           CSV_MAX_ROW >> 20);
-		else if (!blank && (outcome != CSV_ROW_WHOLE || !has_width(table)))
-			mend_or_fail(table, outcome);
-		else if (!blank && spreadsheet_is_total(row->cells[0]) && !table->takes_total)
-			input_fail(in, SPREADSHEET_TOTAL);
-		if (*in->error)
+		if (!taken && input_at_end(in))
 			break;
-		table->unended = in->pos + row->len == in->end;
-		if (table->unended && !blank)
-			table->may_be_cut = !shows_its_end(table);
-		table->line += 1 + row->inner_lines;
-		in->pos += row_end(table, 0);
-		if (!blank && !repeats_header(table))
+		in->place = line;
+		if ((taken || read_row(table)) && !repeats_header(table))
 			return true;
 	}
 	return false;
@@ -288,6 +291,12 @@ csv_table_text(const struct csv_table *table, int col)
 bool
 csv_table_decimal(const struct csv_table *table, int col, int decimals, int64_t *value)
 {
+	int64_t whole;
+
+	if (!decimals && col >= 0 && csv_table_digits(table, col, &whole) && whole >= 0) {
+		*value = whole;
+		return true;
+	}
 	struct str text = csv_table_text(table, col);
 
 	if (!text.len)

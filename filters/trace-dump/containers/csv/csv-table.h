@@ -13,6 +13,23 @@
 /* The header ends within these bytes. csv-row.h has the other limits. */
 #define CSV_HEADER_BYTES ((size_t)256 * 1024)
 
+#define CSV_UNPARSED INT64_MIN
+#define CSV_MOST_DRAFTED 16
+
+/* More that jobs may do for a reader's rows. Its columns are ones that every row has. */
+struct csv_ahead {
+	/* A `memo` is this many zeroed bytes, which rows share that are alike in that column. */
+	size_t memo_size;
+	int memo_col;
+	/*
+	 * Writes a row's `draft` to an empty buffer, on any thread. It gets the whole numbers of
+	 * these columns, with CSV_UNPARSED for an empty cell or column -1.
+	 */
+	void (*draft)(struct buf *to, const int64_t *numbers);
+	int draft_cols[CSV_MOST_DRAFTED];
+	size_t draft_count;
+};
+
 /* Readers may read the first group of members; the rest is private. */
 struct csv_table {
 	struct input *in;
@@ -29,11 +46,28 @@ struct csv_table {
 	bool ends_in_times;
 	/* A reader may set this if rows may end after that many cells, and reads no later one. */
 	int least_width;
+	/* A reader may set this before the first row. Any row may lack the other two. */
+	struct csv_ahead ahead;
+	void *memo;
+	struct str draft;
 
+	size_t count; /* of the current row's cells */
+	/* A row that a job has split. It is small, as it comes from another processor's cache. */
+	const char *text;
+	const struct csv_span {
+		uint16_t at, len;
+	} * spans; /* NULL if the row is in `row` */
+	const int64_t *numbers;
 	struct csv_row row;
 	struct arena arena;
-	bool reading, may_be_cut;
+	bool reading, may_be_cut, in_pieces;
 };
+
+static inline size_t
+csv_table_least_width(const struct csv_table *table)
+{
+	return (size_t)(table->least_width ? table->least_width : table->width);
+}
 
 /* Says whether a row is the reader's header, by csv_table_column or `names`. */
 typedef bool csv_header_test(const struct csv_table *table);
@@ -57,7 +91,11 @@ bool csv_table_next(struct csv_table *table);
 static inline struct str
 csv_table_cell(const struct csv_table *table, int col)
 {
-	return col < 0 ? STR("") : table->row.cells[col];
+	if (col < 0)
+		return STR("");
+	return table->spans
+	               ? (struct str){table->text + table->spans[col].at, table->spans[col].len}
+	               : table->row.cells[col];
 }
 
 /* The cell without white space at its ends; empty if it says N/A. */
@@ -74,12 +112,24 @@ bool csv_table_decimal(const struct csv_table *table, int col, int decimals, int
 /* The same for a measurement, which may have an exponent, or be nan or inf. */
 bool csv_table_real(const struct csv_table *table, int col, double *value);
 
+/* False, with no error, unless the cell is just a whole number. The column must exist. */
+__attribute__((always_inline)) static inline bool
+csv_table_digits(const struct csv_table *table, int col, int64_t *value)
+{
+	if (!table->spans)
+		return num_int_padded(table->row.cells[col], value);
+	if (table->numbers[col] == CSV_UNPARSED)
+		return num_int(csv_table_cell(table, col), value);
+	*value = table->numbers[col];
+	return true;
+}
+
 /* As csv_table_decimal, for a whole number. */
 static inline bool
 csv_table_int(const struct csv_table *table, int col, int64_t *value)
 {
-	return col >= 0 && (num_int_padded(table->row.cells[col], value) ||
-	                    csv_table_decimal(table, col, 0, value));
+	return col >= 0 &&
+	       (csv_table_digits(table, col, value) || csv_table_decimal(table, col, 0, value));
 }
 
 #endif

@@ -12,19 +12,6 @@ bool rocm_in_run(const char *path, struct run_member *member);
 bool rocm_claim_package(const char *path, struct claim *claim);
 bool rocm_claim_workload(const char *path, struct claim *claim);
 
-/* Makes events for the sink. The event under way has its link and args here. */
-struct rocm {
-	struct sink *out;
-	bool wants_args;
-	int64_t rank; /* of the tracks made from now on, or NO_NUMBER */
-	struct buf link, args;
-	struct table kernels; /* classes, by name */
-};
-
-struct rocm rocm_make(struct sink *out);
-/* Gives ranks to the processes of a job that states none, and frees the rest. */
-void rocm_finish(struct rocm *rocm, const struct input *in);
-
 /* Records that would count device time twice lie beside a stream's work, not among it. */
 enum lane { LANE_HOST, LANE_WORK, LANE_GRAPHS, LANE_EVENTS };
 
@@ -47,6 +34,23 @@ rocm_stream(int64_t scope, int64_t pid, int64_t device, int64_t stream, int64_t 
 	return (struct rocm_place){LANE_WORK, scope, pid, NO_NUMBER, device, stream, queue};
 }
 
+/* Makes events for the sink. The event under way has its link and args here. */
+struct rocm {
+	struct sink *out;
+	bool wants_args;
+	int64_t rank; /* of the tracks made from now on, or NO_NUMBER */
+	struct buf link, args;
+	struct table kernels; /* struct rocm_kernel, by name */
+	struct rocm_recent {
+		struct rocm_place place;
+		struct track *track;
+	} recent[2]; /* on the host and on a device */
+};
+
+struct rocm rocm_make(struct sink *out);
+/* Gives ranks to the processes of a job that states none, and frees the rest. */
+void rocm_finish(struct rocm *rocm, const struct input *in);
+
 /* A new track is named after its stream's and queue's numbers. `fresh` may be NULL. */
 struct track *rocm_track(struct rocm *rocm, const struct rocm_place *place, bool *fresh);
 /* The place that a track was made for. */
@@ -64,6 +68,18 @@ enum event_class rocm_host_class(struct str category);
 bool rocm_is_copy(struct str operation);
 /* The class of a range or mark with this text. */
 enum event_class rocm_marker_class(struct str text);
+
+/* What a kernel's name tells. Zeroed, it is yet to be found out. */
+struct rocm_kernel {
+	enum event_class class;
+	uint32_t label_memo; /* for a reader that gives all kernels one category */
+	const char *collective;
+};
+
+/* It lasts until the next call. */
+struct rocm_kernel *rocm_kernel(struct rocm *rocm, struct str name);
+/* As rocm_classify_kernel, where `known` is kept for this name alone. */
+void rocm_classify_known(struct rocm *rocm, struct event *event, struct rocm_kernel *known);
 /* Sets the class of the kernel that `event` names, and adds its collective to the args. */
 void rocm_classify_kernel(struct rocm *rocm, struct event *event);
 /* Links a call to its work. Ids below 1 are none. */
@@ -90,6 +106,8 @@ enum launch {
 	LAUNCH_COUNT
 };
 
+/* Starts args. Any thread may call it. */
+void rocm_write_launch(struct buf *args, const int64_t *launch);
 /* These add to the args, unless the value is NO_NUMBER or empty, or args are not wanted. */
 void rocm_add_launch(struct rocm *rocm, const int64_t launch[LAUNCH_COUNT]);
 void rocm_add_int(struct rocm *rocm, const char *key, int64_t value);

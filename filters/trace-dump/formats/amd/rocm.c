@@ -13,18 +13,13 @@
 
 #define MOST_KERNEL_BYTES ((size_t)2 << 20)
 
-struct kernel {
-	enum event_class class;
-	const char *collective;
-};
-
 struct rocm
 rocm_make(struct sink *out)
 {
 	return (struct rocm){.out = out,
 	                     .wants_args = !sink_drops_args(out),
 	                     .rank = NO_NUMBER,
-	                     .kernels = TABLE_OF(struct kernel)};
+	                     .kernels = TABLE_OF(struct rocm_kernel)};
 }
 
 /* A track has a note once it has communicated. */
@@ -86,14 +81,17 @@ describe_track(struct rocm *rocm, struct track *track, const struct rocm_place *
 struct track *
 rocm_track(struct rocm *rocm, const struct rocm_place *place, bool *fresh)
 {
-	bool added;
-	struct track *track = sink_track(rocm->out, KEY_OF(*place), &added);
+	struct rocm_recent *recent = &rocm->recent[place->lane != LANE_HOST];
+	bool added = false;
 
+	if (!recent->track || memcmp(&recent->place, place, sizeof *place) != 0)
+		*recent =
+			(struct rocm_recent){*place, sink_track(rocm->out, KEY_OF(*place), &added)};
 	if (added)
-		describe_track(rocm, track, place);
+		describe_track(rocm, recent->track, place);
 	if (fresh)
 		*fresh = added;
-	return track;
+	return recent->track;
 }
 
 struct rocm_place
@@ -158,22 +156,31 @@ rocm_marker_class(struct str text)
 	return words_step_or(text, CLASS_RANGE);
 }
 
+struct rocm_kernel *
+rocm_kernel(struct rocm *rocm, struct str name)
+{
+	if (rocm->kernels.arena.total > MOST_KERNEL_BYTES)
+		table_free(&rocm->kernels);
+	return table_get(&rocm->kernels, name, NULL);
+}
+
+void
+rocm_classify_known(struct rocm *rocm, struct event *event, struct rocm_kernel *known)
+{
+	if (known->class == CLASS_NONE) {
+		known->class = sink_kernel_class(rocm->out, event->name);
+		if (known->class == CLASS_COMM)
+			known->collective = comm_kernel_collective(event->name);
+	}
+	event->class = known->class;
+	if (known->collective)
+		rocm_add_text(rocm, "collective", str_from(known->collective));
+}
+
 void
 rocm_classify_kernel(struct rocm *rocm, struct event *event)
 {
-	struct kernel *kernel = table_find(&rocm->kernels, event->name);
-
-	if (!kernel) {
-		if (rocm->kernels.arena.total > MOST_KERNEL_BYTES)
-			table_free(&rocm->kernels);
-		kernel = table_get(&rocm->kernels, event->name, NULL);
-		kernel->class = sink_kernel_class(rocm->out, event->name);
-		if (kernel->class == CLASS_COMM)
-			kernel->collective = comm_kernel_collective(event->name);
-	}
-	event->class = kernel->class;
-	if (kernel->collective)
-		rocm_add_text(rocm, "collective", str_from(kernel->collective));
+	rocm_classify_known(rocm, event, rocm_kernel(rocm, event->name));
 }
 
 void
@@ -285,18 +292,23 @@ put_size(char *at, const int64_t *launch, size_t x)
 }
 
 void
-rocm_add_launch(struct rocm *rocm, const int64_t launch[LAUNCH_COUNT])
+rocm_write_launch(struct buf *args, const int64_t *launch)
 {
-	if (!rocm->wants_args)
-		return;
-	char *at = buf_room(&rocm->args, LAUNCH_COUNT * (sizeof *leads + NUM_ROOM));
+	char *at = buf_room(args, LAUNCH_COUNT * (sizeof *leads + NUM_ROOM));
 
 	at = put_numbers(at, launch, LAUNCH_DISPATCH, LAUNCH_KERNEL);
 	at = put_size(at, launch, LAUNCH_GRID_X);
 	at = put_size(at, launch, LAUNCH_WORKGROUP_X);
 	at = put_numbers(at, launch, LAUNCH_GRID_SIZE, LAUNCH_SGPR);
-	rocm->args.ptr[0] = '{';
-	rocm->args.len = (size_t)(at - rocm->args.ptr);
+	args->ptr[0] = '{';
+	args->len = (size_t)(at - args->ptr);
+}
+
+void
+rocm_add_launch(struct rocm *rocm, const int64_t launch[LAUNCH_COUNT])
+{
+	if (rocm->wants_args)
+		rocm_write_launch(&rocm->args, launch);
 }
 
 void

@@ -8,7 +8,7 @@ read_time(const struct csv_table *table, int col, int64_t *time)
 	struct str rest = csv_table_cell(table, col), whole;
 	int64_t fraction;
 
-	if (num_int_padded(rest, time))
+	if (col >= 0 && csv_table_digits(table, col, time))
 		return true;
 	if (str_split(&rest, '.', &whole) && whole.len > strlen("999") &&
 	    num_int(rest, &fraction) && num_int(whole, time))
@@ -94,6 +94,21 @@ rocprof_read_calls(struct csv_file *file)
 	}
 }
 
+_Static_assert(CSV_UNPARSED == NO_NUMBER && LAUNCH_COUNT <= CSV_MOST_DRAFTED,
+               "a launch cannot be drafted");
+
+static void
+have_launches_drafted(struct csv_file *file, int name_col)
+{
+	struct csv_ahead *ahead = &file->table.ahead;
+
+	*ahead = (struct csv_ahead){.memo_size = sizeof(struct rocm_kernel),
+	                            .memo_col = name_col,
+	                            .draft = rocm_write_launch,
+	                            .draft_count = LAUNCH_COUNT};
+	memcpy(ahead->draft_cols, file->launch, sizeof file->launch);
+}
+
 void
 rocprof_read_kernels(struct csv_file *file)
 {
@@ -106,6 +121,8 @@ rocprof_read_kernels(struct csv_file *file)
 
 	/* A range's text replaces the name under --kernel-rename. */
 	table->undoubled = name;
+	if (rocm->wants_args && !file->run->counters)
+		have_launches_drafted(file, name);
 	while (csv_table_next(table)) {
 		const struct recording *recording = rocprof_recording(file);
 
@@ -114,10 +131,17 @@ rocprof_read_kernels(struct csv_file *file)
 		                    csv_file_number(file, stream), csv_file_number(file, queue));
 		row.recording = file->guid < 0 ? NO_NUMBER : recording->scope;
 		row.correlation = csv_file_number(file, file->correlation);
-		csv_file_launch(file, row.launch);
+		if (!table->draft.len)
+			csv_file_launch(file, row.launch);
 		if (!rocprof_csv_times(table, file->start, file->end, &row.start, &row.end))
 			break;
-		rocprof_add_kernel(rocm, file->run->counters, &row, csv_table_text(table, name));
+		struct str kernel = csv_table_text(table, name);
+
+		buf_add(&rocm->args, table->draft);
+		if (table->draft.len)
+			rocprof_put_kernel(rocm, &row, kernel, table->memo);
+		else
+			rocprof_add_kernel(rocm, file->run->counters, &row, kernel);
 	}
 }
 

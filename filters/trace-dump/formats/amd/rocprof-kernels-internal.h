@@ -22,6 +22,9 @@ void rocprof_add_reading(struct counters *counters, const struct dispatch *dispa
 /* Puts a kernel, or keeps it for its counters unless they are NULL. */
 void rocprof_add_kernel(struct rocm *rocm, struct counters *counters,
                         const struct dispatch *dispatch, struct str name);
+/* Puts a kernel with the args so far. `known` may be NULL. */
+void rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name,
+                        struct rocm_kernel *known);
 /* Puts the kernels and frees the counters; false if none was timed or found its kernel. */
 bool rocprof_join_counters(struct rocm *rocm, struct counters *counters);
 

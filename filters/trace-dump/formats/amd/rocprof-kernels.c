@@ -91,16 +91,18 @@ rocprof_add_reading(struct counters *counters, const struct dispatch *dispatch, 
 	counters->last = reading.of;
 }
 
-/* With the args so far. */
-static void
-put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name)
+void
+rocprof_put_kernel(struct rocm *rocm, const struct dispatch *dispatch, struct str name,
+                   struct rocm_kernel *known)
 {
 	struct event event = {.ts = dispatch->start,
 	                      .track = rocm_track(rocm, &dispatch->place, NULL),
 	                      .category = STR("KERNEL_DISPATCH"),
 	                      .name = name};
 
-	rocm_classify_kernel(rocm, &event);
+	known = known ? known : rocm_kernel(rocm, name);
+	event.label_memo = &known->label_memo;
+	rocm_classify_known(rocm, &event, known);
 	rocm_add_text(rocm, "region", dispatch->region);
 	rocm_link(rocm, false, dispatch->place.scope, dispatch->correlation);
 	rocm_put(rocm, &event, dispatch->end);
@@ -115,7 +117,7 @@ rocprof_add_kernel(struct rocm *rocm, struct counters *counters, const struct di
 		return;
 	}
 	rocm_add_launch(rocm, dispatch->launch);
-	put_kernel(rocm, dispatch, name);
+	rocprof_put_kernel(rocm, dispatch, name, NULL);
 }
 
 /* Adds the dispatch's counters to the args. They also know its process. */
@@ -167,7 +169,7 @@ put_dispatch(struct rocm *rocm, struct counters *counters, enum item item, struc
 	buf_add(&counters->done, KEY_OF(id));
 	rocm_add_launch(rocm, dispatch.launch);
 	add_sums(rocm, counters, &dispatch);
-	put_kernel(rocm, &dispatch, str_after(data, sizeof dispatch));
+	rocprof_put_kernel(rocm, &dispatch, str_after(data, sizeof dispatch), NULL);
 }
 
 bool

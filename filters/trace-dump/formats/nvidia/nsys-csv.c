@@ -4,12 +4,24 @@
 #include "base/units.h"
 #include "formats/nvidia/nvidia-csv-internal.h"
 #include "mem.h"
+#include "sink/comm.h"
 #include "text/json.h"
 #include "text/text.h"
 
 #define FIRST_NAMES LIST("Start", "Duration", "CorrId")
 
 enum { START, DURATION, CORRELATION };
+/* The numbers of a kernel's launch, after the six sizes. */
+enum { LAUNCH_REGISTERS = 6, LAUNCH_CORRELATION, LAUNCH_NUMBERS };
+
+_Static_assert(CSV_UNPARSED == NO_NUMBER, "a launch cannot be drafted");
+
+/* What a kernel's name tells. Zeroed, it is yet to be found out. */
+struct kernel {
+	enum event_class class;
+	uint32_t label_memo;
+	const char *collective;
+};
 
 /* A column whose name ends in its unit, and the places by which that moves the point. */
 struct measure {
@@ -20,7 +32,7 @@ struct gpu_trace {
 	struct printed_table table;
 	struct sink *out;
 	int start_places, duration_places;
-	int name, device, stream, sizes[6], registers, source_kind, target_kind;
+	int name, device, stream, launch[LAUNCH_NUMBERS], source_kind, target_kind;
 	struct measure bytes;
 	struct buf args, copy_name;
 };
@@ -78,8 +90,9 @@ find_columns(struct gpu_trace *file)
 	file->device = csv_table_need(csv, "Device");
 	file->stream = csv_table_need(csv, "Strm");
 	for (size_t i = 0; i < LENGTH(sizes); i++)
-		file->sizes[i] = csv_table_column(csv, sizes[i]);
-	file->registers = csv_table_column(csv, "Reg/Trd");
+		file->launch[i] = csv_table_column(csv, sizes[i]);
+	file->launch[LAUNCH_REGISTERS] = csv_table_column(csv, "Reg/Trd");
+	file->launch[LAUNCH_CORRELATION] = CORRELATION;
 	file->source_kind = csv_table_column(csv, "SrcMemKd");
 	file->target_kind = csv_table_column(csv, "DstMemKd");
 	file->bytes = find_bytes(csv);
@@ -94,23 +107,64 @@ number_in(const struct gpu_trace *file, int col)
 }
 
 static void
-add_number(struct gpu_trace *file, const char *key, int64_t number)
+add_number(struct buf *args, const char *key, int64_t number)
 {
 	if (number != NO_NUMBER)
-		json_add_int(&file->args, key, number);
+		json_add_int(args, key, number);
+}
+
+static void
+add_launch(struct buf *args, const int64_t *launch)
+{
+	nvidia_add_sizes(args, launch);
+	add_number(args, "registersPerThread", launch[LAUNCH_REGISTERS]);
+	add_number(args, "correlationId", launch[LAUNCH_CORRELATION]);
+}
+
+static void
+have_launches_drafted(struct gpu_trace *file)
+{
+	struct csv_ahead *ahead = &file->table.csv.ahead;
+
+	*ahead = (struct csv_ahead){.memo_size = sizeof(struct kernel),
+	                            .memo_col = file->name,
+	                            .draft = add_launch,
+	                            .draft_count = LAUNCH_NUMBERS};
+	memcpy(ahead->draft_cols, file->launch, sizeof file->launch);
+}
+
+static void
+describe_launch(struct gpu_trace *file)
+{
+	struct str draft = file->table.csv.draft;
+	int64_t launch[LAUNCH_NUMBERS];
+
+	if (draft.len) {
+		buf_add_char(&file->args, file->args.len ? ',' : '{');
+		buf_add(&file->args, str_after(draft, strlen("{")));
+		return;
+	}
+	for (size_t i = 0; i < LAUNCH_NUMBERS; i++)
+		launch[i] = number_in(file, file->launch[i]);
+	add_launch(&file->args, launch);
 }
 
 static void
 describe_kernel(struct gpu_trace *file, struct event *event)
 {
-	int64_t sizes[LENGTH(file->sizes)];
+	struct kernel *memo = file->table.csv.memo, *kernel = memo ? memo : &(struct kernel){0};
 
-	for (size_t i = 0; i < LENGTH(sizes); i++)
-		sizes[i] = number_in(file, file->sizes[i]);
+	if (kernel->class == CLASS_NONE) {
+		kernel->class = sink_kernel_class(file->out, event->name);
+		if (kernel->class == CLASS_COMM)
+			kernel->collective = comm_kernel_collective(event->name);
+	}
 	event->category = STR("KERNEL");
-	event->class = sink_kernel_class(file->out, event->name);
-	nvidia_add_kernel_args(&file->args, event, sizes);
-	add_number(file, "registersPerThread", number_in(file, file->registers));
+	event->class = kernel->class;
+	event->label_memo = memo ? &memo->label_memo : NULL;
+	if (kernel->collective)
+		json_add_text(&file->args, "collective", str_from(kernel->collective));
+	describe_launch(file);
 }
 
 /* As the SQLite export numbers it. */
@@ -164,8 +218,10 @@ describe_memory(struct gpu_trace *file, struct event *event)
 			sink_repair(file->out,
 			            "the table rounds sizes, so args.bytes is not exact");
 	}
-	add_number(file, fills ? "memKind" : "srcKind", memory_kind(file, file->source_kind));
-	add_number(file, "dstKind", memory_kind(file, file->target_kind));
+	add_number(&file->args, fills ? "memKind" : "srcKind",
+	           memory_kind(file, file->source_kind));
+	add_number(&file->args, "dstKind", memory_kind(file, file->target_kind));
+	add_number(&file->args, "correlationId", number_in(file, CORRELATION));
 }
 
 /* A device is like "NVIDIA H100 (0)". */
@@ -209,7 +265,6 @@ read_row(struct gpu_trace *file)
 		describe_memory(file, &event);
 	else
 		describe_kernel(file, &event);
-	add_number(file, "correlationId", number_in(file, CORRELATION));
 	event.args = json_close(&file->args);
 	event.track = find_track(file, str_starts(event.name, "Memcpy Unified"));
 	if (!*csv->in->error)
@@ -228,8 +283,10 @@ read_gpu_trace(struct input *in, struct sink *out)
 	const char *const *first_names = FIRST_NAMES;
 	struct gpu_trace file = {.out = out};
 
-	if (printed_table_open(&file.table, in, first_names))
+	if (printed_table_open(&file.table, in, first_names)) {
 		find_columns(&file);
+		have_launches_drafted(&file);
+	}
 	while (printed_table_next(&file.table))
 		read_row(&file);
 	csv_table_close(&file.table.csv);

@@ -109,7 +109,8 @@ is_row(struct str line)
 {
 	size_t len = 0;
 
-	while (len < line.len && line.ptr[len] && strchr("0123456789\" .+-eE", line.ptr[len]))
+	while (len < line.len && ((unsigned)(line.ptr[len] - '0') < 10 ||
+	                          (line.ptr[len] && strchr("\" .+-eE", line.ptr[len]))))
 		len++;
 	return len < line.len && is_separator(line.ptr[len]);
 }

@@ -17,6 +17,13 @@ add_triple(struct buf *args, struct str key, const int64_t sizes[3])
 }
 
 void
+nvidia_add_sizes(struct buf *args, const int64_t sizes[6])
+{
+	add_triple(args, STR("\"grid\":["), sizes);
+	add_triple(args, STR("\"block\":["), sizes + 3);
+}
+
+void
 nvidia_add_kernel_args(struct buf *args, const struct event *kernel, const int64_t sizes[6])
 {
 	const char *collective =
@@ -24,6 +31,5 @@ nvidia_add_kernel_args(struct buf *args, const struct event *kernel, const int64
 
 	if (collective)
 		json_add_text(args, "collective", str_from(collective));
-	add_triple(args, STR("\"grid\":["), sizes);
-	add_triple(args, STR("\"block\":["), sizes + 3);
+	nvidia_add_sizes(args, sizes);
 }
