@@ -104,7 +104,9 @@ make_room(const struct ahead *ahead, struct run *run)
 	run->leaves = mem_alloc(ahead->leaves_a_run * sizeof *run->leaves);
 	run->pages = mem_alloc(ahead->leaves_a_run * (ahead->pages.size + PAGE_SLACK));
 	run->rows = mem_resize(NULL, ahead->rows_a_run, sizeof *run->rows);
-	run->cells = mem_alloc(ahead->rows_a_run * cells_a_row(ahead->layout) * sizeof *run->cells);
+	run->cells =
+		mem_alloc((ahead->rows_a_run * cells_a_row(ahead->layout) + CELLS_FETCHED_AHEAD) *
+	                  sizeof *run->cells);
 	buf_room(&run->rests, ahead->rows_a_run * ahead->layout->rest_room);
 }
 

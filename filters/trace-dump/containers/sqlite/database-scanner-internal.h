@@ -14,6 +14,7 @@
 #include "buf.h"
 
 #define PAGE_SLACK 32 /* readable bytes after a page or a row, for varints and wide loads */
+#define CELLS_FETCHED_AHEAD 64 /* so many more follow those of a lent row */
 #define MOST_LEVELS 20
 #define MOST_ROW_BYTES (256 << 20)
 #define CORRUPT "the database is corrupt: "

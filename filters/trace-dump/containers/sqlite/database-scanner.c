@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cache.h"
+#include "containers/sqlite/database-record-internal.h"
 #include "mem.h"
 
 #define FILE_HEADER 100
@@ -238,7 +240,8 @@ static inline struct str
 record_at(const struct level *leaf, uint32_t index, int64_t *id)
 {
 	uint64_t len;
-	const unsigned char *at = big_varint(big_varint(cell_at(leaf, index), &len), (uint64_t *)id);
+	const unsigned char *at =
+		big_varint(big_varint(cell_at(leaf, index), &len), (uint64_t *)id);
 
 	return (struct str){(const char *)at, len};
 }
@@ -269,6 +272,8 @@ take_row(struct tree *tree, struct level *leaf, uint32_t index)
 	tree->cells = leaf->rows ? leaf->rows[index].cells : NULL;
 	if (tree->cells) {
 		tree->id = leaf->rows[index].id;
+		cache_fetch(tree->cells + CELLS_FETCHED_AHEAD,
+		            (tree->layout->cell_count + 1) * sizeof *tree->cells);
 		return true;
 	}
 	tree->record = record_at(leaf, index, &tree->id);
@@ -327,7 +332,8 @@ tree_go_above(struct tree *scout, const struct tree *tree)
 {
 	scout->depth = -1;
 	scout->pages_read = 0;
-	for (const struct level *level = tree->levels; level < tree->levels + tree->depth; level++) {
+	for (const struct level *level = tree->levels; level < tree->levels + tree->depth;
+	     level++) {
 		if (!descend(scout, level->number)) {
 			scout->depth = -1;
 			return;

@@ -68,8 +68,8 @@ cell_text(const struct cell *cell)
 /* Some columns of a table, one row at a time. */
 struct rows {
 	const struct cell *cells; /* in the order asked for; elsewhere once the rows move */
-	int64_t id;         /* SQLite's rowid; where there is none, the row's number from 1 */
-	bool bad;           /* a getter has found a fault in this row: skip it */
+	int64_t id;               /* SQLite's rowid; where there is none, the row's number from 1 */
+	bool bad;                 /* a getter has found a fault in this row: skip it */
 };
 
 /*
@@ -145,7 +145,20 @@ struct string {
 	struct str text; /* a NUL follows it */
 	struct str json; /* see strings_json */
 	int note;        /* the reader's own, to remember a verdict on the text; 0 at first */
+	const char *category;
+	uint32_t label_memo;
 };
+
+/* For an event that the string names. Its category's text must last as long as the string. */
+static inline uint32_t *
+string_label_memo(struct string *name, struct str category)
+{
+	if (name->category != category.ptr) {
+		name->category = category.ptr;
+		name->label_memo = 0;
+	}
+	return &name->label_memo;
+}
 
 struct strings *strings_load(struct database *db, const char *table, const char *id_column,
                              const char *text_column);

@@ -15,6 +15,9 @@ struct cached_row {
 	int64_t numbers[ROW_CACHE_NUMBERS];
 	int note; /* the reader's own verdict on the row; 0 at first */
 	bool held;
+	struct rocm_kernel kernel; /* if the text names one */
+	int64_t category;          /* the id of the one that `label_memo` is for */
+	uint32_t label_memo;
 };
 
 /* The rows in use of a table that others point into. Even the strings can grow with the trace. */
@@ -55,6 +58,17 @@ static inline struct str
 cached_text(const struct cached_row *row)
 {
 	return row ? buf_str(&row->text) : STR("");
+}
+
+/* For an event that the row's text names. */
+static inline uint32_t *
+cached_label_memo(struct cached_row *row, int64_t category)
+{
+	if (row->category != category) {
+		row->category = category;
+		row->label_memo = 0;
+	}
+	return &row->label_memo;
 }
 
 /* A counter's value; NaN for NULL, and a fault for text that is no number. */

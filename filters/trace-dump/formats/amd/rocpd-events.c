@@ -25,7 +25,7 @@ put_region(struct rocpd *rocpd, struct rocpd_row *row)
 	struct event *event = &row->event;
 
 	if (!event->name.len)
-		event->name = rocpd_string(rocpd, row, row->ids[ID_NAME]);
+		rocpd_name(rocpd, row);
 	event->class =
 		row->host_class == CLASS_RANGE ? rocm_marker_class(event->name) : row->host_class;
 	event->track = rocpd_thread_track(rocpd, row);
@@ -119,7 +119,7 @@ put_kernel(struct rocpd *rocpd, struct rocpd_row *row)
 	struct rocm *rocm = rocpd->rocm;
 	int64_t launch[LAUNCH_COUNT] = {rows_int(rows, DISPATCH), rocpd_tid(rocpd, row),
 	                                rows_need(rows, KERNEL)};
-	const struct cached_row *symbol =
+	struct cached_row *symbol =
 		row_cache_follow(&rocpd->symbols, launch[LAUNCH_KERNEL], rows, "kernel symbol");
 
 	if (!symbol)
@@ -133,7 +133,8 @@ put_kernel(struct rocpd *rocpd, struct rocpd_row *row)
 	row->event.name = cached_text(
 		symbol->text.len ? symbol : row_cache_find(&rocpd->mangled_symbols, symbol->id));
 	rocm_add_launch(rocm, launch);
-	rocm_classify_kernel(rocm, &row->event);
+	row->event.label_memo = cached_label_memo(symbol, row->category_id);
+	rocm_classify_known(rocm, &row->event, &symbol->kernel);
 	rocm_add_text(rocm, "region",
 	              cached_text(row_cache_find(&rocpd->names, rows_int(rows, REGION))));
 	add_graph_ids(rocpd, rows, GRAPH);
@@ -151,7 +152,7 @@ put_copy(struct rocpd *rocpd, struct rocpd_row *row)
 	int64_t from = rocpd_device(rocpd, row, rows_int(rows, SOURCE));
 	int64_t to = rocpd_device(rocpd, row, rows_int(rows, DESTINATION));
 
-	row->event.name = rocpd_string(rocpd, row, row->ids[ID_NAME]);
+	rocpd_name(rocpd, row);
 	row->event.class = CLASS_MEMORY;
 	row->ids[ID_QUEUE] = NO_NUMBER;
 	rocm_add_int(rocm, "bytes", rows_int(rows, SIZE));
@@ -196,7 +197,7 @@ put_graph(struct rocpd *rocpd, struct rocpd_row *row)
 static void
 put_hip_event(struct rocpd *rocpd, struct rocpd_row *row)
 {
-	row->event.name = rocpd_string(rocpd, row, row->ids[ID_NAME]);
+	rocpd_name(rocpd, row);
 	row->event.class = CLASS_SYNC;
 	rocm_add_int(rocpd->rocm, "tid", rocpd_tid(rocpd, row));
 	rocm_add_address(rocpd->rocm, "event", rows_int(row->rows, COL_OWN));

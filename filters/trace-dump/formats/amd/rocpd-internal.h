@@ -47,7 +47,7 @@ struct rocpd {
 struct rocpd_row {
 	struct rows *rows;
 	struct event event; /* its `ts`, `category`, and the `name` that a marker's text gives */
-	int64_t end, event_id, stack_id;
+	int64_t end, event_id, stack_id, category_id;
 	int64_t ids[ROW_CACHE_NUMBERS];
 	enum event_class host_class;
 };
@@ -67,8 +67,8 @@ struct rows *rocpd_open(struct rocpd *rocpd, const char *table, const char *cons
 
 /* Fills `row` and starts its args with what `event` says of it; false if it is not sound. */
 bool rocpd_start_row(struct rocpd *rocpd, struct rocpd_row *row, struct rows *rows);
-/* The string with this id, which the row holds. It lasts until the next such call. */
-struct str rocpd_string(struct rocpd *rocpd, struct rocpd_row *row, int64_t id);
+/* Names the event by the row's string, which lasts until another is looked up. */
+void rocpd_name(struct rocpd *rocpd, struct rocpd_row *row);
 /* NO_NUMBER unless the agent is a GPU. */
 int64_t rocpd_device(struct rocpd *rocpd, struct rocpd_row *row, int64_t agent);
 int64_t rocpd_pid(struct rocpd *rocpd, const struct rocpd_row *row);

@@ -99,6 +99,7 @@ read_event(struct rocpd *rocpd, struct rocpd_row *row)
 	struct str extdata = rows_text(events, EVENT_EXTDATA);
 
 	row->event.category = cached_text(category);
+	row->category_id = category ? category->id : NO_NUMBER;
 	if (category && !category->note)
 		category->note = 1 + (int)rocm_host_class(row->event.category);
 	row->host_class = category ? (enum event_class)(category->note - 1) : CLASS_NONE;
@@ -119,16 +120,21 @@ rocpd_start_row(struct rocpd *rocpd, struct rocpd_row *row, struct rows *rows)
 	row->end = time_of(rocpd, rows, rows_int(rows, COL_END));
 	row->event_id = rows_int(rows, COL_EVENT);
 	row->stack_id = 0;
+	row->category_id = NO_NUMBER;
 	row->host_class = CLASS_NONE;
 	find_place(rocpd, row);
 	read_event(rocpd, row);
 	return !rows->bad;
 }
 
-struct str
-rocpd_string(struct rocpd *rocpd, struct rocpd_row *row, int64_t id)
+void
+rocpd_name(struct rocpd *rocpd, struct rocpd_row *row)
 {
-	return cached_text(row_cache_follow(&rocpd->names, id, row->rows, "string"));
+	struct cached_row *name =
+		row_cache_follow(&rocpd->names, row->ids[ID_NAME], row->rows, "string");
+
+	row->event.name = cached_text(name);
+	row->event.label_memo = name ? cached_label_memo(name, row->category_id) : NULL;
 }
 
 int64_t

@@ -105,7 +105,7 @@ describe_kernel(struct ascend_db *file, const struct joins *joins, int64_t task,
 	if (event->class == CLASS_COMM && joins->has_collectives &&
 	    ascend_runs_collective(name->text, core))
 		event->class = CLASS_NONE;
-	event->name = name->text;
+	ascend_name(event, name);
 	if (!file->wants_args)
 		return;
 	ascend_add_strings(file, kernel, KERNEL_OP_TYPE, KERNEL_CORE);
@@ -128,7 +128,7 @@ put_on_plane(struct ascend_db *file, struct rows *step, struct ascend_place plac
 	place.first = ascend_id(step, STEP_GROUP);
 	place.second = ascend_id(step, STEP_PLANE);
 	event.track = ascend_track(file, place);
-	event.name = ascend_string(file, step, STEP_TYPE)->text;
+	ascend_name(&event, ascend_string(file, step, STEP_TYPE));
 	file->link.len = 0;
 	json_reopen(&file->args);
 	ascend_add_numbers(file, step, STEP_OP, STEP_SIZE);
@@ -160,9 +160,10 @@ put_task(struct ascend_db *file, struct rows *task, const struct joins *joins)
 	struct ascend_place place = {ASCEND_STREAM,           pid_at(task, PID),       NO_NUMBER,
 	                             rows_need(task, DEVICE), rows_need(task, STREAM), NO_NUMBER};
 	const struct str *domain = NULL;
+	struct string *type = ascend_string(file, task, TYPE);
 	bool is_step = false;
 
-	event.name = event.category = ascend_string(file, task, TYPE)->text;
+	event.category = type->text;
 	if (!rows_span(task, START, END, &event))
 		return;
 	if (file->wants_args)
@@ -173,17 +174,19 @@ put_task(struct ascend_db *file, struct rows *task, const struct joins *joins)
 		describe_kernel(file, joins, id, &event);
 		ascend_link(file, LINK_FLOW, false, joins->has_operators ? connection : NO_NUMBER);
 	} else if (rows_find(joins->schedules, id)) {
-		event.name = ascend_string(file, joins->schedules, 1)->text;
+		ascend_name(&event, ascend_string(file, joins->schedules, 1));
 		file->link.len = 0;
 	} else if (rows_find(joins->steps, id)) {
 		is_step = true;
+		ascend_name(&event, type);
 	} else if (rows_find(joins->marks, connection)) {
 		event.class = CLASS_RANGE;
-		event.name = ascend_string(file, joins->marks, 1)->text;
+		ascend_name(&event, ascend_string(file, joins->marks, 1));
 		domain = &ascend_string(file, joins->marks, 2)->text;
 		place.lane = ASCEND_STREAM_MSTX;
 		place.second = ascend_id(joins->marks, 2);
 	} else {
+		ascend_name(&event, type);
 		event.class = ascend_task_class(event.category);
 		if (event.class == CLASS_MEMORY && rows_find(joins->copies, id)) {
 			rows_add_arg(joins->copies, 1, &file->args, "bytes", file->out);
@@ -215,6 +218,12 @@ read_tasks(struct ascend_db *file)
 
 	while (rows_next(tasks))
 		put_task(file, tasks, &joins);
+	rows_close(joins.kernels);
+	rows_close(joins.counters);
+	rows_close(joins.steps);
+	rows_close(joins.schedules);
+	rows_close(joins.copies);
+	rows_close(joins.marks);
 }
 
 static void

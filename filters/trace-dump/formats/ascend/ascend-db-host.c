@@ -17,10 +17,11 @@ struct pytorch {
 	struct flow flows[MOST_FWDBWD];
 };
 
+/* Empty for a type that is not known. */
 static struct str
-type_name(struct rows *rows)
+type_name(int64_t type)
 {
-	switch (rows_int(rows, TYPE)) {
+	switch (type) {
 	case 5000:
 		return STR("runtime");
 	case 5500:
@@ -40,7 +41,21 @@ type_name(struct rows *rows)
 	case TYPE_MSTX:
 		return STR("mstx");
 	default:
-		return rows_text(rows, TYPE);
+		return STR("");
+	}
+}
+
+static void
+label_call(struct ascend_db *file, struct rows *rows, struct event *event)
+{
+	struct string *name = ascend_string(file, rows, NAME);
+
+	event->category = type_name(rows_int(rows, TYPE));
+	if (event->category.len) {
+		ascend_name(event, name);
+	} else {
+		event->category = rows_text(rows, TYPE);
+		event->name = name->text;
 	}
 }
 
@@ -111,8 +126,7 @@ put_pytorch(struct ascend_db *file, struct rows *rows, struct pytorch *joins, st
 	int64_t type = rows_need(rows, TYPE), id = ascend_id(rows, CONNECTION), step;
 	bool is_python = type == TYPE_PYTHON;
 
-	event.name = ascend_string(file, rows, NAME)->text;
-	event.category = type_name(rows);
+	label_call(file, rows, &event);
 	if (!place_event(file, rows, &event, is_python ? ASCEND_PYTHON : ASCEND_PYTORCH, 0,
 	                 is_python ? "Python stack" : "PyTorch", STR("")))
 		return;
@@ -150,6 +164,10 @@ read_pytorch(struct ascend_db *file, struct table *steps)
 
 	while (rows_next(rows))
 		put_pytorch(file, rows, &joins, steps);
+	rows_close(joins.connections);
+	rows_close(joins.frames);
+	rows_close(joins.tasks);
+	rows_close(joins.collectives);
 }
 
 static void
@@ -163,8 +181,7 @@ read_cann(struct ascend_db *file)
 		struct event event = ascend_event(file);
 
 		event.class = CLASS_API;
-		event.name = ascend_string(file, rows, NAME)->text;
-		event.category = type_name(rows);
+		label_call(file, rows, &event);
 		ascend_link(file, LINK_LAUNCH, true, ascend_id(rows, CONNECTION));
 		if (place_event(file, rows, &event, ASCEND_CANN, rows_int(rows, TYPE), "CANN",
 		                event.category))

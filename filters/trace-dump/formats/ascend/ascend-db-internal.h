@@ -64,6 +64,14 @@ ascend_string(struct ascend_db *file, struct rows *rows, int column)
 	                                            : rows_string(rows, column, file->strings);
 }
 
+/* Call it once the event has its category, which must last. */
+static inline void
+ascend_name(struct event *event, struct string *name)
+{
+	event->name = name->text;
+	event->label_memo = string_label_memo(name, event->category);
+}
+
 /* Each adds the columns from `first` to `last` to the args, but not those that say "none". */
 void ascend_add_numbers(struct ascend_db *file, struct rows *rows, int first, int last);
 void ascend_add_strings(struct ascend_db *file, struct rows *rows, int first, int last);

@@ -39,6 +39,7 @@ describe_kernel(struct export *export, struct rows *rows, struct nsight_row *row
 	for (size_t i = 0; i < LENGTH(sizes); i++)
 		sizes[i] = cells[i].type == CELL_INT ? cells[i].whole : NO_NUMBER;
 	take_device_columns(rows, row);
+	row->event.label_memo = string_label_memo(name, row->event.category);
 	nsight_kernel(&export->file, row, name->text, &name->note, sizes);
 	return true;
 }
@@ -80,21 +81,23 @@ describe_sync(struct export *export, struct rows *rows, struct nsight_row *row)
 static bool
 describe_plain(struct export *export, struct rows *rows, struct nsight_row *row)
 {
-	struct str name = rows_string(rows, NAME, export->strings)->text;
+	struct string *name = rows_string(rows, NAME, export->strings);
 
+	row->event.label_memo = string_label_memo(name, row->event.category);
 	row->owner = rows_need(rows, OWNER);
-	nsight_on_host(&export->file, row, name, NSIGHT_THREAD);
+	nsight_on_host(&export->file, row, name->text, NSIGHT_THREAD);
 	return true;
 }
 
 static bool
 describe_call(struct export *export, struct rows *rows, struct nsight_row *row)
 {
-	struct str name = rows_string(rows, NAME, export->strings)->text;
+	struct string *name = rows_string(rows, NAME, export->strings);
 
+	row->event.label_memo = string_label_memo(name, row->event.category);
 	row->owner = rows_need(rows, OWNER);
 	row->correlation = rows_int(rows, CORRELATION);
-	nsight_call(&export->file, row, name, rows_int(rows, HOST_OWN));
+	nsight_call(&export->file, row, name->text, rows_int(rows, HOST_OWN));
 	return true;
 }
 
