@@ -1,6 +1,7 @@
 #define _GNU_SOURCE /* sched_getaffinity */
 #include "base/job.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <setjmp.h>
@@ -131,6 +132,14 @@ start_helpers(void)
 	pthread_t thread;
 
 	helpers_started = true;
+#ifdef M_MMAP_THRESHOLD
+	/* Each thread has a heap of its own, which would keep the large blocks that it has freed.
+	 */
+	if (threads > 1) {
+		mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+		mallopt(M_TRIM_THRESHOLD, 1024 * 1024);
+	}
+#endif
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	while (helpers + 1 < threads && pthread_create(&thread, NULL, help, NULL) == 0)
