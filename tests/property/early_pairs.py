@@ -18,6 +18,7 @@ def oddity(rng, ts, uuid):
     return rng.choice([
         event(rng.randrange(2, ts + 1), rng.choice([BEGIN, END, INSTANT]), uuid),
         event(ts, END, uuid, rng.choice(["a", None]), annotation("result", ts), fixed(47, 1)),
+        event(ts, rng.choice([BEGIN, END]), uuid, rng.choice(["b", ""]), category="d"),
         legacy("X", uuid, field(3, 1)),
         legacy(rng.choice("sf"), uuid, field(6, 1)),
         legacy("B", 0, field(18, 7), field(19, 8)),
@@ -27,13 +28,14 @@ def oddity(rng, ts, uuid):
 
 
 def write_both(rng, name):
-    ts, packets = 2, []
+    ts, packets, names = 2, [], rng.choice(["a", "a", "a" * 30 + "b"])
     for _ in range(rng.choice([10, 300])):
         ts += rng.choice([0, 0, 1, 5])
         kind = rng.choice([BEGIN, BEGIN, END, END, INSTANT])
-        fields = [] if kind == END else [
-            field(23, rng.choice("ab")), annotation("at", ts), fixed(47, rng.randrange(1, 9))]
-        packets += [event(ts, kind, rng.choice(TRACKS), None, *fields[:rng.randrange(4)])]
+        label = [field(22, "c"), field(23, rng.choice(names))]
+        fields = [rng.choice(label), annotation(rng.choice(["at", "end"]), 0)] if kind == END else [
+            b"".join(label), annotation("at", ts), fixed(47, rng.randrange(1, 9))]
+        packets += [event(ts, kind, rng.choice(TRACKS), None, *fields[:rng.randrange(kind != END, 4)])]
         packets += [event(ts, COUNTER, 9, None, field(30, ts))] * (rng.random() < 0.1)
     odd = rng.choice([0, 1, 2])
     for _ in range(odd):

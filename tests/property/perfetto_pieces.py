@@ -13,7 +13,8 @@ TEXTS = {1: ["cpu_op", "cuda_runtime", "hip_api", "kernel_dispatch", "other"],
          2: ["a", "ProfilerStep#1", "nccl", "b\t", "c"],
          3: ["correlation", "Sequence number", "Input Dims", "agent", "x.y"],
          29: ["one", "two", "", '"', "five"]}
-LISTS = ['[[1,2],[],["a",""]]', '[1, 2.5e3,true]', '{"a":[01,"\\n"]}', "[1,", "[-1,]"]
+LISTS = ['[[1,2],[],["a",""]]', '[1, 2.5e3,true]', '{"a":[01,"\\n"]}', "[1,", "[-1,]",
+         "[0,00]", "[12345678901234567890]", '["a"b"]', "[[1]", "[1]]", "[" * 12 + "1" + "]" * 12]
 seen = Counter()
 
 
@@ -69,11 +70,14 @@ def case(rng):
     packets = [(oddity if rng.random() < odd else plain_event)(
         rng, ts + rng.randrange(jitter), rng.randrange(1, 3)) for ts in range(600)]
     harm = rng.choice(["none", "none", "error", "damage", "cut", "cut gzip", "gzip"])
+    packed = rng.random() < 0.3
     if harm == "error":
         packets[rng.randrange(200, 400)] = rng.choice(
             [b"\x12", packet(b"\x07"), event(1, BEGIN, 1, "a", field(4, b"\x20"))])
     data = bytearray(b"".join([thread(1, 7, 8), track(9, field(8, field(4, 10)), name="count"),
                                fresh_state(rng, 1), fresh_state(rng, 2), *packets]))
+    if packed:
+        data = bytearray(thread(1, 7, 8) + packet(field(50, zlib.compress(data, 1))) * 2)
     if harm == "damage":
         data[rng.randrange(len(data) // 3, len(data))] = rng.randrange(256)
     if "gzip" in harm:

@@ -1,5 +1,5 @@
 /*
- * Pairs a track's begins with its bare ends while the file is read, as long as they come in order
+ * Pairs a track's begins with its ends while the file is read, as long as they come in order
  * of time. Such a slice is sorted once, and not three times. If the track then proves to be of
  * another sort, all slices that were paired here are taken apart again, and pairing.c gets them.
  */
@@ -8,13 +8,23 @@
 
 /* A file may hold all its begins before its ends. */
 #define MOST_OPEN_BYTES ((size_t)2 << 20)
-/* The tie of a record that was paired here: its position, and then the serial of its end. */
-#define PAIRED_TIE 24
+#define POSITION_TIE 16
+
+/*
+ * What it takes to part a record into its begin and end again. In the record's tie, this follows
+ * the position. The end's text follows, and then the begin's, if the end has added to that.
+ */
+struct ending {
+	uint64_t serial;
+	uint32_t label, text_len;
+	bool has_name, has_category;
+} __attribute__((packed));
 
 struct begun {
 	struct begun *below;
 	int64_t start;
-	struct edge edge;
+	struct sortable sortable;
+	uint64_t serial;
 	struct buf text;
 };
 
@@ -32,6 +42,7 @@ struct early_pairs {
 	size_t lane_count, lane_cap;
 	struct begun *spare;
 	size_t open_bytes;
+	struct buf texts; /* for the tie of the slice that is being closed */
 };
 
 static struct early_pairs *
@@ -71,18 +82,28 @@ take_apart(struct sink *out, const struct sorted *record)
 	int64_t ts = sorter_value(record->key);
 
 	memcpy(&begin.sortable, record->data.ptr, sizeof begin.sortable);
-	if (record->tie.len != PAIRED_TIE ||
+	if (record->tie.len == POSITION_TIE ||
 	    begin.sortable.track < out->source.early_pairs->first_track)
 		return false;
-	const struct edge end = {.sortable.track = begin.sortable.track,
-	                         .serial = sorter_get_tie(record->tie.ptr + 16),
-	                         .action = EDGE_END};
+	struct ending ending;
+
+	memcpy(&ending, record->tie.ptr + POSITION_TIE, sizeof ending);
+	const struct edge end = {.sortable = {.track = begin.sortable.track, .label = ending.label},
+	                         .serial = ending.serial,
+	                         .action = EDGE_END,
+	                         .has_name = ending.has_name,
+	                         .has_category = ending.has_category};
+
+	struct str texts = str_after(record->tie, POSITION_TIE + sizeof ending);
+	struct str end_text = {texts.ptr, ending.text_len};
 
 	begin.serial = sorter_get_tie(record->tie.ptr + 8);
 	begin.action = begin.sortable.kind == KIND_SLICE ? EDGE_BEGIN : EDGE_WHOLE;
-	sort_edge(out, ts, &begin, str_after(record->data, sizeof begin.sortable));
+	sort_edge(out, ts, &begin,
+	          end_has_fields(end_text) ? str_after(texts, end_text.len)
+	                                   : str_after(record->data, sizeof begin.sortable));
 	if (begin.action == EDGE_BEGIN)
-		sort_edge(out, ts + begin.sortable.dur, &end, STR(""));
+		sort_edge(out, ts + begin.sortable.dur, &end, end_text);
 	return true;
 }
 
@@ -133,12 +154,17 @@ release(struct sink *out, struct early_pairs *pairs)
 		while (lane->top) {
 			const struct begun *begun = pop(pairs, lane);
 
-			sort_edge(out, begun->start, &begun->edge, buf_str(&begun->text));
+			sort_edge(out, begun->start,
+			          &(struct edge){.sortable = begun->sortable,
+			                         .serial = begun->serial,
+			                         .action = EDGE_BEGIN},
+			          buf_str(&begun->text));
 		}
 	}
 	for (struct begun *begun = pairs->spare; begun; begun = begun->below)
 		buf_free(&begun->text);
 	mem_free(pairs->lanes);
+	buf_free(&pairs->texts);
 }
 
 static void
@@ -151,15 +177,17 @@ give_up(struct sink *out, struct early_pairs *pairs)
 
 /* Returns where the text goes. */
 static inline char *
-add_record(struct sink *out, int64_t ts, const struct edge *begin, uint64_t end_serial,
-           size_t text_len)
+add_record(struct sink *out, struct position position, const struct sortable *sortable,
+           struct ending ending, struct str texts, size_t text_len)
 {
-	char *at = sorter_add(out->source.records, sorter_key(ts), PAIRED_TIE,
-	                      sizeof begin->sortable + text_len);
+	char *at =
+		sorter_add(out->source.records, sorter_key(position.ts),
+	                   POSITION_TIE + sizeof ending + texts.len, sizeof *sortable + text_len);
 
-	at = sorter_put_tie(sorter_put_tie(sorter_put_tie(at, 0), begin->serial), end_serial);
-	return (char *)memcpy(at, &begin->sortable, sizeof begin->sortable) +
-	       sizeof begin->sortable;
+	at = sorter_put_tie(sorter_put_tie(at, position.order), position.serial);
+	*(struct ending *)at = ending;
+	at = sortable_put_piece(at + sizeof ending, texts);
+	return (char *)memcpy(at, sortable, sizeof *sortable) + sizeof *sortable;
 }
 
 static inline void
@@ -178,42 +206,73 @@ open_slice(struct sink *out, struct lane *lane, int64_t ts, const struct edge *e
 	pairs->spare = begun->below;
 	begun->below = lane->top;
 	begun->start = ts;
-	begun->edge = *edge;
-	begun->edge.flow_count = 0;
-	begun->edge.sortable.depth = lane->height++;
+	begun->serial = edge->serial;
 	begun->text.len = 0;
 	sortable_put_text(buf_room(&begun->text, text->len), text);
 	begun->text.len = text->len;
+	begun->sortable = edge->sortable;
+	begun->sortable.depth = lane->height++;
 	pairs->open_bytes += begun->text.cap - cap;
 	lane->top = begun;
 }
 
-static inline void
-close_slice(struct sink *out, struct lane *lane, int64_t ts, uint64_t serial)
+/* False if the end is not that of the innermost slice. */
+static inline bool
+close_slice(struct sink *out, struct lane *lane, int64_t ts, const struct edge *end,
+            const struct sortable_text *text)
 {
-	struct begun *begun = pop(out->source.early_pairs, lane);
+	struct early_pairs *pairs = out->source.early_pairs;
+	struct begun *begun = lane->top;
+	struct sortable sortable = begun->sortable;
+	struct ending ending = {end->serial, end->sortable.label, 0, end->has_name,
+	                        end->has_category};
+	struct buf *texts = &pairs->texts;
 
-	begun->edge.sortable.dur = ts - begun->start;
-	memcpy(add_record(out, begun->start, &begun->edge, serial, begun->text.len),
+	texts->len = 0;
+	if (text) {
+		sortable_put_text(buf_room(texts, text->len), text);
+		texts->len = ending.text_len = (uint32_t)text->len;
+		if (!pairing_end_matches(out, &sortable, buf_str(&begun->text), end,
+		                         buf_str(texts)))
+			return false;
+	}
+	if (end_has_fields(buf_str(texts))) {
+		size_t cap = begun->text.cap;
+
+		buf_add(texts, buf_str(&begun->text));
+		pairing_merge_end(out, &sortable, &begun->text, end,
+		                  (struct str){texts->ptr, ending.text_len});
+		pairs->open_bytes += begun->text.cap - cap;
+	}
+	sortable.dur = ts - begun->start;
+	memcpy(add_record(out, (struct position){begun->start, 0, begun->serial}, &sortable, ending,
+	                  buf_str(texts), begun->text.len),
 	       begun->text.ptr, begun->text.len);
+	pop(pairs, lane);
+	return true;
 }
 
 static inline void
-put_instant(struct sink *out, const struct lane *lane, int64_t ts, struct edge edge,
+put_instant(struct sink *out, const struct lane *lane, int64_t ts, const struct edge *edge,
             const struct sortable_text *text)
 {
-	edge.sortable.depth = lane->height;
-	sortable_put_text(add_record(out, ts, &edge, 0, text->len), text);
+	struct sortable sortable = edge->sortable;
+
+	sortable.depth = lane->height;
+	sortable_put_text(add_record(out, (struct position){ts, 0, edge->serial}, &sortable,
+	                             (struct ending){0}, STR(""), text->len),
+	                  text);
 }
 
 /* Times are not negative here, so that every length fits. */
 static inline bool
-is_simple(int64_t ts, const struct edge *edge, const struct sortable_text *text)
+is_simple(const struct sink *out, const struct lane *lane, int64_t ts, const struct edge *edge)
 {
-	if (ts < 0 || edge->sortable.form != FORM_RECORD)
+	if (ts < MAX(lane->latest, 0) || edge->sortable.form != FORM_RECORD ||
+	    out->tracks[edge->sortable.track]->nests_with)
 		return false;
 	if (edge->action == EDGE_END)
-		return !text;
+		return !edge->flow_count;
 	return edge->action == EDGE_BEGIN
 	               ? edge->sortable.kind == KIND_SLICE
 	               : edge->action == EDGE_WHOLE && edge->sortable.kind == KIND_INSTANT;
@@ -229,8 +288,8 @@ early_pairs_take(struct sink *out, int64_t ts, const struct edge *edge, const st
 		return false;
 	struct lane *lane = lane_of(pairs, edge->sortable.track);
 
-	if (lane->way == LANE_SORTED || ts < lane->latest || !is_simple(ts, edge, text) ||
-	    out->tracks[edge->sortable.track]->nests_with || pairs->open_bytes > MOST_OPEN_BYTES) {
+	if (lane->way == LANE_SORTED || pairs->open_bytes > MOST_OPEN_BYTES ||
+	    !is_simple(out, lane, ts, edge)) {
 		if (lane->way == LANE_EARLY)
 			give_up(out, pairs);
 		else
@@ -243,14 +302,15 @@ early_pairs_take(struct sink *out, int64_t ts, const struct edge *edge, const st
 		 */
 		if (!lane->top)
 			return false;
-		close_slice(out, lane, ts, edge->serial);
-		return true;
+		if (!close_slice(out, lane, ts, edge, text))
+			give_up(out, pairs);
+		return !pairs->given_up;
 	}
 	lane->way = LANE_EARLY;
 	if (edge->action == EDGE_BEGIN)
 		open_slice(out, lane, ts, edge, text);
 	else
-		put_instant(out, lane, ts, *edge, text);
+		put_instant(out, lane, ts, edge, text);
 	for (size_t i = 0; i < edge->flow_count; i++)
 		flows_add(out, &flows[i], ts, (struct position){ts, 0, edge->serial});
 	return true;
@@ -286,10 +346,10 @@ early_pairs_finish(struct sink *out)
 		while (lane->top) {
 			struct begun *begun = pop(pairs, lane);
 
-			begun->edge.sortable.form = FORM_UNENDED;
-			begun->edge.sortable.dur = 0;
-			sortable_add(out, (struct position){begun->start, 0, begun->edge.serial},
-			             &begun->edge.sortable, buf_str(&begun->text));
+			begun->sortable.form = FORM_UNENDED;
+			begun->sortable.dur = 0;
+			sortable_add(out, (struct position){begun->start, 0, begun->serial},
+			             &begun->sortable, buf_str(&begun->text));
 		}
 	}
 	release(out, pairs);

@@ -22,6 +22,20 @@ struct edge {
 char *pairing_add_edge(struct sink *out, int64_t ts, const struct edge *edge,
                        const struct flow *flows, size_t text_len);
 
+/* The slice's own text is `begun`, and that of the end is `text`. */
+bool pairing_end_matches(const struct sink *out, const struct sortable *slice, struct str begun,
+                         const struct edge *end, struct str text);
+/* Gives a slice, whose text is in `begun`, the links and args of its end too. */
+void pairing_merge_end(struct sink *out, const struct sortable *slice, struct buf *begun,
+                       const struct edge *end, struct str text);
+
+/* False if an end has no value, link or args. */
+static inline bool
+end_has_fields(struct str text)
+{
+	return text.len && !str_ends(text, "\t\t");
+}
+
 /*
  * pairing-early.c, for a source that keeps the file's order. It is offered every edge, and false
  * means that the edge must be sorted. Only a bare end has no text.

@@ -154,7 +154,7 @@ struct player {
 	uint64_t arrivals;
 	/* For ends that matched nothing: the last arrival that was searched, by track and label. */
 	struct table searched;
-	struct buf merged, key;
+	struct buf key;
 };
 
 /* From this slice up. */
@@ -287,42 +287,59 @@ push(struct player *player, struct stack *stack, const struct edge *edge, int64_
 	return stack->top = slice;
 }
 
+bool
+pairing_end_matches(const struct sink *out, const struct sortable *slice, struct str begun,
+                    const struct edge *end, struct str text)
+{
+	uint32_t label = end->sortable.label;
+
+	if ((!end->has_name && !end->has_category) || (slice->label == label && label != NO_LABEL))
+		return true;
+	/* Each starts with "category\tname\t". */
+	struct str ours = slice->label == NO_LABEL ? begun : out->labels[slice->label];
+	struct str theirs = label == NO_LABEL ? text : out->labels[label], our_part, their_part;
+
+	str_split(&ours, '\t', &our_part);
+	str_split(&theirs, '\t', &their_part);
+	if (end->has_category && !str_eq(our_part, their_part))
+		return false;
+	if (!end->has_name)
+		return true;
+	str_split(&ours, '\t', &our_part);
+	str_split(&theirs, '\t', &their_part);
+	return !our_part.len || str_eq(our_part, their_part);
+}
+
 static bool
 end_matches(const struct sink *out, const struct open_slice *slice, const struct edge *edge,
             struct str text)
 {
-	if (slice->ended)
-		return false;
-	if (!edge->has_name && !edge->has_category)
-		return true;
-	struct event begin = sortable_decode(out, &slice->sortable, buf_str(&slice->text));
-	struct event end = sortable_decode(out, &edge->sortable, text);
-
-	return (!edge->has_category || str_eq(begin.category, end.category)) &&
-	       (!edge->has_name || !begin.name.len || str_eq(begin.name, end.name));
+	return !slice->ended &&
+	       pairing_end_matches(out, &slice->sortable, buf_str(&slice->text), edge, text);
 }
 
-/* Gives a slice the links and arguments of its end too. */
-static void
-merge_end(struct player *player, struct open_slice *slice, const struct event *end)
+void
+pairing_merge_end(struct sink *out, const struct sortable *slice, struct buf *begun,
+                  const struct edge *end, struct str text)
 {
-	struct event begin = sortable_decode(player->out, &slice->sortable, buf_str(&slice->text));
-	struct buf *merged = &player->merged;
+	struct event begin = sortable_decode(out, slice, buf_str(begun));
+	struct event more = sortable_decode(out, &end->sortable, text);
+	struct buf *merged = &out->args;
 
 	merged->len = 0;
 	json_add_members(merged, begin.args);
-	json_add_members(merged, end->args);
+	json_add_members(merged, more.args);
 	json_close(merged);
-	if (begin.args.len && end->args.len)
+	if (begin.args.len && more.args.len)
 		json_drop_repeats(merged);
-	slice->text.len = (size_t)(begin.link.ptr + begin.link.len - slice->text.ptr);
-	if (end->link.len && !str_eq(begin.link, end->link)) {
+	begun->len = (size_t)(begin.link.ptr + begin.link.len - begun->ptr);
+	if (more.link.len && !str_eq(begin.link, more.link)) {
 		if (begin.link.len)
-			buf_add_char(&slice->text, ',');
-		buf_add(&slice->text, end->link);
+			buf_add_char(begun, ',');
+		buf_add(begun, more.link);
 	}
-	buf_add_char(&slice->text, '\t');
-	buf_add(&slice->text, buf_str(merged));
+	buf_add_char(begun, '\t');
+	buf_add(begun, buf_str(merged));
 }
 
 /* Begins that never end pile up, so no end of one label looks at the same slices twice in vain. */
@@ -359,11 +376,8 @@ match_end(struct player *player, struct stack *stack, const struct edge *edge, s
 
 	if (slice && !end_matches(player->out, slice, edge, text))
 		slice = search_below(player, slice, edge, text);
-	if (slice && text.len && !str_ends(text, "\t\t")) {
-		struct event end = sortable_decode(player->out, &edge->sortable, text);
-
-		merge_end(player, slice, &end);
-	}
+	if (slice && end_has_fields(text))
+		pairing_merge_end(player->out, &slice->sortable, &slice->text, edge, text);
 	return slice;
 }
 
@@ -431,6 +445,5 @@ pairing_finish(struct sink *out)
 		buf_free(&slice->flows);
 	}
 	table_free(&player.searched);
-	buf_free(&player.merged);
 	buf_free(&player.key);
 }

@@ -9,6 +9,7 @@
 #include "text/text.h"
 
 #define MAX_NESTING 100
+#define MOST_PLAIN_NESTING 8
 
 /* Starts a member. The key is escaped already, and is padded. */
 static inline struct buf *
@@ -97,7 +98,8 @@ index_path(struct perfetto *perfetto, size_t base, int64_t index)
 	char *at = buf_room(path, NUM_ROOM + 2);
 
 	*at = '[';
-	at = num_put(at + 1, index);
+	at[1] = (char)('0' + index);
+	at = index < 10 ? at + 2 : num_put(at + 1, index);
 	*at = ']';
 	path->len = (size_t)(at + 1 - path->ptr);
 }
@@ -138,6 +140,65 @@ flatten_json(struct perfetto *perfetto, const char *at)
 		at = flatten_json(perfetto, at);
 	}
 	return at + !perfetto->corrupt;
+}
+
+/* The end of a whole number or of a string without escapes, or else NULL. */
+static inline const char *
+after_plain_value(const char *at)
+{
+	const char *end = at + 1;
+	bytes16 bytes = bytes16_load(at);
+	unsigned len;
+
+	if (*at != '"') {
+		len = bytes16_first((bytes16)((bytes < '0') | (bytes > '9')));
+		return len == 1 || (len && *at != '0') ? at + len : NULL;
+	}
+	do
+		end += len = bytes16_first_special(bytes16_load(end), '"');
+	while (len == 16);
+	return *end == '"' ? end + 1 : NULL;
+}
+
+/*
+ * Shapes and types are lists of plain values without spaces, which need no copy to be valid. This
+ * takes a list's bracket and returns its end, or NULL for other text. It reads the input's slack.
+ */
+static const char *
+flatten_plain_list(struct perfetto *perfetto, const char *at, const char *end, int depth)
+{
+	size_t base = perfetto->path.len;
+
+	if (at + 1 < end && at[1] == ']')
+		return at + 2;
+	for (int64_t i = 0; !i || *at == ','; i++) {
+		const char *value = at + 1;
+
+		index_path(perfetto, base, i);
+		at = *value == '[' && depth < MOST_PLAIN_NESTING
+		             ? flatten_plain_list(perfetto, value, end, depth + 1)
+		             : after_plain_value(value);
+		if (!at || at >= end)
+			return NULL;
+		if (*value != '[')
+			buf_add_padded(member(perfetto), str_between(value, at));
+	}
+	return *at == ']' ? at + 1 : NULL;
+}
+
+static bool
+put_plain_list(struct perfetto *perfetto, struct str text)
+{
+	size_t args_len = perfetto->args.len, path_len = perfetto->path.len;
+	/* Text that proves to be no list must not have made the args too long. */
+	bool fits = args_len + text.len * (path_len + 64) < MAX_ARGS;
+
+	if (fits && str_starts(text, "[") &&
+	    flatten_plain_list(perfetto, text.ptr, text.ptr + text.len, 0) == text.ptr + text.len)
+		return true;
+	perfetto->args.len = args_len;
+	perfetto->path.len = path_len;
+	return false;
 }
 
 /* Text that is not JSON after all stays a string. */
@@ -246,7 +307,8 @@ put_value(struct perfetto *perfetto, struct str annotation, int depth)
 			put_nested(perfetto, field.bytes, depth + 1);
 			break;
 		case 9:
-			put_json_text(perfetto, field.bytes);
+			if (!put_plain_list(perfetto, field.bytes))
+				put_json_text(perfetto, field.bytes);
 			break;
 		case 11:
 			extend_path(perfetto, base, name_of(perfetto, field.bytes));
@@ -290,7 +352,8 @@ put_lone_integer(struct perfetto *perfetto, struct str key, struct proto rest)
 {
 	struct field field;
 
-	if (!proto_next(&rest, &field) || field.number != 4 || rest.at != rest.end)
+	if (!proto_next(&rest, &field) || rest.at != rest.end ||
+	    (field.number != 4 && (field.number != 3 || field.value > INT64_MAX)))
 		return false;
 	buf_add_int(member_named(perfetto, key), (int64_t)field.value);
 	return true;

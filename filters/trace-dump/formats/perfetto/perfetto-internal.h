@@ -9,7 +9,8 @@
 #include "sink/sink.h"
 
 #define PACKET_TAG 0x0a
-#define RECENT_TEXTS 1024
+#define RECENT_NAMES 2048
+#define RECENT_TEXTS (RECENT_NAMES + 512)
 #define RECENT_TRACKS 64
 #define MAX_ARGS ((size_t)32 << 20)
 #define ARGS_TOO_LONG "an event's annotations are longer than 32 MiB"
@@ -179,7 +180,10 @@ void perfetto_finish_sequences(struct perfetto *perfetto);
 static inline struct interned_text *
 perfetto_find_interned(struct perfetto *perfetto, enum interned kind, uint64_t iid)
 {
-	struct recent_text *recent = &perfetto->recent_texts[(4 * iid + kind % 29) % RECENT_TEXTS];
+	size_t place = kind == INTERNED_NAME ? iid % RECENT_NAMES
+	                                     : RECENT_NAMES + (4 * iid + kind % 29) %
+	                                                              (RECENT_TEXTS - RECENT_NAMES);
+	struct recent_text *recent = &perfetto->recent_texts[place];
 
 	if (recent->generation == perfetto->sequence->generation && recent->kind == kind &&
 	    recent->iid == iid)

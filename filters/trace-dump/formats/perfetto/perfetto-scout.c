@@ -28,7 +28,8 @@ struct details {
 	uint64_t edition;
 	const char *name, *category;
 	uint32_t *label_memo;
-	uint32_t text; /* in the digest: flows, link and args */
+	uint32_t known_label; /* the memo's value, which spares the reader a cache miss */
+	uint32_t text;        /* in the digest: flows, link and args */
 	uint16_t name_len, category_len, flow_count, link_len, args_len;
 	uint8_t class;
 };
@@ -108,6 +109,7 @@ keep_details(struct digest *digest, const struct event *event, struct scouted *s
 		.name = event->name.ptr,
 		.category = event->category.ptr,
 		.label_memo = event->label_memo,
+		.known_label = event->label_memo ? *event->label_memo : 0,
 		.text = (uint32_t)text->len,
 		.name_len = (uint16_t)event->name.len,
 		.category_len = (uint16_t)event->category.len,
@@ -222,13 +224,13 @@ free_digest(void *state)
 }
 
 static inline void
-restore(const struct digest *digest, const struct details *details, struct event *event)
+restore(const struct digest *digest, struct details *details, struct event *event)
 {
 	const char *text = digest->text.ptr + details->text;
 
 	event->name = (struct str){details->name, details->name_len};
 	event->category = (struct str){details->category, details->category_len};
-	event->label_memo = details->label_memo;
+	event->label_memo = details->known_label ? &details->known_label : details->label_memo;
 	event->class = details->class;
 	event->flow_count = details->flow_count;
 	event->flows = event->flow_count ? (const struct flow *)text : NULL;
@@ -263,8 +265,7 @@ static inline int
 take(struct perfetto *perfetto, const struct piece *piece, const struct scouted *scouted)
 {
 	const struct digest *digest = piece->digest;
-	const struct details *details =
-		scouted->details ? &digest->details[scouted->details - 1] : NULL;
+	struct details *details = scouted->details ? &digest->details[scouted->details - 1] : NULL;
 	bool usable = scouted->progress != ONLY_FOUND && !perfetto->machine;
 	struct event event = {0};
 
