@@ -442,16 +442,6 @@ need_browser() {
 	[ "$output" = $'1.00 ms|2.00 us|900 ns|\n900 ns|2.00 us|1.00 ms|' ]
 }
 
-@test "in a browser, the report sorts its tables and has both pictures" {
-	need_browser
-	trace-report --html "$SAMPLE" >report.html
-	[ "$(grep -c '<svg' report.html)" -eq 2 ]
-	run -0 python3 "$TESTS/lib/browser.py" report.html count
-	tr '|' '\n' <<<"${lines[0]}" | sort -cnr
-	tr '|' '\n' <<<"${lines[1]}" | sort -cn
-	[ "${lines[0]}" != "${lines[1]}" ]
-}
-
 @test "the README's picture is the one that make draws" {
 	make -s -C "$TESTS/.." -o all -o "$SAMPLE" picture BUILD="$BUILD" PICTURE="$PWD/new.svg"
 	cmp new.svg "$TESTS/../man/timeline.svg"
@@ -504,7 +494,7 @@ need_browser() {
 	grep -q '^<title>slower.* width="599.3".*#ec8566' out
 	grep -q '^<title>gone.*-100.00%.* width="199.3".*#6faee0' out
 	grep -q '^<title>same.*#e2e4e8' out
-	is_trouble '--base goes with -t flame only' tx-format --base total_base in
+	is_trouble '--base goes with -t flame or html only' tx-format --base total_base in
 }
 
 @test "long names that differ only in their middle do not print alike" {

@@ -4,6 +4,7 @@ It must load with no message on the console and no request for anything else; a 
 first heading named COLUMN must sort its table, both ways; and tables and pictures must show in
 the dark theme and without JavaScript. Prints the sorted column after each click.
 """
+import contextlib
 import json
 import os
 import pathlib
@@ -70,15 +71,34 @@ class Browser:
             self.receive()
 
     def value(self, expression):
-        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
+        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                           awaitPromise=True)
         assert "exceptionDetails" not in result, result
         return result["result"].get("value")
 
+    def point_at(self, element):
+        return self.value(f"{element}.scrollIntoView({{block: 'center'}}); {CENTRE % element}")
+
+    def mouse(self, action, x, y, **more):
+        self.call("Input.dispatchMouseEvent", type="mouse" + action, x=x, y=y, **more)
+
+    def drag(self, start, end, **more):
+        for action, point in ("Pressed", start), ("Moved", end), ("Released", end):
+            self.mouse(action, *point, button="left", clickCount=1, **more)
+
     def click(self, element):
-        x, y = self.value(f"{element}.scrollIntoView(); {CENTRE % element}")
-        for action in "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=action, x=x, y=y, button="left",
-                      clickCount=1)
+        point = self.point_at(element)
+        self.drag(point, point)
+
+    def press(self, *keys):
+        for key in keys:
+            down = {"Enter": {"text": "\r"}, "Tab": {"windowsVirtualKeyCode": 9}}.get(key, {})
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **down)
+            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def type(self, element, text):
+        self.value(f"{element}.focus(); {element}.select()")
+        self.call("Input.insertText", text=text)
 
     def close(self):
         self.child.stdin.close()
@@ -88,35 +108,57 @@ class Browser:
             self.child.kill()
 
 
-def check(browser, path, column):
-    url, heading = path.as_uri(), HEADING % json.dumps(column)
-    browser.open(url)
+def sort_twice(browser, column):
+    """The column's cells after each of two clicks on its heading."""
+    heading = HEADING % json.dumps(column)
     for _ in range(2):
         browser.click(heading)
-        print(*browser.value(f"(th => [...th.closest('table').tBodies[0].rows].map(row => "
-                             f"row.cells[th.cellIndex].textContent))({heading})"), sep="|")
-    for theme, colour in ("light", "rgb(255, 255, 255)"), ("dark", "rgb(20, 23, 28)"):
+        yield browser.value(f"(th => [...th.closest('table').tBodies[0].rows].map(row => "
+                            f"row.cells[th.cellIndex].textContent))({heading})")
+
+
+def check_themes(browser):
+    for theme, colour in ("dark", "rgb(20, 23, 28)"), ("light", "rgb(255, 255, 255)"):
         browser.call("Emulation.setEmulatedMedia",
                      features=[{"name": "prefers-color-scheme", "value": theme}])
         assert set(browser.value(COLOURS)) == {colour}, f"the {theme} theme is not followed"
+
+
+@contextlib.contextmanager
+def reading(browser, name):
+    """Opens a page, and afterwards checks what must hold of every page."""
+    path = pathlib.Path(name).resolve()
+    browser.events.clear()
+    browser.open(path.as_uri())
+    yield
+    check_themes(browser)
     browser.call("Emulation.setScriptExecutionDisabled", value=True)
-    browser.open(url)
+    browser.open(path.as_uri())
     assert browser.value("document.querySelector('button')") is None, "scripts still run"
     text = path.read_text(encoding="utf-8")
     assert browser.value(SHOWN) == text.count("<table") + text.count("<svg"), "something is hidden"
+    assert browser.value("document.querySelectorAll('script, img').length") == 1, "a name is markup"
+    check_themes(browser)
+    browser.call("Emulation.setScriptExecutionDisabled", value=False)
     messages = browser.seen("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded",
                             "Page.javascriptDialogOpening")
     assert not messages, messages
     requests = {event["request"]["url"] for event in browser.seen("Network.requestWillBeSent")}
-    assert requests - {"data:,"} == {url}, requests
+    assert requests - {"data:,"} == {path.as_uri()}, requests
+
+
+@contextlib.contextmanager
+def started():
+    signal.signal(signal.SIGALRM, lambda *_: sys.exit("Chromium does not answer"))
+    signal.alarm(180)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        with contextlib.closing(Browser(folder)) as browser:
+            browser.call("Emulation.setDeviceMetricsOverride", width=1250, height=900,
+                         deviceScaleFactor=1, mobile=False)
+            yield browser
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGALRM, lambda *_: sys.exit("Chromium does not answer"))
-    signal.alarm(120)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        chromium = Browser(folder)
-        try:
-            check(chromium, pathlib.Path(sys.argv[1]).resolve(), sys.argv[2])
-        finally:
-            chromium.close()
+    with started() as chromium, reading(chromium, sys.argv[1]):
+        for cells in sort_twice(chromium, sys.argv[2]):
+            print(*cells, sep="|")

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "mem.h"
-#include "pictures/markup-internal.h"
+#include "pictures/markup.h"
 #include "pictures/svg.h"
 #include "text/cell.h"
 
@@ -410,6 +410,8 @@ write_roofline(struct rec *in, const struct format_options *options)
 	struct plot plot = {.right = width - 3 * SVG_MARGIN};
 
 	read_points(&plot, in);
+	if (options->rows > 0)
+		keep_largest(&plot, (size_t)options->rows);
 	if (plot.count)
 		draw(&plot, width, title);
 	else

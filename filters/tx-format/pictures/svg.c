@@ -2,7 +2,7 @@
 
 #include "mem.h"
 #include "msg.h"
-#include "pictures/markup-internal.h"
+#include "pictures/markup.h"
 #include "text/cell.h"
 #include "text/kernel-name.h"
 
@@ -44,9 +44,25 @@ svg_hue(struct str field)
 }
 
 const char *
+svg_class(enum hue hue)
+{
+	return palette[hue].class;
+}
+
+const char *
 svg_colour(enum hue hue)
 {
 	return palette[hue].colour;
+}
+
+void
+svg_put_palette(void)
+{
+	for (int hue = 0; hue < HUE_COUNT; hue++)
+		buf_printf(&out_buf, "%s{\"name\":\"%s\",\"colour\":\"%s\",\"dark\":%s}",
+		           hue ? "," : "\"hues\":[", palette[hue].class, palette[hue].colour,
+		           palette[hue].dark ? "true" : "false");
+	out_str(STR("]"));
 }
 
 int

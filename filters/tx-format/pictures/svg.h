@@ -32,7 +32,10 @@ struct box {
 
 /* That of a `class` field. */
 enum hue svg_hue(struct str field);
+const char *svg_class(enum hue hue);
 const char *svg_colour(enum hue hue);
+/* Writes the member "hues" of a JSON object: each one's class, colour and darkness. */
+void svg_put_palette(void);
 /* The picture's width; one out of range is fatal. */
 int svg_width(const struct format_options *options);
 /* `title` is any text, and NULL leaves the heading to a page. `summary` must be safe. */

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "mem.h"
-#include "pictures/markup-internal.h"
-#include "pictures/timeline-internal.h"
+#include "pictures/markup.h"
+#include "pictures/timeline.h"
 #include "text/text.h"
 
 #define AXIS_HEIGHT 24
@@ -268,8 +268,8 @@ place_strip(const struct timeline *timeline, struct strip *strip, int y)
 	return MAX(height, STRIP_GAP + ROW_HEIGHT) + STRIP_GAP - 1;
 }
 
-static void
-put_group(struct timeline *timeline, const struct group *group, int y)
+struct str
+timeline_group_name(struct timeline *timeline, const struct group *group)
 {
 	struct buf *name = &timeline->key;
 
@@ -277,13 +277,19 @@ put_group(struct timeline *timeline, const struct group *group, int y)
 	tracks_put_group_name(&timeline->tracks, group, name);
 	if (group->pid.len && !str_eq(group->pid, group->process) && !group->device.len)
 		buf_printf(name, " (pid %.*s)", STR_SHOWN(group->pid));
+	return buf_str(name);
+}
+
+static void
+put_group(struct timeline *timeline, const struct group *group, int y)
+{
 	buf_printf(&out_buf,
 	           "<rect class=\"z\" fill=\"#eef0f3\" x=\"%d\" y=\"%d\" width=\"%d\" "
 	           "height=\"%d\" rx=\"3\"/>"
 	           "<text class=\"t\" fill=\"#1c2128\" x=\"%d\" y=\"%d\" font-weight=\"600\">",
 	           SVG_MARGIN, y + 2, timeline->width - 2 * SVG_MARGIN, GROUP_HEIGHT - 3,
 	           SVG_MARGIN + 6, y + 15);
-	svg_text(buf_str(name), timeline->width * 0.8);
+	svg_text(timeline_group_name(timeline, group), timeline->width * 0.8);
 	out_str(STR("</text>\n"));
 }
 
@@ -404,6 +410,9 @@ put_details(struct timeline *timeline)
 {
 	struct heap *heap = &timeline->by_length;
 	size_t count = heap->count, bytes = 0;
+	/* A page has the names in its script's data too. */
+	size_t most_bytes =
+		(size_t)timeline->pixels * DETAIL_BYTES_A_PIXEL / (timeline->zoom ? 2 : 1);
 
 	/* Each item goes to the place that the heap gives up. */
 	while (heap->count) {
@@ -416,9 +425,7 @@ put_details(struct timeline *timeline)
 		const struct detail *detail = &timeline->details[heap->items[i].value];
 
 		if (((struct strip *)timeline->strips.values[detail->mark.strip])->shown)
-			bytes +=
-				put_detail(timeline, detail,
-			                   bytes < (size_t)timeline->pixels * DETAIL_BYTES_A_PIXEL);
+			bytes += put_detail(timeline, detail, bytes < most_bytes);
 	}
 }
 

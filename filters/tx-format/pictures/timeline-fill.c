@@ -2,13 +2,12 @@
 #include <stdlib.h>
 
 #include "mem.h"
-#include "pictures/timeline-internal.h"
+#include "pictures/timeline.h"
 #include "spill/sorter.h"
 
 #define DETAILS_A_PIXEL 2
 #define NARROWEST_DETAIL 2.5
 #define ROWS_A_PLOT 2
-#define WORK_HUES (1U << HUE_COMPUTE | 1U << HUE_COMM | 1U << HUE_MEMORY)
 
 /* Device work, then what launches it, then other slices, then counters that change. */
 static int
@@ -31,6 +30,12 @@ by_place(const void *left, const void *right)
 	return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
+void
+timeline_order(struct strip **strips, size_t count)
+{
+	qsort(strips, count, sizeof *strips, by_place);
+}
+
 static int
 by_interest(const void *left, const void *right)
 {
@@ -42,6 +47,17 @@ by_interest(const void *left, const void *right)
 		return a->changes < b->changes ? 1 : -1;
 	return a->count != b->count ? (a->count < b->count) - (a->count > b->count)
 	                            : by_place(left, right);
+}
+
+/* A stream with one long collective matters more than one with many tiny kernels. */
+static int
+by_interest_and_time(const void *left, const void *right)
+{
+	const struct strip *a = *(void *const *)left, *b = *(void *const *)right;
+
+	if (interest(a) == interest(b) && a->busy != b->busy)
+		return a->busy < b->busy ? 1 : -1;
+	return by_interest(left, right);
 }
 
 /* Before a strip is filled, the least that it will take. */
@@ -198,7 +214,10 @@ timeline_fill(struct timeline *timeline)
 	timeline->shown = mem_resize(NULL, count, sizeof *timeline->shown);
 	for (size_t i = 0; i < count; i++)
 		timeline->shown[i] = timeline->strips.values[i];
-	qsort(timeline->shown, count, sizeof *timeline->shown, by_interest);
+	qsort(timeline->shown, count, sizeof *timeline->shown,
+	      timeline->zoom ? by_interest_and_time : by_interest);
+	if (timeline->zoom)
+		timeline_zoom_choose(timeline);
 	keep_what_fits(timeline);
 	while (sorter_next(timeline->marks, &item)) {
 		struct mark mark;
@@ -206,6 +225,8 @@ timeline_fill(struct timeline *timeline)
 		memcpy(&mark, item.data.ptr, sizeof mark);
 		struct strip *strip = timeline->strips.values[mark.strip];
 
+		if (strip->zooms)
+			timeline_zoom_add(timeline, strip, sorter_value(item.key), mark);
 		if (strip->shown && strip->is_plot)
 			fill_sample(timeline, strip, sorter_value(item.key), mark);
 		else if (strip->shown)
@@ -213,5 +234,5 @@ timeline_fill(struct timeline *timeline)
 			           str_after(item.data, sizeof mark));
 	}
 	keep_what_fits(timeline);
-	qsort(timeline->shown, timeline->shown_count, sizeof *timeline->shown, by_place);
+	timeline_order(timeline->shown, timeline->shown_count);
 }

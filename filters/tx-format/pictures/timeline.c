@@ -1,5 +1,5 @@
 /* Takes records into a timeline: slices and instants, counters, and summaries by bin_ts. */
-#include "pictures/timeline-internal.h"
+#include "pictures/timeline.h"
 
 #include <math.h>
 
@@ -139,18 +139,20 @@ add_slice(struct timeline *timeline, const struct rec *in, struct track *track, 
 	struct strip *strip = track->own;
 
 	strip->count++;
+	strip->busy += span.unended ? 0 : timeline_between(span.start, span.end);
 	strip->hues |= 1U << hue;
 	strip->bands |= 1U << band;
 	timeline->has_slices = true;
 	/* The range only grows, so a slice under a pixel wide stays so. */
 	bool narrow = timeline_between(span.start, span.end) * timeline->pixels <
 	              timeline_between(timeline->start, timeline->end);
+	struct mark mark = {span.end,     {0},           (uint32_t)strip->index,
+	                    (uint8_t)hue, (uint8_t)band, span.unended};
 
-	name.len = narrow ? 0 : MIN(name.len, LONGEST_NAME);
-	add_mark(timeline, span,
-	         (struct mark){span.end, 0, (uint32_t)strip->index, (uint8_t)hue, (uint8_t)band,
-	                       span.unended},
-	         name);
+	name.len = MIN(name.len, LONGEST_NAME);
+	if (timeline->names)
+		mark.name = names_id(timeline->names, name, hue, !narrow);
+	add_mark(timeline, span, mark, narrow ? STR("") : name);
 }
 
 static void
@@ -262,6 +264,8 @@ timeline_free(struct timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->by_length.count; i++)
 		buf_free(&timeline->details[i].name);
+	if (timeline->zoom)
+		timeline_zoom_free(timeline->zoom);
 	mem_free(timeline->details);
 	mem_free(timeline->by_length.items);
 	mem_free(timeline->shown);

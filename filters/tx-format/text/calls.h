@@ -14,7 +14,8 @@ struct call {
 	int128 self, total;
 	int128 self_before, before, after; /* with --base: by that column, and by the weight */
 	enum hue hue;
-	double x; /* the flame graph's own */
+	double x; /* the flame graph's own, as is `row` */
+	int row;
 };
 
 struct calls {
@@ -40,7 +41,12 @@ struct call *calls_next(const struct call *call, bool descend);
 void calls_put_weight(const struct calls *calls, struct buf *to, int128 weight);
 void calls_free(struct calls *calls);
 
-/* In flame.c. `title` is as svg_begin takes it. */
+/*
+ * In flame.c. `title` is as svg_begin takes it. Without one it is for a page: it has a bounded
+ * size, and if it is deep, calls that do not branch share a box.
+ */
 void flame_draw(const struct calls *calls, int width, const char *title);
+/* In flame-zoom.c. Writes nothing if there is nothing to draw. */
+void flame_zoom_write(const struct calls *calls);
 
 #endif
