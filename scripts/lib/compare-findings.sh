@@ -77,21 +77,18 @@ coverage() {
 }
 
 findings() {
-	{
-		whole_change
-		if within_chance; then
-			say 'That is within the spread from step to step, so it may be chance; record more steps to tell.'
-			sure_part compute compute
-			sure_part exposed communication
-			sure_part memory copying
-		else
-			largest_part
-		fi
-		absorbed_by_idle_time
-		[ -z "$in_step" ] || trace-where 'count == 1 || count_base == 1' "$tmp/whole.tsv" |
-			fill-in 'One step cannot show how much of a change is chance; record three or more in each run.'
-		several_devices
-		coverage
-	} >"$tmp/findings"
-	say_file "$tmp/findings"
+	whole_change
+	if within_chance; then
+		say 'That is within the spread from step to step, so it may be chance; record more steps to tell.'
+		sure_part compute compute
+		sure_part exposed communication
+		sure_part memory copying
+	else
+		largest_part
+	fi
+	absorbed_by_idle_time
+	[ -z "$in_step" ] || trace-where 'count == 1 || count_base == 1' "$tmp/whole.tsv" |
+		fill-in 'One step cannot show how much of a change is chance; record three or more in each run.'
+	several_devices
+	coverage
 }

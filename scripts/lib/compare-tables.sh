@@ -46,15 +46,23 @@ choose_columns() {
 read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
 	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace")"
-	link="trace-link --work $links |
-		trace-cut $columns"
 	eval "$dump" >"$tmp/dumped.tsv"
+	case $format:$by in html: | html:op | html:shape) modules_if_any ;; *) module_option='' module_column='' ;; esac
+	link="trace-link --work $links$module_option |
+		trace-cut $columns$module_column"
 	[ -n "$step" ] || find_steps "$2"
 	eval "$link" <"$tmp/dumped.tsv" >"$tmp/$1-work.tsv"
+	[ -z "$html" ] || draw_timeline <"$tmp/dumped.tsv" >"$tmp/$1-timeline.html"
 	rm "$tmp/dumped.tsv"
 	note_commands "$dump |
 		$link >$1-work.tsv"
 	side_has "$1" dur || die "$2: has no device work to compare; record the activity of the device too"
+}
+
+# The page's flame graph takes modules where there are some, and asking for none earns a warning.
+modules_if_any() {
+	module_option='' module_column=" 'module=\"\"'"
+	! grep -qF 'nn.Module: ' "$tmp/dumped.tsv" || module_option=' --module' module_column=,module
 }
 
 # find_steps TRACE: adds it to $guessed if need be. A trace that has a step near its start is spared
@@ -75,17 +83,24 @@ side_has() {
 	has_records "$tmp/found"
 }
 
+# The page repeats these.
+warn() {
+	note "warning: $1"
+	printf 'warning: %s\n' "$1" >>"$tmp/warnings"
+}
+
 # A step of one run cannot stand beside the whole of another, so both need steps.
 choose_steps() {
 	in_step='' per_step=''
+	: >"$tmp/warnings"
 	advice='has no steps, so both traces are compared whole; name the steps with --step'
 	if side_has base step && side_has new step; then
 		in_step='has(step)' per_step=', per step'
-		[ -z "$guessed" ] || note "warning: the steps of $guessed are guessed from the kernels; see trace-steps(1)"
+		[ -z "$guessed" ] || warn "the steps of $guessed are guessed from the kernels; see trace-steps(1)"
 	elif side_has base step; then
-		note "warning: $2 $advice"
+		warn "$2 $advice"
 	elif side_has new step; then
-		note "warning: $1 $advice"
+		warn "$1 $advice"
 	fi
 }
 
@@ -170,7 +185,7 @@ compare_kernels() {
 }
 
 # Where there are operators, kernels stay out: from one vendor to another, all would be new.
-draw_flame() {
+compare_stacks() {
 	case $by in
 	kernel) stack='class' leaf='short(stable(name))' ;;
 	phase) stack=$key leaf=$op ;;
@@ -180,6 +195,5 @@ draw_flame() {
 	derive_both "trace-where '${in_step:-has(ts)}' \$side-work.tsv | trace-cut 'stack=$stack' 'name=$leaf' dur |
 		trace-stat -g stack,name | trace-join -k '' \$side-count.tsv |
 		trace-cut stack,name $total_per_step >\$side-stacks.tsv"
-	trace-diff -k stack,name "$tmp/base-stacks.tsv" "$tmp/new-stacks.tsv" |
-		tx-format -t flame --ignore-numbers --base total_base --title "Device work$per_step, from the base to the new run"
+	trace-diff -k stack,name "$tmp/base-stacks.tsv" "$tmp/new-stacks.tsv" >"$tmp/stacks.tsv"
 }

@@ -127,3 +127,8 @@ floors() {
 	is_trouble 'no device work' trace-roofline --peak 1T,1T < <(trace-where '!has(device)' t.tsv)
 	is_trouble "flops is '-1'" tx-format -t roofline < <(tsv 'op|total|flops|bytes' 'a|1|-1|1')
 }
+
+@test "an error in a capture names the file that was given" {
+	trace >'no capture.tsv'
+	is_trouble "'no capture.tsv': holds no capture of a graph" trace-roofline --capture 'no capture.tsv' 'no capture.tsv'
+}
