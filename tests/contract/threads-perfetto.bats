@@ -6,10 +6,6 @@ load ../lib/helpers
 	property perfetto_pieces
 }
 
-@test "slices that are paired as they are read are those that sorting gives" {
-	property early_pairs
-}
-
 @test "counters, which are amended as they are written, keep their places among records in parts" {
 	python3 -c "import sys; from protobuf import *; sys.stdout.buffer.write(b''.join([
 		*(event(ts, INSTANT, 1, 'a', annotation('text', 'x' * 200), fixed(47, ts // 2)) +

@@ -25,6 +25,10 @@ dump() {
 		is_tsv 'name|dur|depth' 'outer|3|0' 'inner|1|1' 'a|5|0' 'b|3|1' 'open||0'
 }
 
+@test "slices that are paired as they are read are those that sorting gives" {
+	property early_pairs
+}
+
 @test "interned names and defaults belong to a sequence, and lost state drops what needs it" {
 	dump name,track "
 		packet(field(13, 1), field(12, field(2, field(1, 1) + field(2, 'one'))), field(59, field(11, field(11, 7)))),

@@ -7,7 +7,7 @@
 #include "mem.h"
 
 #define LONGEST_SCOUTED UINT16_MAX
-#define MOST_EXPANSION 6
+#define MOST_EXPANSION 7
 #define PACKETS_TO_BELIEVE 4
 
 /* How much of a packet's work is done. */
@@ -170,6 +170,13 @@ decode(struct digest *digest, struct str bytes, struct scouted *scouted)
 	return !scout->corrupt && keep_details(digest, &event, scouted) ? DECODED : ONLY_FOUND;
 }
 
+static inline size_t
+digest_size(const struct digest *digest)
+{
+	return digest->text.len + digest->count * sizeof *digest->packets +
+	       digest->detail_count * sizeof *digest->details;
+}
+
 static void
 digest_piece(const struct piece *piece, const void *settings)
 {
@@ -187,7 +194,7 @@ digest_piece(const struct piece *piece, const void *settings)
 	perfetto_forget_borrowed(scout);
 	digest->count = digest->taken = digest->detail_count = digest->text.len = 0;
 	for (const char *at = guess_start(piece, piece->text.ptr);
-	     at && at < own_end && digest->text.len < MOST_EXPANSION * piece->len;) {
+	     at && at < own_end && digest_size(digest) < MOST_EXPANSION * piece->len;) {
 		struct str bytes = packet_at(at, end);
 
 		if (!bytes.ptr) {
