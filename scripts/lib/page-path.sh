@@ -1,15 +1,17 @@
 # shellcheck shell=sh disable=SC2154
 # The critical path on the report's page, and the advice with its places on that path.
 
+LOADER_FRAMES='DataLoader|IteratorGetNext|(^|;)(([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)($|;)|[Dd]ata[ _]?[Ll]oad)'
+
 # The path within the window that trace-advise judges: from the first step or launch to the end of
 # the last step or work. Stacks are long, so only what they say of the host is kept.
 make_path() {
 	trace-cut source 'from=has(launch_ts) ? launch_ts : ts' 'to=ts + dur' "$page/work" | trace-stat -g source --value from,to |
 		trace-cut source first_work=from_min last_work=to_max >"$page/windows"
-	trace-stat -g source --value ts,end_ts "$page/steps" | trace-join -k source - "$page/windows" |
+	trace-stat -g source --value ts,end_ts "$page/marked" | trace-join -k source - "$page/windows" |
 		trace-cut source 'from=has(ts_min) ? ts_min : first_work' 'to=end_ts_max > last_work ? end_ts_max : last_work' \
 			'warm_ts=has(end_ts_min) ? end_ts_min : first_work' >"$page/window"
-	link_all | trace-path -q --stack | trace-join -k source "$page/window" | trace-where 'ts + dur > from && ts < to' |
+	link_records "$tmp/all" | trace-path -q --stack | trace-join -k source "$page/window" | trace-where 'ts + dur > from && ts < to' |
 		trace-cut source,rank,bound,name,op,unexplained,warm_ts 'ts=max(ts, from)' 'dur=min(ts + dur, to) - max(ts, from)' \
 			bytes=args.bytes "doing=bound != \"host\" && bound != \"untraced\" ? \"\" : stack ~ \"$LOADER_FRAMES\" ? \"loading\" :
 				contains(stack, \"Optimizer.step\") ? \"optimizing\" : \"other\"" |
@@ -19,12 +21,15 @@ make_path() {
 		trace-cut 'hidden_pct=100 * hidden / dur' | trace-where 'hidden_pct > 20' >"$page/unexplained"
 }
 
-LOADER_FRAMES='DataLoader|IteratorGetNext|(^|;)(([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)($|;)|[Dd]ata[ _]?[Ll]oad)'
-
 # The path as a track with these columns. All its waits share a row.
 path_as_track() {
 	trace-cut 'kind="slice"' ts,dur,source,rank 'pid="Critical path"' 'process="Critical path"' 'tid=""' 'device=""' 'track="bound by"' \
 		'class=class ~ "^(range|api)$" ? "sync" : class' name=called 'value=""' "$page/path"
+}
+
+# True if the findings say that the trace does not show when the host waits for the device.
+waits_unseen() {
+	grep -q '^No call on the path is known to wait' "$tmp/findings"
 }
 
 path_section() {
@@ -33,6 +38,9 @@ path_section() {
 		'The chain of host and device activity that sets the length of the run. Making something faster shortens the run only if it is on this path. The timeline has it as its first track.'
 	fill-in 'warning: {percent: hidden_pct} of it is waiting whose cause the trace does not show, so do not rely on it.' "$page/unexplained" |
 		html_lines notes
+	if waits_unseen; then
+		echo 'warning: no call on it is known to wait for the device, so any such waiting counts as host time.' | html_lines notes
+	fi
 	trace-where 'pct >= 0.05' "$page/bounds" | html_part shares
 	trace-cut bound=called dur 'name=bound ~ "^(launch|gap|sync|unknown)$" ? "" : has(name) ? stable(name) : "(outside any slice)"' "$page/path" |
 		trace-stat -g bound,name -n "$rows" | trace-cut bound,name,count,total,pct |

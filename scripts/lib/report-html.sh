@@ -28,31 +28,49 @@ left_off() {
 	note "warning: the page lacks $1"
 }
 
-link_all() {
-	link_with_captures ${step:+"--step=$step"} "$@" "$tmp/all" 2>/dev/null
+link_records() {
+	link_with_captures ${step:+"--step=$step"} "$@" 2>/dev/null
 }
 
-# Makes `work`, and `steps` with the marked steps of the host.
+# All records, and if they mark no steps, those that the text report finds too.
+with_steps() {
+	trace-where 'class == "step" || class == "op"' "$tmp/all" | trace-cut class | keep-first -g class >"$page/classes"
+	if [ -n "$step" ] || grep -qx step "$page/classes"; then
+		say_file "$tmp/all"
+	elif grep -qx op "$page/classes"; then
+		trace-steps -q "$tmp/all"
+	else
+		trace-steps -q "$tmp/all" | trace-steps -q --repeats
+	fi
+}
+
+# Makes `work`, the host's `steps` and those of them that are `marked`, and `found` for the timeline.
 select_records() {
-	is_marked='class == "step" && !'"$is_guessed_step"' && (track != "steps" || has(tid))'
-	[ -z "$step" ] || is_marked="name ~ $(as_text "$step")"
-	link_all --module --forward | deal-out \
+	is_found="($is_guessed_step || class == \"step\" && track == \"steps\" && !has(tid))"
+	is_step='class == "step"'
+	[ -z "$step" ] || is_step="name ~ $(as_text "$step")"
+	is_step="$is_step && kind == \"slice\" && has(dur) && !has(device)"
+	with_steps | link_records --module --forward | deal-out \
 		"$page/work" 'work() && has(dur)' source,rank,device,ts,dur,class,launch_ts,step,module \
-		"$page/steps" "$is_marked && kind == \"slice\" && has(dur) && !has(device)" 'source,rank,step,ts;end_ts=ts + dur'
+		"$page/steps" "$is_step" 'source,rank,step,ts;end_ts=ts + dur' \
+		"$page/marked" "$is_step && !$is_found" 'source,ts;end_ts=ts + dur' \
+		"$page/found" "$is_found" ''
 }
 
 figures() {
 	trace-cut devices=1 span,idle "$tmp/time" | keep-first --sum devices,span,idle | trace-where 'span > 0' |
 		html_figure 'Device busy' '{percent: 100 * (span - idle) / span}' 'of {time: span} on {devices} device{s: devices}'
 	if has_records "$tmp/steps" && ! has_records "$tmp/phases"; then
-		kind=guessed
-		! has_records "$page/steps" || kind=''
+		kind=''
+		! grep -q 'guessed \(step\|repeat\)#' "$page/found" || kind=guessed
 		trace-stat -g '' --median "$tmp/steps" | trace-where 'has(median)' |
 			trace-cut -a 'range=count > 1 ? "of {count} steps, {time: min} to {time: max}" : "the only step recorded"' | fill-in -c range |
 			html_figure "Median ${kind:+$kind }step" '{time: median}' '{range}'
 	fi
 	if has_records "$page/unexplained"; then
 		html_figure 'Critical path' unexplained '{percent: hidden_pct} of it' <"$page/unexplained"
+	elif waits_unseen; then
+		keep-first "$page/bounds" | html_figure 'Critical path' 'host, or waiting' '{percent: pct}; the trace cannot tell which'
 	else
 		trace-cut called=name pct "$page/bounds" | keep-first | html_figure 'Critical path' '{called}' 'its largest part, {percent: pct}'
 	fi
@@ -98,14 +116,15 @@ places() {
 	done
 }
 
-# The columns that the path has too. Saved records may lack some.
+# as_tracks FILE: the columns that the path has too. Saved records may lack some.
 as_tracks() {
-	read -r header <"$tmp/all"
+	file=$1
+	read -r header <"$file"
 	set --
 	for column in kind ts dur source rank pid process tid device track class name value; do
 		case $tab$header$tab in *"$tab$column$tab"*) set -- "$@" "$column" ;; *) set -- "$@" "$column=\"\"" ;; esac
 	done
-	trace-cut "$@" "$tmp/all"
+	trace-cut "$@" "$file"
 }
 
 timeline_section() {
@@ -121,7 +140,8 @@ timeline_section() {
 	# shellcheck disable=SC2086 # options are words
 	{
 		if has_records "$page/path"; then path_as_track; fi
-		as_tracks
+		as_tracks "$tmp/all"
+		grep -qx step "$page/classes" || as_tracks "$page/found"
 	} | html_timeline '' $details
 }
 
@@ -130,7 +150,7 @@ flame_section() {
 	trace-where 'has(launch_ts)' "$page/work" | keep-first >"$page/launched"
 	has_records "$page/launched" || return 0
 	html_heading 'Flame graph' 'Device time by the host stack that launched it.'
-	link_all --stack --work | trace-cut stack,class,dur 'name=stable(name)' | html_flame ''
+	link_records --stack --work "$tmp/all" | trace-cut stack,class,dur 'name=stable(name)' | html_flame ''
 }
 
 # The layers of a model differ only in their numbers, so its kinds of module come first.

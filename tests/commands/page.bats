@@ -62,6 +62,15 @@ table_under() {
 	trace 'app idle 1 10' | trace-report --html 2>/dev/null | text_of h2 | is_tsv Timeline Tables
 }
 
+@test "a page says when steps are guessed, and when the host may be waiting for the device" {
+	unruly 6 6 0 | trace-where 'class != "step"' | trace-cut -a 'name=work() ? track : name' |
+		trace-cut -a 'class=class == "op" ? "" : class' | trace-report --html >page
+	text_of dt <page | grep -x 'Median guessed step 10.00 ms of 6 steps, .*'
+	text_of dt <page | grep '^Critical path host, or waiting'
+	grep '^\["guessed step#6",0]' page
+	grep '^<span data-ts=.*>A typical step' page
+}
+
 @test "a page draws no conclusion from times that a fault has spoilt" {
 	{ launch 1 0 5 && for id in {2..9}; do launch "$id" $((1700000000000000 + 10 * id)) 5; done; } | trace_of >in
 	trace-report --html in >page 2>/dev/null
