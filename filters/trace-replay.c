@@ -48,7 +48,10 @@ new_length(struct replay *replay)
 	replay->text.len = 0;
 	expr_put(replay->length, &replay->text);
 	struct str text = buf_str(&replay->text);
+	int64_t whole;
 
+	if (num_int_padded(text, &whole) && whole >= 0 && whole <= GRAPH_LONGEST)
+		return whole;
 	if (!text.len)
 		rec_fail(replay->in,
 		         "the expression gives this slice no length; end it with ': dur', "
@@ -188,6 +191,22 @@ moved(struct replay *replay, int64_t time, uint32_t number)
 	return later_by(start, after > stretch ? after : (int64_t)(after * new_stretch / stretch));
 }
 
+/* An event that has points of its own lies at them, so they need not be read. */
+static int64_t
+moved_start(struct replay *replay, const struct event *event)
+{
+	return event->role >= ROLE_HOST ? new_time(replay, event->start_point)
+	                                : moved(replay, event->start, event->start_point);
+}
+
+static int64_t
+moved_end(struct replay *replay, const struct event *event)
+{
+	return event->role >= ROLE_HOST && event->end_point
+	               ? new_time(replay, event->end_point)
+	               : moved(replay, event->end, event->end_point);
+}
+
 static void
 move_launch(struct replay *replay, const struct event *event, int64_t start)
 {
@@ -203,10 +222,10 @@ move_launch(struct replay *replay, const struct event *event, int64_t start)
 	}
 	struct event call = *graph_event(&replay->graph, event->origin);
 
-	rec_set_int(in, replay->launch_col, moved(replay, call.start, call.start_point));
+	rec_set_int(in, replay->launch_col, moved_start(replay, &call));
 	if (rec_get(in, replay->delay_col).len)
 		rec_set_int(in, replay->delay_col,
-		            span_difference(in, start, moved(replay, call.end, call.end_point)));
+		            span_difference(in, start, moved_end(replay, &call)));
 }
 
 static void
@@ -219,8 +238,7 @@ write_records(struct replay *replay, size_t memory)
 
 	for (struct str line; disk_list_next(replay->lines, &line);) {
 		struct event event = *graph_event(&replay->graph, ++number);
-		int64_t start = moved(replay, event.start, event.start_point),
-			end = moved(replay, event.end, event.end_point);
+		int64_t start = moved_start(replay, &event), end = moved_end(replay, &event);
 
 		rec_replay(in, line.ptr);
 		rec_set_int(in, replay->ts_col, start);
@@ -282,8 +300,7 @@ write_summary(struct replay *replay)
 		if (event.role == ROLE_WORK && event.origin)
 			first = *graph_event(graph, event.origin);
 		widen(before, &event, first.start, event.end);
-		widen(before + 1, &event, moved(replay, first.start, first.start_point),
-		      moved(replay, event.end, event.end_point));
+		widen(before + 1, &event, moved_start(replay, &first), moved_end(replay, &event));
 	}
 	out_str(STR("source\tdur_base\tdur\tgain_pct"));
 	out_line();

@@ -53,23 +53,30 @@ is_named_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
 # The slices with no class or link that the rules need.
 advice_frames="name ~ \"$loading\"${step:+ || $is_named_step}"
 
-# deal_out_advice [SELECTION ...]: deal-out, which also makes the first tables from the linked records
-# on standard input. Under --step, its slices are the steps. A caller that has put trace-steps before
-# trace-link sets $steps_sought, and the work's steps are then left out.
+is_timed='kind == "slice" && has(dur)'
+
+# deal_out_advice [SELECTION ...]: deal-out, which also makes the first tables from $tmp/linked. Under
+# --step, its slices are the steps. A caller that has put trace-steps before trace-link sets
+# $steps_sought, and the work's steps are then left out.
 # shellcheck disable=SC2120 # trace-report adds selections
 deal_out_advice() {
 	mkdir "$tables"
-	timed="kind == \"slice\" && has(dur)"
 	columns="ts,dur,source,rank,pid,tid,device,track;class${step:+=$is_named_step ? \"step\" : class == \"step\" ? \"range\" : class}"
-	columns="$columns;name,link,launch_ts,api,op,range;step${steps_sought:+=\"\"};args=has(device) ? args : \"\""
+	columns="$columns;name,link,launch_ts,api,op,range;step${steps_sought:+=\"\"};args"
 	figures='first_ts=has(launch_ts) ? launch_ts : ts;end_ts=ts + dur;launched=has(launch_ts)'
-	deal-out "$@" \
-		"$tables/all" "$timed && ($is_linked || $advice_frames) && !$is_found_step" "$columns" \
-		"$tables/work" "work() && $timed" "$columns;$figures" \
-		"$tables/transfers" "work() && has(args.bytes) && $timed" dur,class,name,args \
+	deal-out <"$tmp/linked" "$@" \
+		"$tables/work" "work() && $is_timed" "$columns;$figures" \
+		"$tables/transfers" "has(args) && work() && has(args.bytes) && $is_timed" dur,class,name,args \
 		"$tables/landmarks" "!has(device) && name ~ \"$loading|$optimizing\"" name \
-		"$tables/marked_steps" "${is_named_step:-class == \"step\" && !$is_found_step} && $timed" "$columns" \
-		"$tables/syncs" "class == \"api\" && contains(name, \"Synchronize\") && $timed" 'syncs=1'
+		"$tables/marked_steps" "${is_named_step:-class == \"step\" && !$is_found_step} && $is_timed" "$columns" \
+		"$tables/syncs" "class == \"api\" && contains(name, \"Synchronize\") && $is_timed" 'syncs=1' \
+		"$tables/unwanted" "!($is_timed) || class == \"step\" && $is_found_step" class
+	# Mostly the linked records will do as they are.
+	if [ -z "$step${steps_sought-}${own_rules-}" ] && ! has_records "$tables/unwanted"; then
+		ln -s "$tmp/linked" "$tables/all"
+	else
+		deal-out <"$tmp/linked" "$tables/all" "$is_timed && ($is_linked || $advice_frames) && !$is_found_step" "$columns"
+	fi
 }
 
 # One pass sums the work for all who need only its kinds.
@@ -211,6 +218,7 @@ could_matter() {
 	has_records "$tables/syncs" || return 0
 	on_path "$1" summed | trace-where 'pct >= 2' >"$tables/touched"
 	has_records "$tables/touched" || return 1
+	[ "$gains" -ge "$best" ] || return 0
 	trace-join -k '' "$tables/touched" "$tables/rows" | trace-where 'gain_pct > pct && rule != "short-kernels"' |
 		trace-stat -g '' --value gain_pct | trace-where "count >= $best" >"$tables/better"
 	! has_records "$tables/better"
@@ -238,6 +246,7 @@ apply_rule() {
 	has_records "$tables/evidence" || return 0
 	if [ -n "$change" ] && [ -n "$trusted" ]; then
 		replay_change
+		gains=$((gains + 1))
 		status='gain_pct >= 2 ? "fires" : "latent"'
 	else
 		printf 'gain_pct\n\n' >"$tables/gain"
@@ -251,7 +260,7 @@ apply_rule() {
 
 # advise [FOLDER]: the rows of all rules, and of those in the folder, best first.
 advise() {
-	trusted=yes
+	trusted=yes gains=0
 	printf 'rule\tstatus\tgain_pct\tevidence\tfix\n' >"$tables/rows"
 	if has_records "$tables/facts"; then
 		[ -z "${1-}" ] || whole_path_tables
@@ -265,8 +274,9 @@ advise() {
 
 # XLA's traces, for one, do not say which calls wait for the device. Reads $tables/bounds.
 unseen_waiting() {
+	! has_records "$tables/syncs" || return 0
 	trace-cut total 'host=bound == "host" || bound == "untraced" ? total : 0' 'waits=bound == "sync"' "$tables/bounds" |
 		keep-first --sum total,host,waits | trace-join -k '' "$tables/facts" |
-		trace-where 'syncs == 0 && waits == 0 && 2 * host > total' |
+		trace-where 'waits == 0 && 2 * host > total' |
 		fill-in 'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
 }

@@ -16,31 +16,48 @@ as_work_totals() {
 	trace-cut source device_time=total work_count=count >"$tmp/work_totals"
 }
 
-# read_trace OPTION... -- FILE...: reads the trace once, into $tmp/all. What trace-dump had to say is
-# in $tmp/said for people, and in $tmp/warnings as records. Its --args must include $fault_args.
-fault_args=bytes,bad_dur
-read_trace() {
-	if ! dump --warnings "$tmp/warnings" "$@" 2>"$tmp/said" >"$tmp/all"; then
-		cat "$tmp/said" >&2
-		exit 2
-	fi
+# True if each of these files can be read a second time.
+can_read_again() {
+	for file; do
+		[ "$file" != - ] && { [ -f "$file" ] || [ -d "$file" ]; } || return 1
+		case $file in /dev/* | /proc/*) return 1 ;; esac
+	done
+	[ $# -gt 0 ]
 }
 
-# sift_trace CONDITION [OPTION...]: the one pass over all records, which leaves $tmp/sifted.
+# sift_trace CONDITION [OPTION...]: sift, with what the checks need.
 sift_trace() {
 	wanted="!(dur > 0) && kind == \"slice\"${1:+ || $1}"
 	shift
-	sift "$wanted" --seconds "$tmp/seconds" "$@" <"$tmp/all" >"$tmp/sifted"
+	sift "$wanted" --seconds "$tmp/seconds" --copy "$tmp/all" ${if_no_work:+--if-no-work} "$@"
 }
 
-# link_and_deal PIPELINE: one pass links the sifted records with the pipeline, and deals them out to
-# the files below. The script defines deal_out, as a deal-out that also makes $tmp/work.
+# read_trace FILTER OPTION... -- FILE...: reads the trace through the filter, which calls sift_trace,
+# into $tmp/sifted. All records are in $tmp/all, but with $if_no_work set only if there is no work
+# or a stray time. What trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as
+# records. Its --args must include $fault_args.
+fault_args=bytes,bad_dur if_no_work=''
+read_trace() {
+	filter=$1
+	shift
+	if ! dump --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
+		cat "$tmp/said" >&2
+		exit 2
+	fi
+	sound-times "$tmp/seconds" >"$tmp/sound"
+	[ ! -e "$tmp/all" ] && has_records "$tmp/sound" || return 0
+	dump "$@" 2>"$tmp/trouble" >"$tmp/all" || { cat "$tmp/trouble" >&2 && exit 2; }
+}
+
+# link_and_deal PIPELINE: links the sifted records with the pipeline, into $tmp/linked. One pass deals
+# them out to the files below. The script defines deal_out, a deal-out of them that makes $tmp/work too.
 link_and_deal() {
-	eval "$1" <"$tmp/sifted" | deal_out \
+	eval "$1" <"$tmp/sifted" >"$tmp/linked"
+	rm "$tmp/sifted"
+	deal_out \
 		"$tmp/all_calls" "$is_call" $call_columns \
 		"$tmp/launched" 'work() && has(launch_ts)' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
 		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
-	rm "$tmp/sifted"
 	trace-depth "$tmp/all_calls" | deal-out \
 		"$tmp/calls" 'depth == "0"' dur,name \
 		"$tmp/captures" "depth == \"0\" && $begins_capture" count=1 \
@@ -106,13 +123,12 @@ lost_work() {
 		trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
 }
 
-# find_faults [FAULT]: with that of the script's own. It needs as_work_totals first.
+# find_faults FAULT: with that fault of the script's own, or `:`. It needs as_work_totals first.
 # Writes: source severity finding count example effect remedy in_report.
 # An error makes totals or spans wrong. The report opens with a fault if in_report is `warns`, or
 # `spoils`, which means that the fault makes the split of device time false.
 find_faults() {
-	sound-times "$tmp/seconds" >"$tmp/sound"
-	{ stray_times; bad_lengths; no_lengths; lost_work; overruns; "$@"; damaged_input; } >"$tmp/sightings"
+	{ stray_times; bad_lengths; no_lengths; lost_work; overruns; $1; damaged_input; } >"$tmp/sightings"
 	if ! has_records "$tmp/sightings"; then
 		printf 'source\tseverity\tfinding\tcount\texample\teffect\tremedy\tin_report\n'
 		return

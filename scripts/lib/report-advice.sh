@@ -6,11 +6,7 @@
 # them, if it is tried at all. So it reads the files again, unless they can be read only once.
 choose_args() {
 	wanted_args=$advice_args inputs=''
-	for file; do
-		[ "$file" != - ] && { [ -f "$file" ] || [ -d "$file" ]; } || return 0
-		case $file in /dev/* | /proc/*) return 0 ;; esac
-	done
-	[ $# -gt 0 ] || return 0
+	can_read_again "$@" || return 0
 	wanted_args="$rule_args,Input type,inputDataTypes" inputs=${dump#trace-dump}
 }
 
@@ -18,8 +14,10 @@ on_trace() {
 	if [ -n "$inputs" ]; then eval "\"\$@\"$inputs"; else "$@" "$tmp/all"; fi
 }
 
+has_shape='has(args) && (contains(args, "\"Input type\"") || contains(args, "\"inputDataTypes\""))'
+
 may_have_roofline() {
-	has_any 'has(model)' sources && grep -q -F -e '"Input type"' -e '"inputDataTypes"' "$tmp/all"
+	has_records "$tmp/first_shape" && has_any 'has(model)' sources
 }
 
 path_by_kind() {
@@ -41,11 +39,20 @@ best_advice() {
 		trace-cut 'rule="host-bound"' cause=evidence 'cure=sub(fix, " The gain is.*", "")' >"$tables/causes"
 	trace-where '(status == "fires" || status == "unmeasured") && rule != "short-kernels"' "$tables/advice" >"$tables/found"
 	head -n $((best + 1)) "$tables/found" | trace-join -k rule "$tables/causes" >"$tables/best"
-	has_records "$tables/best" || echo 'No rule of trace-advise finds a gain of 2% or more.'
+	has_records "$tables/best" || { echo 'No rule of trace-advise finds a gain of 2% or more.' && return; }
 	trace-cut -a 'gain=has(gain_pct) ? replace(", gain @%", "@", int(gain_pct + 0.5)) : ""' "$tables/best" |
 		fill-in 'Advice ({rule}{gain}): {evidence} {cause}{has(cause) ? " " : ""}{cure}{has(cause) ? " " : ""}{fix}'
-	trace-where 'has(gain_pct)' "$tables/best" | keep-first |
-		fill-in 'Gains are estimates from a replay, and do not add up. trace-advise lists all that it finds.'
+	! has_any 'has(gain_pct)' advice/best ||
+		echo 'Gains are estimates from a replay, and do not add up. trace-advise lists all that it finds.'
+}
+
+# For --pipelines. The findings are sentences, so no table stands below these.
+show_path_pipelines() {
+	[ -e "$tables/summed_path" ] && has_records "$tables/summed_path" || return 0
+	comes_from path all "$linking | trace-path -q | trace-stat -g bound | trace-cut bound,total,pct"
+	say '' 'The critical path of the whole recording, of which the findings count the part from the first step or launch' \
+		"\$ $(pipeline_of path)"
+	say '' 'That part of the path, and all the advice' "\$ trace-advise${step:+ --step $(quoted "$step")}$captures${dump#trace-dump}"
 }
 
 # In a subshell, since rules set variables and functions as they please.

@@ -11,11 +11,16 @@ host_words='"gpu (process|thread|completion)"'
 is_op_or_call='(class == "op" || class == "api") && kind == "slice"'
 op_columns=source,rank,pid,tid,ts,dur,class,name
 
+first_pass() {
+	sift_trace "$advice_frames${step:+ || $is_step}" --kinds "$tmp/census" --gaps "$tmp/longest_gaps" --longest $LONGEST_GAPS \
+		--seek "$has_shape" --found "$tmp/first_shape"
+}
+
 # The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
 deal_out() {
 	deal_out_advice "$@" \
 		"$tmp/timed" "$is_work" 'ts,dur,source,rank,pid,device,class,launch_ts,delay,api,op,range,step;end=ts + dur' \
-		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' name,dur,args \
+		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' dur,name,args \
 		"$tmp/ops_and_calls" "$is_op_or_call" $op_columns \
 		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" 'source,rank,pid,ts,dur,step;phase=args.phase' \
 		"$tmp/found_steps" "$is_found_step" source,rank,pid,device,class,name,ts,dur,args
@@ -92,8 +97,7 @@ idle_tables() {
 	derive host_in_gaps longest_gaps "trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
 		trace-stat -g name,within --value wait -n $(((rows + 1) / 2)) |
 		trace-cut name,within,count,wait_total,wait_max"
-	trace-where 'name != "(no one slice)"' "$tmp/host_in_gaps" >"$tmp/seen_in_gaps"
-	has_records "$tmp/seen_in_gaps" || has_records "$tmp/delays" || left_out host_in_gaps
+	has_records "$tmp/delays" || has_any 'name != "(no one slice)"' host_in_gaps || left_out host_in_gaps
 }
 
 host_tables() {

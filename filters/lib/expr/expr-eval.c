@@ -1,6 +1,7 @@
 /* Evaluates a parsed expression on the current record. */
 #include <math.h>
 
+#include "base/bytes16.h"
 #include "expr/expr-internal.h"
 #include "mem.h"
 #include "record/columns.h"
@@ -13,7 +14,7 @@
 #define WHOLE_LIMIT 0x1p126
 
 static struct value evaluate(const struct expr *expr, struct node *node);
-static inline bool holds(const struct expr *expr, struct node *node);
+static bool holds(const struct expr *expr, struct node *node);
 
 static const struct value absent = {.text = {"", 0}};
 
@@ -363,6 +364,7 @@ holds_of_values(const struct expr *expr, struct node *node)
 		return pattern_matches(node->pattern, text_of(expr, operands[0])) ==
 		       (node->op == OP_MATCH);
 	case OP_HAS:
+	case OP_HAS_FIELD:
 		return evaluate(expr, operands[0]).type != VALUE_ABSENT;
 	case OP_CONTAINS:
 		return text_find(folded(expr, text_of(expr, operands[0]), &node->result),
@@ -374,50 +376,62 @@ holds_of_values(const struct expr *expr, struct node *node)
 
 /* A time is read even so, since one that is no number is an error. */
 static inline bool
-has_field(const struct expr *expr, const struct node *column, struct node *has)
+has_field(const struct expr *expr, struct node *has)
 {
-	struct str field = rec_get(expr->in, column->col);
+	struct str field = rec_get(expr->in, has->col);
 
-	return field.len && (!column->is_time || num_int_padded(field, &(int64_t){0}) ||
+	return field.len && (!has->operands[0]->is_time || num_int_padded(field, &(int64_t){0}) ||
 	                     holds_of_values(expr, has));
 }
 
-/* For the words of classes and kinds, a loop costs less than a call of memcmp. */
 static inline bool
-field_is(struct str field, struct str word)
+field_is(struct str field, const struct buf *word)
 {
-	if (field.len != word.len)
-		return false;
-	if (word.len > 8)
-		return str_eq(field, word);
-	for (size_t i = 0; i < word.len; i++)
-		if (field.ptr[i] != word.ptr[i])
-			return false;
-	return true;
+	return field.len == word->len && bytes16_equal(field.ptr, word->ptr, field.len);
 }
 
-/* The tests that need no value made, apart from the rest so that they stay cheap. */
+/* The tests that need no value made are apart from the rest, so that they stay cheap. */
 static inline bool
-holds_of_fields(const struct expr *expr, struct node *node)
+passes(const struct expr *expr, struct node *test)
+{
+	if (test->op == OP_FIELD_IS)
+		return field_is(rec_get(expr->in, test->col), &test->result);
+	if (test->op == OP_HAS_FIELD)
+		return has_field(expr, test);
+	if (test->op == OP_WORK)
+		return span_work(expr->in, test->col, test->other_col) != NOT_WORK;
+	return holds_of_values(expr, test);
+}
+
+/* Tells each test under &&, || and ! which comes after it, and returns the first. */
+static struct node *
+chain_tests(struct node *node, struct node *if_true, struct node *if_false)
 {
 	struct node *const *operands = node->operands;
 
-	if (node->op == OP_FIELD_IS)
-		return field_is(rec_get(expr->in, operands[0]->col), operands[1]->constant.text);
-	if (node->op == OP_HAS && operands[0]->op == OP_COLUMN)
-		return has_field(expr, operands[0], node);
-	if (node->op == OP_WORK)
-		return span_work(expr->in, node->col, node->other_col) != NOT_WORK;
-	return holds_of_values(expr, node);
+	if (node->op == OP_NOT)
+		return chain_tests(operands[0], if_false, if_true);
+	if (node->op == OP_AND)
+		return chain_tests(operands[0], chain_tests(operands[1], if_true, if_false),
+		                   if_false);
+	if (node->op == OP_OR)
+		return chain_tests(operands[0], if_true,
+		                   chain_tests(operands[1], if_true, if_false));
+	node->if_true = if_true;
+	node->if_false = if_false;
+	return node;
 }
 
-static inline bool
+static bool
 holds(const struct expr *expr, struct node *node)
 {
-	for (; node->op == OP_OR || node->op == OP_AND; node = node->operands[1])
-		if (holds(expr, node->operands[0]) == (node->op == OP_OR))
-			return node->op == OP_OR;
-	return node->op == OP_NOT ? !holds(expr, node->operands[0]) : holds_of_fields(expr, node);
+	static struct node yes, no;
+
+	if (!node->first_test)
+		node->first_test = chain_tests(node, &yes, &no);
+	for (node = node->first_test; node != &yes && node != &no;)
+		node = passes(expr, node) ? node->if_true : node->if_false;
+	return node == &yes;
 }
 
 /* Appends the commonest values without making them first; false for any other. */
@@ -445,7 +459,7 @@ put_directly(const struct expr *expr, struct node *node, struct buf *field)
 	return true;
 }
 
-static void
+__attribute__((noinline)) static void
 remember_record(const struct expr *expr)
 {
 	for (struct node *node = expr->nodes; node; node = node->next) {
@@ -466,10 +480,11 @@ remember_record(const struct expr *expr)
 bool
 expr_holds(struct expr *expr)
 {
+	if (!expr->looks_back)
+		return holds(expr, expr->root);
 	bool result = holds(expr, expr->root);
 
-	if (expr->looks_back)
-		remember_record(expr);
+	remember_record(expr);
 	return result;
 }
 

@@ -44,6 +44,7 @@ enum op {
 	OP_MATCH,
 	OP_MISMATCH,
 	OP_HAS,
+	OP_HAS_FIELD, /* has(column) */
 	OP_CONTAINS,
 	OP_WORK,
 };
@@ -59,6 +60,7 @@ struct value {
 
 struct node {
 	enum op op;
+	struct node *first_test, *if_true, *if_false; /* set when a condition is first evaluated */
 	struct node *operands[3];
 	struct value constant; /* or the key or path into args, or the value of prev() */
 	struct str written;    /* a string constant, with its escapes */

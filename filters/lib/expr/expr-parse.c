@@ -280,6 +280,9 @@ finish_call(struct parser *parser, struct node *node)
 	} else if (node->op == OP_INT && first->op == OP_DIVIDE) {
 		first->op = OP_QUOTIENT;
 		return first;
+	} else if (node->op == OP_HAS && first->op == OP_COLUMN) {
+		node->op = OP_HAS_FIELD;
+		node->col = first->col;
 	} else if (node->op == OP_EXTRACT || node->op == OP_SUBSTITUTE) {
 		add_pattern(parser, node);
 	} else if (node->op == OP_PREV) {
@@ -393,6 +396,9 @@ combine(struct parser *parser, const struct infix *infix, struct node *left, str
 	} else if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) &&
 	           is_plain_equality(parser, node)) {
 		node->op = OP_FIELD_IS;
+		node->col = left->col;
+		buf_add(&node->result, right->constant.text);
+		buf_cstr(&node->result); /* so that even an empty one can be loaded */
 		return infix->op == OP_EQUAL ? node : make_node(parser, OP_NOT, node, NULL, NULL);
 	}
 	return node;

@@ -60,6 +60,7 @@ struct stream {
 	struct device *device;
 	struct process *process;
 	uint32_t last_work, last_meeting;
+	uint32_t last_call; /* the next is mostly just after it */
 	int64_t last_launched;
 
 	uint32_t last_started, latest_end_point;

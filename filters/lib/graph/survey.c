@@ -184,17 +184,22 @@ recall_origin(struct graph_source *source, struct str id)
 	return origin && origin->link_hash == hash_of(id) ? origin->event : 0;
 }
 
-/* The first event that starts at `time` or later. Most calls are recent, so it looks back. */
+/* The first event that starts at `time` or later. The search widens from `near`, which exists. */
 static uint32_t
-first_from(struct graph *graph, int64_t time)
+first_from(struct graph *graph, int64_t time, uint32_t near)
 {
-	uint32_t high = graph->event_count + 1, low, stride = 1;
+	uint32_t low = near, high = near;
 
-	while (stride < high && graph_event(graph, high - stride)->start >= time) {
-		high -= stride;
-		stride *= 2;
+	for (uint32_t stride = 1; low && graph_event(graph, low)->start >= time; stride *= 2) {
+		high = low;
+		low -= MIN(stride, low);
 	}
-	for (low = stride < high ? high - stride : 0; high - low > 1;) {
+	for (uint32_t stride = 1;
+	     high <= graph->event_count && graph_event(graph, high)->start < time; stride *= 2) {
+		low = high;
+		high = MIN(high + stride, graph->event_count + 1);
+	}
+	while (high - low > 1) {
 		uint32_t middle = low + (high - low) / 2;
 
 		*(graph_event(graph, middle)->start >= time ? &high : &low) = middle;
@@ -204,14 +209,15 @@ first_from(struct graph *graph, int64_t time)
 
 /* The call that launched the current record; 0 if it is missing, or comes after its work. */
 static uint32_t
-find_call(struct graph *graph, const struct event *event)
+find_call(struct graph *graph, const struct event *event, struct stream *stream)
 {
 	const uint32_t most_rivals = 4096;
 	uint32_t hash = hash_of(launch_id(graph->survey));
 
-	if (event->launched == NO_TIME || !hash)
+	if (event->launched == NO_TIME || !hash || !graph->event_count)
 		return 0;
-	uint32_t first = first_from(graph, event->launched);
+	uint32_t first = first_from(graph, event->launched,
+	                            stream->last_call ? stream->last_call : graph->event_count);
 
 	for (uint32_t number = first; number <= MIN(graph->event_count, first + most_rivals);
 	     number++) {
@@ -220,7 +226,7 @@ find_call(struct graph *graph, const struct event *event)
 		if (call->start != event->launched)
 			break;
 		if (call->source == event->source && call->link_hash == hash)
-			return number;
+			return stream->last_call = number;
 	}
 	return 0;
 }
@@ -356,7 +362,7 @@ take_device_record(struct graph *graph, struct graph_source *source, struct even
 	event->place = stream->number;
 	event->work = (uint8_t)work;
 	rec_int(survey->in, survey->launch_col, &event->launched);
-	event->origin = find_call(graph, event);
+	event->origin = find_call(graph, event, stream);
 	if (work != NOT_WORK && has_length)
 		take_work(graph, source, event, stream);
 	else if (event->origin && str_is(rec_get(survey->in, survey->class_col), "sync"))

@@ -44,8 +44,11 @@ side_file_flush(struct side_file *side)
 void
 side_file_close(struct side_file *side)
 {
+	if (!side->file)
+		return;
 	write_first(side, side->text.len);
 	if (fclose(side->file))
 		fail(side);
+	side->file = NULL;
 	buf_free(&side->text);
 }

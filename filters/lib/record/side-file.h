@@ -14,6 +14,7 @@ struct side_file {
 
 struct side_file side_file_open(const char *path);
 void side_file_flush(struct side_file *side);
+/* Does nothing to one that is zeroed, or closed already. */
 void side_file_close(struct side_file *side);
 
 static inline void

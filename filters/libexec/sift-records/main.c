@@ -3,6 +3,8 @@
  * questions need. It passes on what `trace-where CONDITION | trace-cut ITEMS,args` would, and
  * answers those few questions on the way, each in a file.
  */
+#include <errno.h>
+
 #include "base/table.h"
 #include "census.h"
 #include "cli.h"
@@ -27,7 +29,38 @@ struct sifter {
 	struct items items;
 	struct census *census;
 	struct gaps gaps;
+	struct side_file copy, found; /* each is open while its `file` is set */
+	bool copy_is_for_host;
+	struct expr *sought;
 };
+
+static void
+put_line(struct side_file *side, struct str line)
+{
+	buf_add(&side->text, line);
+	side_file_line(side);
+}
+
+static struct side_file
+open_with_header(const char *path, const struct rec *in)
+{
+	struct side_file side = side_file_open(path);
+
+	put_line(&side, buf_str(&in->header));
+	return side;
+}
+
+static void
+copy_record(struct sifter *sifter, bool is_timed_work)
+{
+	if (!sifter->copy_is_for_host || !is_timed_work) {
+		put_line(&sifter->copy, sifter->in->line);
+		return;
+	}
+	side_file_close(&sifter->copy);
+	if (remove(sifter->copy.path))
+		msg_fail("%s: %s", sifter->copy.path, strerror(errno));
+}
 
 static void
 add_work(struct gaps *gaps, const struct rec *in, struct span span)
@@ -75,6 +108,12 @@ sift(struct sifter *sifter)
 		struct span span = span_of(&span_cols, in);
 		bool is_work = span_work(in, class_col, device_col) != NOT_WORK;
 
+		if (sifter->copy.file)
+			copy_record(sifter, is_work && span.kind == KIND_SLICE && !span.unended);
+		if (sifter->found.file && expr_holds(sifter->sought)) {
+			put_line(&sifter->found, in->line);
+			side_file_close(&sifter->found);
+		}
 		if (sifter->census)
 			census_add(sifter->census, span, is_work);
 		if (sifter->gaps.longest && span.kind == KIND_SLICE) {
@@ -97,6 +136,8 @@ int
 main(int argc, char **argv)
 {
 	const char *keeps_args = NULL, *kinds = NULL, *seconds = NULL, *gaps = NULL;
+	const char *copy = NULL, *found = NULL, *sought = "1 == 1";
+	bool copy_is_for_host = false;
 	int64_t most_gaps = 1;
 	const struct cli_option options[] = {
 		{0, "args-of=expr", cli_text, &keeps_args, "the other records lose their args"},
@@ -104,6 +145,11 @@ main(int argc, char **argv)
 		{0, "seconds=file", cli_text, &seconds, "count them by source and second"},
 		{0, "gaps=file", cli_text, &gaps, "say what the host did in the longest gaps"},
 		{0, "longest=n", cli_count, &most_gaps, "how many gaps (default 1)"},
+		{0, "copy=file", cli_text, &copy, "copy all records there"},
+		{0, "if-no-work", cli_flag, &copy_is_for_host,
+	         "give up that copy at the first work"},
+		{0, "seek=expr", cli_text, &sought, "what to look for (default anything)"},
+		{0, "found=file", cli_text, &found, "copy the first such record there"},
 		{0},
 	};
 	char **operands = cli_parse(argc, argv, "[option ...] condition items [file ...]", options);
@@ -116,6 +162,10 @@ main(int argc, char **argv)
 		.condition = expr_condition(in, operands[0], false),
 		.keeps_args = keeps_args ? expr_condition(in, keeps_args, false) : NULL,
 		.census = kinds || seconds ? census_new(in) : NULL,
+		.copy = copy ? open_with_header(copy, in) : (struct side_file){0},
+		.copy_is_for_host = copy_is_for_host,
+		.found = found ? open_with_header(found, in) : (struct side_file){0},
+		.sought = expr_condition(in, sought, false),
 	};
 
 	items_add(&sifter.items, in, operands[1]);
@@ -123,6 +173,8 @@ main(int argc, char **argv)
 		sifter.gaps = (struct gaps){longest_new(in, (size_t)most_gaps),
 		                            columns_on_one_clock(in, "device"), TABLE_OF(int64_t)};
 	sift(&sifter);
+	side_file_close(&sifter.copy);
+	side_file_close(&sifter.found);
 	if (kinds)
 		census_write_kinds(sifter.census, kinds);
 	if (seconds)
