@@ -51,16 +51,37 @@ put_share(int128 part, int128 all)
 		number_put_whole(&out_buf, 100 * part / all);
 }
 
+static void
+write_row(struct sum sum, const struct rec *facts, int all_col, int64_t least_pct)
+{
+	int128 all = all_col < 0 ? 0 : whole_in(facts, all_col);
+
+	if (least_pct && (all <= 0 || 100 * sum.total < least_pct * all))
+		return;
+	number_put_whole(&out_buf, sum.count);
+	buf_add_char(&out_buf, '\t');
+	number_put_whole(&out_buf, sum.total);
+	out_field(facts->line);
+	if (all_col >= 0) {
+		buf_add_char(&out_buf, '\t');
+		put_share(sum.total, all);
+	}
+	out_line();
+}
+
 int
 main(int argc, char **argv)
 {
 	const char *share_of = NULL;
+	int64_t least_pct = 0;
 	const struct cli_option options[] = {
 		{0, "share-of=col", cli_text, &share_of, "add pct: the total's share of this fact"},
+		{0, "at-least=pct", cli_count, &least_pct, "write no row if that share is less"},
 		{0},
 	};
 	char **operands =
-		cli_parse(argc, argv, "[--share-of col] facts condition [file ...]", options);
+		cli_parse(argc, argv,
+	                  "[--share-of col [--at-least pct]] facts condition [file ...]", options);
 
 	if (!operands[0] || !operands[1])
 		msg_fail("needs a file of facts and a condition; try --help");
@@ -73,17 +94,8 @@ main(int argc, char **argv)
 	out_field(buf_str(&facts->header));
 	out_str(share_of ? STR("\tpct") : STR(""));
 	out_line();
-	if (sum.count && rec_next(facts)) {
-		number_put_whole(&out_buf, sum.count);
-		buf_add_char(&out_buf, '\t');
-		number_put_whole(&out_buf, sum.total);
-		out_field(facts->line);
-		if (share_of) {
-			buf_add_char(&out_buf, '\t');
-			put_share(sum.total, whole_in(facts, all_col));
-		}
-		out_line();
-	}
+	if (sum.count && rec_next(facts))
+		write_row(sum, facts, all_col, least_pct);
 	rec_free(facts);
 	return rec_close(in);
 }

@@ -10,11 +10,6 @@ as_string() {
 	esac
 }
 
-# A regular expression for a name, as one for a frame of a stack.
-in_stack() {
-	printf '%s\n' "$1" | sed 's/\^/(^|;)/g; s/\$/($|;)/g'
-}
-
 # The members of args that trace-flops reads.
 shape_args='Input Dims,Input dims,Input type,Input Strides,Concrete Inputs,opType'
 shape_args=$shape_args,inputShapes,inputDataTypes,inputFormats,outputShapes,outputDataTypes,outputFormats
@@ -23,9 +18,10 @@ rule_args='bytes,collective,group,group_size,seq,srcKind,dstKind,wait_on_stream,
 advice_args=$rule_args,$shape_args
 
 # Conditions that several rules share.
-loading='DataLoader|IteratorGetNext|^([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)$|^[Dd]ata[ _]?[Ll]oad'
+loader_anywhere='DataLoader|IteratorGetNext' loader_name='([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)' loader_start='[Dd]ata[ _]?[Ll]oad'
+loading="$loader_anywhere|^$loader_name\$|^$loader_start"
 optimizing='^Optimizer[.]step'
-in_loader="stack ~ \"$(in_stack "$loading")\""
+in_loader="stack ~ \"$loader_anywhere|(^|;)$loader_name(\$|;)|(^|;)$loader_start\""
 on_host='(bound == "host" || bound == "untraced")'
 allocating='name ~ "^(cu|hip|acl|AscendCL).*(Malloc|Free|HostAlloc|MemAlloc)"'
 host_bound="$on_host && !($in_loader) && !($allocating)"
@@ -166,10 +162,19 @@ on_path() {
 	add-up --share-of window -- "$tables/facts" "$1" "$tables/${2:+$2_}path"
 }
 
-# in_compute CONDITION [TABLE]: a tally of those kernels, with their pct of all compute time. For a
-# condition on name, track, api and op, the table summed_work is faster.
+# in_compute CONDITION: a tally of those kernels, with their pct of all compute time.
 in_compute() {
-	add-up --share-of compute -- "$tables/facts" "class == \"compute\" && ($1)" "$tables/${2:-work}"
+	add-up --share-of compute -- "$tables/facts" "class == \"compute\" && ($1)" "$tables/work"
+}
+
+# path_share PCT CONDITION, compute_share PCT CONDITION: those two, if the pct is at least that. They
+# read sums, so the condition can use only the columns of summed_path or of summed_work.
+path_share() {
+	add-up --share-of window --at-least "$1" -- "$tables/facts" "$2" "$tables/summed_path"
+}
+
+compute_share() {
+	add-up --share-of compute --at-least "$1" -- "$tables/facts" "class == \"compute\" && ($2)" "$tables/summed_work"
 }
 
 # calls_of CONDITION: passes records on, with `chosen` 1 for the calls that launched such work.
@@ -199,7 +204,7 @@ mark_loading() {
 
 # Makes $tables/gain: how much shorter the window is after the rule's change.
 replay_change() {
-	new_length=$(fill-in "$change" "$tables/evidence")
+	case $change in *'{'*) new_length=$(fill-in "$change" "$tables/evidence") ;; *) new_length=$change ;; esac
 	# Neighbouring rules may be two readings of one change.
 	[ "$new_length/$no_wait/$options" != "${replayed-}" ] || return 0
 	replayed=$new_length/$no_wait/$options
@@ -216,7 +221,7 @@ replay_change() {
 could_matter() {
 	[ -n "${best-}" ] && [ -n "$trusted" ] || return 0
 	has_records "$tables/syncs" || return 0
-	on_path "$1" summed | trace-where 'pct >= 2' >"$tables/touched"
+	path_share 2 "$1" >"$tables/touched"
 	has_records "$tables/touched" || return 1
 	[ "$gains" -ge "$best" ] || return 0
 	trace-join -k '' "$tables/touched" "$tables/rows" | trace-where 'gain_pct > pct && rule != "short-kernels"' |

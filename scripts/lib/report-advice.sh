@@ -26,7 +26,8 @@ path_by_kind() {
 		bound == "untraced" ? "host" : bound == "launch" ? "launch delays" : bound == "gap" ? "gaps on the device" :
 		bound == "sync" ? "returning from syncs" : bound' "$tables/bounds" |
 		trace-stat -g called | trace-where 'pct > 0.5' | fill-in '{percent: pct} {called}' >"$tables/kinds"
-	kinds=$(sed '$!s/$/, /' "$tables/kinds" | tr -d '\n')
+	kinds=''
+	while read -r kind; do kinds=${kinds:+$kinds, }$kind; done <"$tables/kinds"
 	trace-cut total 'hidden=unexplained == 1 || bound == "unknown" ? total : 0' "$tables/bounds" |
 		keep-first --sum total,hidden | trace-join -k '' "$tables/facts" |
 		fill-in "The critical path, which sets the length of the run, takes {time: total}{windows > 1 ? \" over all recordings\" : \"\"}: $kinds. Of it, {fine_percent: 100 * hidden / total} is unexplained."

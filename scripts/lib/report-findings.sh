@@ -99,8 +99,7 @@ what_is_missing() {
 }
 
 device_time() {
-	trace-where 'in_report == "spoils"' "$tmp/faults" >"$tmp/spoiling"
-	if has_records "$tmp/spoiling"; then
+	if has_any 'in_report == "spoils"' faults; then
 		device_split 'The fault makes the split of device time unreliable, so there is no advice. As recorded, it is'
 		return
 	fi

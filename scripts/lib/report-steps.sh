@@ -3,6 +3,7 @@
 
 # has_any CONDITION NAME: true if a record of that table meets the condition.
 has_any() {
+	has_records "$tmp/$2" || return 1
 	trace-where "$1" "$tmp/$2" >"$tmp/any" || exit 2
 	has_records "$tmp/any"
 }
@@ -35,8 +36,8 @@ step_table() {
 	has_records "$tmp/host_steps" || { left_out steps && return; }
 	# trace-steps numbers the steps of each process.
 	whose=source,rank${found:+,pid}
-	derive steps timed "trace-overlap -g $whose,step"
-	mv "$tmp/steps" "$tmp/step_work"
+	shortcut step_work "$tmp/timed" "trace-overlap -g $whose,step"
+	comes_from steps timed "trace-overlap -g $whose,step"
 	trace-stat -g "$whose,step" --value ts,end "$tmp/timed" | trace-cut "$whose,step" began=ts_min done=end_max |
 		trace-join -k "$whose,step" - "$tmp/host_steps" |
 		trace-join -k "$whose,step" "$tmp/step_work" | trace-sort -k source,rank,pid,ts |

@@ -38,8 +38,8 @@ derive() {
 	comes_from "$@"
 }
 
-# shortcut NAME FILE PIPELINE: makes a table from the sums of a pass that several tables share. The
-# caller notes with comes_from how a user would make it.
+# shortcut NAME FILE PIPELINE: makes a table from any file, such as the sums of a pass that several
+# tables share. The caller notes with comes_from how a user would make it.
 shortcut() {
 	eval "$3" <"$2" >"$tmp/$1" 2>"$tmp/trouble" || { cat "$tmp/trouble" >&2 && exit 2; }
 }

@@ -143,3 +143,13 @@ matched() {
 		is_trouble 'out of memory while matching' trace-where 'has(match(name, "^(0*)$"))' in
 	)
 }
+
+@test "conditions under &&, || and ! agree with the shell's arithmetic on every row of their table" {
+	{ tsv 'a|b|c' && printf '%s\n' {0,1}$'\t'{0,1}$'\t'{0,1}; } >table
+	for form in 'A && B || C' 'A || B && C' '!(A && B) && C' '!(A || !(B && !C))' '(A || B) && (!A || C)' '(A ? B || C : !B) && !C'; do
+		condition=${form//A/(a == 1)} && condition=${condition//B/(b == \"1\")} && condition=${condition//C/(c > 0)}
+		# shellcheck disable=SC2034 # the form reads them
+		sed 1d table | while read -r A B C; do echo $((form)); done >wanted
+		trace-cut "holds=$condition" table | sed 1d | diff - wanted
+	done
+}

@@ -2,7 +2,7 @@
 needs='launches > 0'
 record="Record the runtime's calls, to tell whether the host keeps the device waiting."
 evidence() {
-	on_path "$host_bound" summed | trace-where 'pct >= 50' >"$tables/host"
+	path_share 50 "$host_bound" >"$tables/host"
 	has_records "$tables/host" || return 0
 	trace-where "$host_bound" "$tables/summed_path" |
 		trace-cut dur=total 'place=has(op) ? op : has(name) && !(name ~ "Step#") ? name : "code outside any operator"' |

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 evidence() {
-	on_path "$host_bound" summed | trace-where 'pct >= 50' >"$tables/host"
+	path_share 50 "$host_bound" >"$tables/host"
 	has_records "$tables/host" || return 0
 	in_compute 'dur < 10us && has(api) && !(api ~ "Graph")' | trace-where '2 * count >= kernels'
 }

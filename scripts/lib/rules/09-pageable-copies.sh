@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 pageable='(name ~ "Pageable" || args.srcKind == 0 || args.dstKind == 0)'
 evidence() {
-	on_path "$pageable && args.bytes > 65536" summed | trace-where 'pct >= 5' >"$tables/pageable"
+	path_share 5 "$pageable && args.bytes > 65536" >"$tables/pageable"
 	has_records "$tables/pageable" || return 0
 	# The run's own rate for large pinned copies, in GB/s.
 	trace-cut "pinned=class == \"memory\" && $between_host && !$pageable && args.bytes > 65536" dur bytes=args.bytes "$tables/transfers" |

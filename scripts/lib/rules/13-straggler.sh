@@ -1,8 +1,8 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 needs='collectives == 0 || ranks > 1'
 record='Give the traces of all ranks, to look for a straggler.'
+trace-where 'ranks > 1 && collectives > 0' "$tables/facts" >"$tables/job"
 evidence() {
-	trace-where 'ranks > 1 && collectives > 0' "$tables/facts" >"$tables/job"
 	has_records "$tables/job" || return 0
 	trace-collectives --records "$tables/all" 2>/dev/null | trace-where 'wait > 0' |
 		trace-stat -g last_rank --value wait -n 1 | trace-join -k '' "$tables/job" |
@@ -15,6 +15,7 @@ marked() {
 		trace-stat --median -g class,name | trace-cut class,name,median >"$tables/medians"
 	trace-join -k class,name "$tables/medians"
 }
+has_records "$tables/job" || return 0
 # The ranks can be replayed together only on one clock, and their hosts follow only through syncs.
 trace-stat -g '' --value from,to "$tables/windows" | trace-join -k '' "$tables/facts" |
 	trace-where 'from_max < to_min && syncs > 0' >"$tables/together"

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2016,SC2034,SC2154
 small='class == "comm" && args.bytes < 1048576'
 evidence() {
-	on_path 'bound == "comm"' summed | trace-where 'pct >= 5' >"$tables/comm"
+	path_share 5 'bound == "comm"' >"$tables/comm"
 	has_records "$tables/comm" || return 0
 	tally_of transfers "$small" | trace-where 'count >= 10 * max(steps, 1)'
 }
