@@ -1,11 +1,10 @@
-/* What a job wrote lies in another processor's cache, and is slow to read unless asked for early.
- */
+/* What a job wrote lies in another processor's cache, and is slow to read unless asked for. */
 #ifndef CACHE_H
 #define CACHE_H
 
 #include <stddef.h>
 
-#define CACHE_LINE 64
+#define CACHE_LINE ((size_t)64)
 
 /* Starts to bring these bytes near. The last few come with those that follow them. */
 __attribute__((always_inline)) static inline void

@@ -15,7 +15,8 @@ sink_new(const struct sink_options *options, uint8_t number)
 
 	out->options = *options;
 	out->serial = (uint64_t)number << SERIAL_BITS;
-	out->records = sorter_new(options->memory / (options->epoch ? 3 : 1) * 2 / 3);
+	out->records = sorter_new(options->epoch ? options->memory * 2 / 9
+	                                         : source_records_memory(options));
 	out->labels_by_name = TABLE_OF(void *);
 	out->comm_answers = TABLE_OF(bool);
 	out->more_comm = options->comm ? pattern_new(str_from(options->comm), false) : NULL;
@@ -34,8 +35,8 @@ sink_start_source(struct sink *out, const char *name)
 		.rank = NO_NUMBER,
 		.epoch = NO_NUMBER,
 		/* A file may state its base last, so under --epoch its records wait apart. */
-		.records =
-			out->options.epoch ? sorter_new(out->options.memory * 4 / 9) : out->records,
+		.records = out->options.epoch ? sorter_new(source_records_memory(&out->options))
+	                                      : out->records,
 	};
 	warning_set_source(out->source.name.ptr);
 }

@@ -2,12 +2,12 @@
 
 #include <stdatomic.h>
 
+#include "base/cache.h"
 #include "base/table.h"
 #include "mem.h"
 
 #define HEAD_END "\"ts\":"
 #define LONGEST_HEAD 2048
-#define CACHE_LINE 64
 #define LINES 32768
 #define SLOTS 32768
 

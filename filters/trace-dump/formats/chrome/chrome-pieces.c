@@ -1,6 +1,7 @@
 /* Only plain events are parsed ahead. One with a fault or a rarity is left for the reader. */
 #include "formats/chrome/chrome-pieces.h"
 
+#include "base/cache.h"
 #include "containers/json/json-walk.h"
 #include "formats/chrome/chrome-heads.h"
 #include "input/pieces.h"
@@ -187,13 +188,6 @@ free_heads(const void *settings)
 	mem_free(*(struct chrome_heads *const *)settings);
 }
 
-static inline void
-prefetch_lines(const void *start, size_t len)
-{
-	for (size_t at = 0; at < len + 63; at += 64)
-		__builtin_prefetch((const char *)start + at);
-}
-
 /* Another processor has written all this, and waiting for it would take most of the time. */
 static inline void
 prefetch(const struct piece *piece, const struct parsed *parsed, bool with_members)
@@ -204,17 +198,16 @@ prefetch(const struct piece *piece, const struct parsed *parsed, bool with_membe
 
 	__builtin_prefetch(parsed + 3 * PREFETCH_AHEAD);
 	__builtin_prefetch(parsed[PREFETCH_AHEAD].head);
-	__builtin_prefetch(args + 512);
-	__builtin_prefetch(args + 576);
+	cache_fetch(args + 8 * CACHE_LINE, 2 * CACHE_LINE);
 	if (with_members || !repeats)
-		prefetch_lines(digest->members.ptr + parsed->members,
-		               parsed->member_count * sizeof(struct json_member));
+		cache_fetch(digest->members.ptr + parsed->members,
+		            parsed->member_count * sizeof(struct json_member) + CACHE_LINE);
 	if (repeats)
 		return;
-	prefetch_lines(args, parsed->args_len);
+	cache_fetch(args, parsed->args_len + CACHE_LINE);
 	__builtin_prefetch(digest->fields.ptr + parsed->fields);
-	prefetch_lines(parsed->head ? (const void *)parsed->head : piece->text.ptr + parsed->start,
-	               160);
+	cache_fetch(parsed->head ? (const void *)parsed->head : piece->text.ptr + parsed->start,
+	            4 * CACHE_LINE);
 }
 
 static inline void
