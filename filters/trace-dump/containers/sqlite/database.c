@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "containers/sqlite/database-internal.h"
+#include "input/seekable.h"
 #include "mem.h"
-#include "spill/scratch.h"
 
 static void
 close_database(void *opened)
@@ -24,19 +24,6 @@ close_database(void *opened)
 	arena_free(&db->arena);
 	buf_free(&db->scratch);
 	mem_free(db);
-}
-
-static int
-copy_to_scratch(struct input *in)
-{
-	int fd = scratch_open();
-	uint64_t size = 0;
-
-	for (struct str block; (block = input_peek(in, 1)).len; input_take(in, block.len)) {
-		scratch_write(fd, block.ptr, block.len, size);
-		size += block.len;
-	}
-	return fd;
 }
 
 /* The logs lie beside the file that a link, or standard input, leads to. NULL if it has no name. */
@@ -88,15 +75,13 @@ database_open(struct input *in)
 	if (head.len < 16 || memcmp(head.ptr, "SQLite format 3", 16) != 0)
 		return NULL;
 	struct database *db = mem_alloc(sizeof *db);
-	bool in_place = in->regular && !in->below && in->fd >= 0 &&
-	                lseek(in->fd, 0, SEEK_CUR) == (off_t)in->bytes_read;
 
 	db->in = in;
 	db->tables = db->views = TABLE_OF(struct schema_table);
 	in->opened = db;
 	in->close_opened = close_database;
-	db->pages.fd = in_place ? in->fd : copy_to_scratch(in);
-	db->unreadable = read_schema(db, in_place ? find_path(db) : NULL);
+	db->pages.fd = seekable_open(in);
+	db->unreadable = read_schema(db, db->pages.fd == in->fd ? find_path(db) : NULL);
 	return db;
 }
 

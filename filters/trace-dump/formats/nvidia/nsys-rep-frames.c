@@ -7,8 +7,8 @@
 
 #include "formats/nvidia/nsys-rep-internal.h"
 #include "input/path.h"
+#include "input/seekable.h"
 #include "mem.h"
-#include "spill/scratch.h"
 
 #define LARGEST_FRAME ((uint64_t)256 << 20)
 #define LONGEST_VARINT ((size_t)10)
@@ -50,20 +50,11 @@ report_open(struct report *report)
 	struct input *in = report->file.in;
 	struct stat status;
 
-	if (in->regular && !in->below && in->fd >= 0 && fstat(in->fd, &status) == 0 &&
-	    lseek(in->fd, 0, SEEK_CUR) == (off_t)in->bytes_read) {
-		report->fd = in->fd;
+	report->fd = seekable_open(in);
+	if (fstat(report->fd, &status) == 0)
 		report->size = (uint64_t)status.st_size;
-	} else {
-		report->fd = scratch_open();
-		while (!input_at_end(in)) {
-			struct str block = input_peek(in, 1);
-
-			scratch_write(report->fd, input_take(in, block.len), block.len,
-			              report->size);
-			report->size += block.len;
-		}
-	}
+	else
+		input_fail(in, "%s", strerror(errno));
 	in->unit = "byte ";
 }
 
