@@ -3,6 +3,9 @@
  * itself, and is lent it if it is here. A job leaves whatever is long, odd or damaged to the tree,
  * so results and faults are those of one thread.
  */
+#define _DEFAULT_SOURCE /* preadv */
+#include <sys/uio.h>
+
 #include "base/job.h"
 #include "containers/sqlite/database-record-internal.h"
 #include "containers/sqlite/database-scanner-internal.h"
@@ -11,6 +14,7 @@
 
 /* A reader has several tables open, and cannot take rows as fast as this many jobs make them. */
 #define MOST_RUNS 6
+#define MOST_PAGES_A_READ 64
 
 /* Leaves that follow each other in the table, for one job. */
 struct run {
@@ -75,20 +79,45 @@ decode_leaf(struct run *run, struct leaf *leaf, size_t first_row, uint32_t count
 	leaf->rows = rows;
 }
 
+/* Reads leaves from `first` on, while they follow each other in the file. Returns how many. */
+static size_t
+read_leaves(struct run *run, size_t first)
+{
+	const struct pages *pages = &run->ahead->pages;
+	struct leaf *leaves = &run->leaves[first];
+	struct iovec parts[MOST_PAGES_A_READ];
+	size_t count = 0;
+
+	for (;
+	     count < MIN(run->count - first, LENGTH(parts)) &&
+	     leaves[count].number == leaves->number + count && leaves[count].number <= pages->count;
+	     count++) {
+		unsigned char *page = run->pages + (first + count) * (pages->size + PAGE_SLACK);
+
+		parts[count] = (struct iovec){page, pages->size};
+		leaves[count].page = page;
+	}
+	ssize_t got =
+		preadv(pages->fd, parts, (int)count, (off_t)(leaves->number - 1) * pages->size);
+
+	return (size_t)MAX(got, 0) / pages->size;
+}
+
 static void
 decode_run(void *argument)
 {
 	struct run *run = argument;
 	const struct ahead *ahead = run->ahead;
-	size_t rows = 0;
+	size_t rows = 0, read = 0;
 
 	run->rests.len = 0;
 	for (size_t i = 0; i < run->count; i++) {
 		struct leaf *leaf = &run->leaves[i];
-		unsigned char *page = run->pages + i * (ahead->pages.size + PAGE_SLACK);
-		uint32_t count = leaf_read(&ahead->pages, leaf->number, page);
 
-		leaf->page = page;
+		if (i >= read)
+			read = i + read_leaves(run, i);
+		uint32_t count = i < read ? leaf_row_count(&ahead->pages, leaf->page) : 0;
+
 		leaf->rows = NULL;
 		if (!count || rows + count > ahead->rows_a_run)
 			continue;
@@ -103,7 +132,7 @@ make_room(const struct ahead *ahead, struct run *run)
 	run->ahead = ahead;
 	run->leaves = mem_alloc(ahead->leaves_a_run * sizeof *run->leaves);
 	run->pages = mem_alloc(ahead->leaves_a_run * (ahead->pages.size + PAGE_SLACK));
-	run->rows = mem_resize(NULL, ahead->rows_a_run, sizeof *run->rows);
+	run->rows = mem_resize(NULL, ahead->rows_a_run + ROWS_FETCHED_AHEAD, sizeof *run->rows);
 	run->cells =
 		mem_alloc((ahead->rows_a_run * cells_a_row(ahead->layout) + CELLS_FETCHED_AHEAD) *
 	                  sizeof *run->cells);

@@ -14,7 +14,9 @@
 #include "buf.h"
 
 #define PAGE_SLACK 32 /* readable bytes after a page or a row, for varints and wide loads */
-#define CELLS_FETCHED_AHEAD 64 /* so many more follow those of a lent row */
+/* There is room for so many more after those of a lent leaf. */
+#define CELLS_FETCHED_AHEAD 64
+#define ROWS_FETCHED_AHEAD 8
 #define MOST_LEVELS 20
 #define MOST_ROW_BYTES (256 << 20)
 #define CORRUPT "the database is corrupt: "
@@ -49,8 +51,8 @@ struct leaf {
 	} * rows;                         /* NULL if the whole page is */
 };
 
-/* Reads a page, on any thread, and returns its count of rows; 0 unless it is a sound leaf. */
-uint32_t leaf_read(const struct pages *pages, uint32_t number, unsigned char *page);
+/* These two are for any thread. A page's count of rows is 0 unless it is a sound leaf. */
+uint32_t leaf_row_count(const struct pages *pages, const unsigned char *page);
 /* Gives any row's id; false unless its record lies wholly in the page. */
 bool leaf_record(const struct pages *pages, const unsigned char *page, uint32_t index, int64_t *id,
                  struct str *record);

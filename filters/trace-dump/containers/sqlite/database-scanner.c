@@ -265,6 +265,17 @@ take_long_row(struct tree *tree, const struct level *leaf)
 	return gather(tree, at, usable - used, tree->record.len);
 }
 
+/* The text of a row is still in its page. */
+__attribute__((always_inline)) static inline void
+fetch_later_rows(const struct tree *tree, const struct level *leaf, uint32_t index)
+{
+	cache_fetch(tree->cells + CELLS_FETCHED_AHEAD,
+	            (tree->layout->cell_count + 1) * sizeof *tree->cells);
+	cache_fetch(&leaf->rows[index + ROWS_FETCHED_AHEAD], sizeof *leaf->rows);
+	if (index + 3 < leaf->cells)
+		cache_fetch(cell_at(leaf, index + 3), (size_t)2 * CACHE_LINE);
+}
+
 static inline bool
 take_row(struct tree *tree, struct level *leaf, uint32_t index)
 {
@@ -272,8 +283,7 @@ take_row(struct tree *tree, struct level *leaf, uint32_t index)
 	tree->cells = leaf->rows ? leaf->rows[index].cells : NULL;
 	if (tree->cells) {
 		tree->id = leaf->rows[index].id;
-		cache_fetch(tree->cells + CELLS_FETCHED_AHEAD,
-		            (tree->layout->cell_count + 1) * sizeof *tree->cells);
+		fetch_later_rows(tree, leaf, index);
 		return true;
 	}
 	tree->record = record_at(leaf, index, &tree->id);
@@ -282,13 +292,10 @@ take_row(struct tree *tree, struct level *leaf, uint32_t index)
 }
 
 uint32_t
-leaf_read(const struct pages *pages, uint32_t number, unsigned char *page)
+leaf_row_count(const struct pages *pages, const unsigned char *page)
 {
 	struct level level;
 
-	if (number > pages->count ||
-	    !pages_read_at(pages->fd, page, pages->size, (uint64_t)(number - 1) * pages->size))
-		return 0;
 	return !enter(&level, page, pages->size, false) && level.is_leaf ? level.cells : 0;
 }
 
