@@ -63,11 +63,16 @@ struct launch {
 	struct buf name, process, model, args;
 };
 
+struct unit {
+	struct str name;
+	int places; /* as ncu_unit_places gives them */
+};
+
 struct ncu {
 	struct printed_table table;
 	struct sink *out;
 	int cols[COLUMNS];
-	struct str *units; /* of the raw page's columns; `ptr` is NULL for one that is no metric */
+	struct unit *units; /* of the raw page's columns; no `name.ptr` for one that is no metric */
 	struct table last_use; /* uint64_t: for each key of args, the last launch that had it */
 	struct launch launch;
 	bool in_launch;
@@ -203,16 +208,23 @@ claim_key(struct ncu *file, struct str key)
 	return is_free;
 }
 
+static struct unit
+unit_named(struct str name)
+{
+	return (struct unit){name, ncu_unit_places(name)};
+}
+
 static void
-add_metric(struct ncu *file, struct str section, struct str name, struct str unit, struct str value)
+add_metric(struct ncu *file, struct str section, struct str name, struct unit unit,
+           struct str value)
 {
 	struct launch *launch = &file->launch;
 	bool is_first = claim_key(file, name);
 
-	if (!value.len || words_any(value, str_is, LIST("no data", "n/a")))
+	if (!value.len || str_is(value, "no data") || str_is(value, "n/a"))
 		return;
-	if (launch->dur == NO_NUMBER && words_any(name, str_is, LIST(DURATION_METRIC, "Duration")))
-		take_duration(file, unit, value);
+	if (launch->dur == NO_NUMBER && (str_is(name, DURATION_METRIC) || str_is(name, "Duration")))
+		take_duration(file, unit.name, value);
 	if (launch->device == NO_NUMBER && str_is(name, "launch__device_id"))
 		num_int(value, &launch->device);
 	if (!is_first) {
@@ -228,7 +240,7 @@ add_metric(struct ncu *file, struct str section, struct str name, struct str uni
 		input_fail(file->table.csv.in, "the metrics of one launch take more than %zu MiB",
 		           CSV_MAX_ROW >> 20);
 	else
-		add_value(file, name, value, ncu_unit_places(unit));
+		add_value(file, name, value, unit.places);
 }
 
 /* A row with no metric is advice in prose. */
@@ -241,8 +253,8 @@ read_details_row(struct ncu *file, int64_t id)
 	if (!file->in_launch)
 		start_launch(file, id);
 	if (text_of(file, METRIC).len)
-		add_metric(file, text_of(file, SECTION), text_of(file, METRIC), text_of(file, UNIT),
-		           text_of(file, VALUE));
+		add_metric(file, text_of(file, SECTION), text_of(file, METRIC),
+		           unit_named(text_of(file, UNIT)), text_of(file, VALUE));
 }
 
 /* The attributes of the device are the same in every row. */
@@ -254,10 +266,11 @@ read_units(struct ncu *file)
 	file->units = sink_alloc(file->out, (size_t)csv->width * sizeof *file->units);
 	for (int col = 0; col < csv->width; col++)
 		if (!str_starts(csv->names[col], "device__attribute_"))
-			file->units[col] = sink_keep(file->out, csv_table_text(csv, col));
+			file->units[col] =
+				unit_named(sink_keep(file->out, csv_table_text(csv, col)));
 	for (size_t i = 0; i < COLUMNS; i++)
 		if (file->cols[i] >= 0)
-			file->units[file->cols[i]] = (struct str){0};
+			file->units[file->cols[i]] = (struct unit){0};
 }
 
 static void
@@ -267,7 +280,7 @@ read_raw_row(struct ncu *file, int64_t id)
 
 	start_launch(file, id);
 	for (int col = 0; col < csv->width; col++)
-		if (file->units[col].ptr)
+		if (file->units[col].name.ptr)
 			add_metric(file, STR(""), csv->names[col], file->units[col],
 			           csv_table_text(csv, col));
 	if (!*csv->in->error)
