@@ -86,20 +86,6 @@ database_table(struct database *db, size_t index)
 	               : NULL;
 }
 
-bool
-database_left_unread(struct database *db, const char *name)
-{
-	const struct schema_table *table = find_table(db, name);
-
-	if (!table || !table->root || table->opened)
-		return false;
-	sqlite3_stmt *query = query_prepare(db, "SELECT 1 FROM main.\"%w\"", table->name);
-	bool has_rows = sqlite3_step(query) == SQLITE_ROW;
-
-	sqlite3_finalize(query);
-	return has_rows;
-}
-
 /* A primary key is the rowid exactly when it needs no index. */
 static bool
 key_has_index(struct database *db, const char *table)

@@ -34,8 +34,12 @@ bool database_has(struct database *db, const char *table);
  * vendors' views repeat the rows of their tables.
  */
 const char *database_table(struct database *db, size_t index);
-/* True for a table, not a view, that has rows and was never given to rows_open. */
-bool database_left_unread(struct database *db, const char *table);
+/*
+ * Unless there is an error, names each table that has rows and one of these columns, and was never
+ * given to rows_open. A name is told once, and an empty one not at all.
+ */
+void database_warn_of_unread(struct database *db, const char *const *time_columns,
+                             struct str (*shown_name)(const char *table));
 bool database_has_column(struct database *db, const char *table, const char *column);
 /* The name of a table's column number `index`, from 0; NULL after the last. */
 const char *database_column(struct database *db, const char *table, size_t index);

@@ -81,7 +81,7 @@ void rocm_add_counters(struct rocm *rocm, struct rows *readings, int64_t key,
                        struct row_cache *names, struct buf *sums);
 
 /* Names each table that has rows with times and was never opened. */
-void rocm_warn_unread(struct database *db, const struct input *in);
+void rocm_warn_unread(struct database *db);
 
 /* As rocm_put, unless the row is bad. */
 static inline void

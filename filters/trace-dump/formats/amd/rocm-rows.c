@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "formats/hardware-counters.h"
-#include "input/warning.h"
 #include "mem.h"
 
 /* A longer text's memory is given back when its slot is reused. */
@@ -77,46 +76,22 @@ rocm_add_counters(struct rocm *rocm, struct rows *readings, int64_t key, struct 
 	rocm_drop_repeats(rocm);
 }
 
-static bool
-holds_events(struct database *db, const char *table)
-{
-	static const char *const times[] = {"start", "start_id", "timestamp", "timestamp_id",
-	                                    "BeginNs"};
-
-	if (str_starts(str_from(table), "rocpd_info_"))
-		return false;
-	for (size_t i = 0; i < LENGTH(times); i++)
-		if (database_has_column(db, table, times[i]))
-			return true;
-	return false;
-}
-
 /* A merged rocpd has each table once for every process, with that one's UUID after the name. */
 static struct str
-without_uuid(const char *table)
+shown_name(const char *table)
 {
 	const char *end = table;
 
+	if (str_starts(str_from(table), "rocpd_info_"))
+		return STR("");
 	while (*end && (*end != '_' || strspn(end + 1, "0123456789abcdef") < 8))
 		end++;
 	return str_between(table, end);
 }
 
 void
-rocm_warn_unread(struct database *db, const struct input *in)
+rocm_warn_unread(struct database *db)
 {
-	struct table told = TABLE_OF(char);
-	const char *table;
-
-	for (size_t i = 0; !*in->error && (table = database_table(db, i)); i++) {
-		struct str name = without_uuid(table);
-
-		if (table_find(&told, name) || !database_left_unread(db, table) ||
-		    !holds_events(db, table))
-			continue;
-		table_get(&told, name, NULL);
-		warning_tell((struct warning){.kind = WARNING_LEFT_OUT, .file = in->name},
-		             "the events of the table %.*s are not read", STR_SHOWN(name));
-	}
-	table_free(&told);
+	database_warn_of_unread(
+		db, LIST("start", "start_id", "timestamp", "timestamp_id", "BeginNs"), shown_name);
 }

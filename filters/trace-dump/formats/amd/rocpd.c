@@ -330,7 +330,7 @@ rocpd_read(struct input *in, struct sink *out)
 			                                                             : 0});
 	if (!sets && !kernel_sets)
 		database_fail(in, "is no rocpd database: no table " METADATA);
-	rocm_warn_unread(db, in);
+	rocm_warn_unread(db);
 	rocm_finish(&rocm, in);
 	return database_status(db);
 }

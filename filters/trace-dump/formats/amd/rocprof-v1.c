@@ -277,7 +277,7 @@ rocprof_db_read(struct input *in, struct sink *out)
 	else if (has_kernels)
 		read_kernels(db, &rocm);
 	read_work(db, &rocm, "COPY", true);
-	rocm_warn_unread(db, in);
+	rocm_warn_unread(db);
 	rocm_finish(&rocm, in);
 	return database_status(db);
 }

@@ -215,7 +215,7 @@ rpd_read(struct input *in, struct sink *out)
 	read_calls(&rpd);
 	read_ops(&rpd);
 	read_monitor(&rpd);
-	rocm_warn_unread(rpd.db, in);
+	rocm_warn_unread(rpd.db);
 	row_cache_free(&rpd.names);
 	row_cache_free(&rpd.categories);
 	row_cache_free(&rpd.counter_names);

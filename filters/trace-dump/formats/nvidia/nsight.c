@@ -3,7 +3,6 @@
 
 #include "formats/nvidia/nsight-export-internal.h"
 #include "formats/nvidia/nvidia-internal.h"
-#include "input/warning.h"
 
 /* Eighteen years: no capture is that long, and no Unix time that early. */
 #define EARLIEST_UNIX_NS ((int64_t)1 << 59)
@@ -106,23 +105,12 @@ read_session(struct export *export)
 }
 
 /* Nsight names its tables of events in capitals, which tells them from those that people add. */
-static bool
-holds_events(struct database *db, const char *table)
+static struct str
+name_if_nsights(const char *table)
 {
-	return isupper((unsigned char)table[0]) && !islower((unsigned char)table[1]) &&
-	       (database_has_column(db, table, "start") ||
-	        database_has_column(db, table, "timestamp"));
-}
-
-static void
-name_unread_tables(struct export *export)
-{
-	const struct warning warning = {.kind = WARNING_LEFT_OUT, .file = export->file.in->name};
-	const char *table;
-
-	for (size_t i = 0; (table = database_table(export->db, i)); i++)
-		if (holds_events(export->db, table) && database_left_unread(export->db, table))
-			warning_tell(warning, "the events of the table %.100s are not read", table);
+	return isupper((unsigned char)table[0]) && !islower((unsigned char)table[1])
+	               ? str_from(table)
+	               : STR("");
 }
 
 static int
@@ -146,8 +134,7 @@ read_export(struct input *in, struct sink *out)
 	read_gpus(&export);
 	if (sink_wants_model(out))
 		read_models(&export);
-	if (!*in->error)
-		name_unread_tables(&export);
+	database_warn_of_unread(export.db, LIST("start", "timestamp"), name_if_nsights);
 	export_free_groups(&export);
 	nsight_close(&export.file);
 	table_free(&export.last_mpi_calls);
