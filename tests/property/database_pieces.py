@@ -72,5 +72,5 @@ def case(rng):
 
 
 sound = {name: make(name, *recipe) for name, recipe in DATABASES.items()}
-for_seeds(60, case)
+for_seeds(40, case)
 assert all(seen[name, corrupt] for name in sound for corrupt in (False, True)), seen

@@ -15,6 +15,8 @@
 /* A reader has several tables open, and cannot take rows as fast as this many jobs make them. */
 #define MOST_RUNS 6
 #define MOST_PAGES_A_READ 64
+/* Of its decoded rows. A large page of short rows may take far more, and is left to the tree. */
+#define MOST_LEAF_BYTES ((size_t)512 * 1024)
 
 /* Leaves that follow each other in the table, for one job. */
 struct run {
@@ -168,7 +170,8 @@ ahead_new(const struct tree *tree)
 	ahead->layout = tree->layout;
 	ahead->depth = tree->depth;
 	ahead->leaves_a_run = MAX(1, pieces_len() / (tree->pages->size + rows * row_bytes));
-	ahead->rows_a_run = MAX(rows, pieces_len() / row_bytes) * 3 / 2;
+	ahead->rows_a_run =
+		MAX(MIN(rows * row_bytes, MOST_LEAF_BYTES), pieces_len()) / row_bytes * 3 / 2;
 	ahead->run_count = MIN(pieces_count(), MOST_RUNS);
 	ahead->scout.pages = tree->pages;
 	return ahead;
