@@ -55,8 +55,8 @@ number_in(struct str cell)
 	int64_t number = *cell.ptr - '0';
 
 	if (!cell.len || (uint64_t)number > 9)
-		return CSV_UNPARSED;
-	return cell.len == 1 || num_int_padded(cell, &number) ? number : CSV_UNPARSED;
+		return NO_NUMBER;
+	return cell.len == 1 || num_int_padded(cell, &number) ? number : NO_NUMBER;
 }
 
 static void
@@ -68,8 +68,8 @@ write_draft(struct digest *digest, const struct csv_ahead *ahead, const struct s
 	for (size_t i = 0; i < ahead->draft_count; i++) {
 		int col = ahead->draft_cols[i];
 
-		chosen[i] = col < 0 ? CSV_UNPARSED : numbers[col];
-		if (chosen[i] == CSV_UNPARSED && col >= 0 && cells[col].len)
+		chosen[i] = col < 0 ? NO_NUMBER : numbers[col];
+		if (chosen[i] == NO_NUMBER && col >= 0 && cells[col].len)
 			return;
 	}
 	digest->draft.len = 0;
@@ -226,4 +226,14 @@ csv_pieces_take(struct csv_table *table)
 	if (digest->taken + ROWS_FETCHED_AHEAD < digest->count)
 		fetch_row(digest, digest->taken + ROWS_FETCHED_AHEAD, (size_t)table->width);
 	return true;
+}
+
+struct str
+csv_table_peek(struct csv_table *table, size_t want)
+{
+	struct input *in = table->in;
+	const struct piece *piece = table->in_pieces ? pieces_here(in) : NULL;
+
+	return piece ? str_after(piece->text, (size_t)(input_offset(in) - piece->offset))
+	             : input_peek(in, want);
 }

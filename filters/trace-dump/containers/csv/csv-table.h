@@ -8,12 +8,11 @@
 
 #include "base/arena.h"
 #include "containers/csv/csv-row.h"
-#include "input/input.h"
+#include "sink/sink.h"
 
 /* The header ends within these bytes. csv-row.h has the other limits. */
 #define CSV_HEADER_BYTES ((size_t)256 * 1024)
 
-#define CSV_UNPARSED INT64_MIN
 #define CSV_MOST_DRAFTED 16
 
 /* More that jobs may do for a reader's rows. Its columns are ones that every row has. */
@@ -23,7 +22,7 @@ struct csv_ahead {
 	int memo_col;
 	/*
 	 * Writes a row's `draft` to an empty buffer, on any thread. It gets the whole numbers of
-	 * these columns, with CSV_UNPARSED for an empty cell or column -1.
+	 * these columns, with NO_NUMBER for an empty cell or column -1.
 	 */
 	void (*draft)(struct buf *to, const int64_t *numbers);
 	int draft_cols[CSV_MOST_DRAFTED];
@@ -56,8 +55,8 @@ struct csv_table {
 	const char *text;
 	const struct csv_span {
 		uint16_t at, len;
-	} * spans; /* NULL if the row is in `row` */
-	const int64_t *numbers;
+	} * spans;              /* NULL if the row is in `row` */
+	const int64_t *numbers; /* NO_NUMBER for a cell that is not just digits */
 	struct csv_row row;
 	struct arena arena;
 	bool reading, may_be_cut, in_pieces;
@@ -86,6 +85,8 @@ int csv_table_need(const struct csv_table *table, const char *name);
 
 /* False at the end, and once the input has an error, such as a row of another width. */
 bool csv_table_next(struct csv_table *table);
+/* As input_peek, for up to 4 KiB, but with no copy of a piece. It ends the current row's life. */
+struct str csv_table_peek(struct csv_table *table, size_t want);
 
 /* Unquoted but otherwise exact, and padded for num_int_padded; empty for column -1. */
 static inline struct str
@@ -118,7 +119,7 @@ csv_table_digits(const struct csv_table *table, int col, int64_t *value)
 {
 	if (!table->spans)
 		return num_int_padded(table->row.cells[col], value);
-	if (table->numbers[col] == CSV_UNPARSED)
+	if (table->numbers[col] == NO_NUMBER)
 		return num_int(csv_table_cell(table, col), value);
 	*value = table->numbers[col];
 	return true;

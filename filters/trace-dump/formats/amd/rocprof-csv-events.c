@@ -94,8 +94,7 @@ rocprof_read_calls(struct csv_file *file)
 	}
 }
 
-_Static_assert(CSV_UNPARSED == NO_NUMBER && LAUNCH_COUNT <= CSV_MOST_DRAFTED,
-               "a launch cannot be drafted");
+_Static_assert(LAUNCH_COUNT <= CSV_MOST_DRAFTED, "a launch cannot be drafted");
 
 static void
 have_launches_drafted(struct csv_file *file, int name_col)

@@ -14,8 +14,6 @@ enum { START, DURATION, CORRELATION };
 /* The numbers of a kernel's launch, after the six sizes. */
 enum { LAUNCH_REGISTERS = 6, LAUNCH_CORRELATION, LAUNCH_NUMBERS };
 
-_Static_assert(CSV_UNPARSED == NO_NUMBER, "a launch cannot be drafted");
-
 /* What a kernel's name tells. Zeroed, it is yet to be found out. */
 struct kernel {
 	enum event_class class;

@@ -123,8 +123,8 @@ printed_table_next(struct printed_table *table)
 	bool after_blank = false;
 
 	table->restarted = false;
-	for (; !*in->error && !input_at_end(in); skip_line(in), csv->line++) {
-		struct str line = peek_line(in);
+	for (; !*in->error && csv_table_peek(csv, 1).len; skip_line(in), csv->line++) {
+		struct str line = line_start(csv_table_peek(csv, LINE_START));
 
 		if (is_row(line) ||
 		    (table->restarted = starts_with_names(line, table->first_names)))
