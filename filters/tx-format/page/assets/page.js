@@ -4,10 +4,11 @@
 function addContents() {
   const headings = [...document.querySelectorAll('h2')];
   if (headings.length < 3) return;
-  const contents = make('nav', {}, make('a', {href: '#'}, 'Summary'), ...headings.map(heading => {
+  const contents = make('nav', {}, ...headings.map(heading => {
     heading.id = heading.textContent.toLowerCase().replace(/\W+/g, '-');
     return make('a', {href: `#${heading.id}`}, heading.textContent);
   }));
+  if (!document.querySelector('h1 + h2')) contents.prepend(make('a', {href: '#'}, 'Summary'));
   contents.setAttribute('aria-label', 'Sections');
   document.querySelector('h1').after(contents);
 }
