@@ -37,7 +37,9 @@ function formatTime(ns, step) {
 }
 
 function formatValue(value) {
-  return value.toLocaleString('en', {notation: 'compact', maximumSignificantDigits: 4});
+  const prefixes = ['', ' k', ' M', ' G', ' T', ' P', ' E'];
+  const power = clamp(Math.floor(Math.log10(Math.abs(value)) / 3), 0, prefixes.length - 1);
+  return `${Number((value / 1000 ** power).toPrecision(4))}${prefixes[power]}`;
 }
 
 function plural(count, noun) {
