@@ -33,8 +33,9 @@ def write_both(rng, name):
         ts += rng.choice([0, 0, 1, 5])
         kind = rng.choice([BEGIN, BEGIN, END, END, INSTANT])
         label = [field(22, "c"), field(23, rng.choice(names))]
-        fields = [rng.choice(label), annotation(rng.choice(["at", "end"]), 0)] if kind == END else [
-            b"".join(label), annotation("at", ts), fixed(47, rng.randrange(1, 9))]
+        begun = [b"".join(label), annotation("at", ts), fixed(47, rng.randrange(1, 9))]
+        ended = [rng.choice(label), annotation(rng.choice(["at", "end"]), 0)]
+        fields = ended if kind == END else begun
         packets += [event(ts, kind, rng.choice(TRACKS), None, *fields[:rng.randrange(kind != END, 4)])]
         packets += [event(ts, COUNTER, 9, None, field(30, ts))] * (rng.random() < 0.1)
     odd = rng.choice([0, 1, 2])

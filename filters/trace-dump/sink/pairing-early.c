@@ -1,7 +1,7 @@
 /*
  * Pairs a track's begins with its ends while the file is read, as long as they come in order
  * of time. Such a slice is sorted once, and not three times. If the track then proves to be of
- * another sort, all slices that were paired here are taken apart again, and pairing.c gets them.
+ * another kind, all slices that were paired here are taken apart again, and pairing.c gets them.
  */
 #include "mem.h"
 #include "sink/pairing-internal.h"
@@ -52,8 +52,7 @@ start(struct sink *out)
 	const struct track *first = out->source.tracks.values[0];
 
 	pairs->first_track = first->index;
-	/* Giving up sorts the records of earlier sources again, so they must give cause for hope.
-	 */
+	/* Giving up sorts earlier sources again too, so none of them may have needed sorting. */
 	pairs->given_up = !out->options.epoch && first->index != out->tracks_paired_early;
 	return pairs;
 }
@@ -298,8 +297,7 @@ early_pairs_take(struct sink *out, int64_t ts, const struct edge *edge, const st
 	}
 	lane->latest = ts;
 	if (edge->action == EDGE_END) {
-		/* One that closes nothing is sorted, where it does no harm and may yet be needed.
-		 */
+		/* One that closes nothing is sorted: it is harmless there, and may be needed. */
 		if (!lane->top)
 			return false;
 		if (!close_slice(out, lane, ts, edge, text))
@@ -322,9 +320,11 @@ shares_a_stack(const struct sink *out, struct early_pairs *pairs)
 {
 	for (uint32_t i = 0; i < pairs->lane_count; i++) {
 		const struct track *track = out->tracks[pairs->first_track + i];
+		const struct lane lane = pairs->lanes[i];
+		bool has_edges = lane.way != LANE_UNTRIED || lane.latest != INT64_MIN;
 
-		if (track->nests_with && (pairs->lanes[i].way || pairs->lanes[i].latest >= 0) &&
-		    (pairs->lanes[i].way == LANE_EARLY ||
+		if (track->nests_with && has_edges &&
+		    (lane.way == LANE_EARLY ||
 		     lane_of(pairs, track->nests_with->index)->way == LANE_EARLY))
 			return true;
 	}

@@ -152,7 +152,7 @@ decode(struct digest *digest, struct str bytes, struct scouted *scouted)
 		               ? HAS_ARGS
 		               : ONLY_FOUND;
 	}
-	int phase = "BEi"[source.type - TYPE_BEGIN];
+	int phase = (uint8_t) "BEi"[source.type - TYPE_BEGIN];
 
 	scouted->ts = packet.ts;
 	scouted->uuid = source.uuid;
