@@ -16,7 +16,7 @@ def oddity(rng, ts, uuid):
         return event(ts, None, on, "legacy", field(6, field(2, ord(phase)) + b"".join(fields)))
 
     return rng.choice([
-        event(rng.randrange(2, ts + 1), rng.choice([BEGIN, END, INSTANT]), uuid),
+        *(event(rng.randrange(2, ts + 1), kind, uuid) for kind in [BEGIN, END, INSTANT] * 2),
         event(ts, END, uuid, rng.choice(["a", None]), annotation("result", ts), fixed(47, 1)),
         event(ts, rng.choice([BEGIN, END]), uuid, rng.choice(["b", ""]), category="d"),
         legacy("X", uuid, field(3, 1)),
@@ -34,9 +34,10 @@ def write_both(rng, name):
         kind = rng.choice([BEGIN, BEGIN, END, END, INSTANT])
         label = [field(22, "c"), field(23, rng.choice(names))]
         begun = [b"".join(label), annotation("at", ts), fixed(47, rng.randrange(1, 9))]
-        ended = [rng.choice(label), annotation(rng.choice(["at", "end"]), 0)]
+        ended = [rng.choice(label), annotation(rng.choice(["at", "end"]), -ts)]
         fields = ended if kind == END else begun
-        packets += [event(ts, kind, rng.choice(TRACKS), None, *fields[:rng.randrange(kind != END, 4)])]
+        count = rng.randrange(kind != END, 4)
+        packets += [event(ts, kind, rng.choice(TRACKS), None, *fields[:count])]
         packets += [event(ts, COUNTER, 9, None, field(30, ts))] * (rng.random() < 0.1)
     odd = rng.choice([0, 1, 2])
     for _ in range(odd):

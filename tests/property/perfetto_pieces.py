@@ -15,6 +15,8 @@ TEXTS = {1: ["cpu_op", "cuda_runtime", "hip_api", "kernel_dispatch", "other"],
          29: ["one", "two", "", '"', "five"]}
 LISTS = ['[[1,2],[],["a",""]]', '[1, 2.5e3,true]', '{"a":[01,"\\n"]}', "[1,", "[-1,]",
          "[0,00]", "[12345678901234567890]", '["a"b"]', "[[1]", "[1]]", "[" * 12 + "1" + "]" * 12]
+# Pieces start after the blocks that were read to tell the format.
+FILLER = packet(field(900, bytes(10000))) * 15
 seen = Counter()
 
 
@@ -70,20 +72,22 @@ def case(rng):
     packets = [(oddity if rng.random() < odd else plain_event)(
         rng, ts + rng.randrange(jitter), rng.randrange(1, 3)) for ts in range(600)]
     harm = rng.choice(["none", "none", "error", "damage", "cut", "cut gzip", "gzip"])
-    packed = rng.random() < 0.3
+    packed = rng.random() < 0.15
     if harm == "error":
         packets[rng.randrange(200, 400)] = rng.choice(
             [b"\x12", packet(b"\x07"), event(1, BEGIN, 1, "a", field(4, b"\x20"))])
-    data = bytearray(b"".join([thread(1, 7, 8), track(9, field(8, field(4, 10)), name="count"),
+    data = bytearray(b"".join([track(9, field(8, field(4, 10)), name="count"),
                                fresh_state(rng, 1), fresh_state(rng, 2), *packets]))
     if packed:
-        data = bytearray(thread(1, 7, 8) + packet(field(50, zlib.compress(data, 1))) * 2)
+        data = bytearray(packet(field(50, zlib.compress(data, 1))) * 2)
     if harm == "damage":
         data[rng.randrange(len(data) // 3, len(data))] = rng.randrange(256)
+    cut = rng.randrange(len(data) // 2) if "cut" in harm else 0
+    data = thread(1, 7, 8) + FILLER + data
     if "gzip" in harm:
-        data = gzip.compress(data, 1)
+        data, cut = gzip.compress(data, 1), cut // 10
     with open("trace", "wb") as file:
-        file.write(data[:rng.randrange(len(data) // 2, len(data))] if "cut" in harm else data)
+        file.write(data[:len(data) - cut])
     options = rng.choice([[], ["--salvage"], ["--salvage", "--args", "debug.agent"]])
     status, _, records = same_on_threads(rng, "trace", *options, piped=rng.random() < 0.3)
     assert harm == "damage" or b"\tdecoy\t" not in records
