@@ -46,28 +46,42 @@ flow_named(enum link_type type, enum flow_role role, struct str id)
 	return flow;
 }
 
+static inline char *
+put_id(char *at, uint64_t id)
+{
+	if (id <= INT64_MAX)
+		return num_put(at, (int64_t)id);
+	return num_put(num_put(at, (int64_t)(id / 10)), (int64_t)(id % 10));
+}
+
 struct flow
 flow_numbered(enum link_type type, enum flow_role role, uint64_t id)
 {
 	struct flow flow = {.type = (uint8_t)type, .role = (uint8_t)role};
-	char *at = id > INT64_MAX ? num_put(flow.id, (int64_t)(id / 10)) : flow.id;
 
-	at = num_put(at, (int64_t)(id > INT64_MAX ? id % 10 : id));
-	flow.id_len = (uint8_t)(at - flow.id);
+	flow.id_len = (uint8_t)(put_id(flow.id, id) - flow.id);
 	return flow;
+}
+
+/* Returns where the id goes, with room for the id of any flow. */
+static inline char *
+start_link(struct buf *link, enum link_type type, bool origin)
+{
+	char *at = buf_room(link, sizeof *type_names + sizeof((struct flow){0}).id);
+
+	*at = ',';
+	at += link->len > 0;
+	memcpy(at, &type_names[type], sizeof *type_names);
+	at += type_names[type].len;
+	*at = origin ? '>' : '<';
+	return at + 1;
 }
 
 static void
 put_link(struct buf *link, const struct flow *flow, bool origin)
 {
-	char *at = buf_room(link, sizeof *type_names + sizeof flow->id);
+	char *at = memcpy(start_link(link, flow->type, origin), flow->id, sizeof flow->id);
 
-	*at = ',';
-	at += link->len > 0;
-	memcpy(at, &type_names[flow->type], sizeof *type_names);
-	at += type_names[flow->type].len;
-	*at++ = origin ? '>' : '<';
-	memcpy(at, flow->id, sizeof flow->id);
 	link->len = (size_t)(at + flow->id_len - link->ptr);
 }
 
@@ -82,9 +96,9 @@ link_add(struct buf *link, enum link_type type, bool origin, struct str id)
 void
 link_add_number(struct buf *link, enum link_type type, bool origin, uint64_t id)
 {
-	struct flow flow = flow_numbered(type, FLOW_START, id);
+	const char *end = put_id(start_link(link, type, origin), id);
 
-	put_link(link, &flow, origin);
+	link->len = (size_t)(end - link->ptr);
 }
 
 /* In the sorter: by id and scope, then by time, with a start before its targets. */
