@@ -57,7 +57,7 @@ places_of_advice() {
 }
 
 make_advice() {
-	if ! on_inputs trace-advise --records ${step:+"--step=$step"} >"$page/rules" 2>"$page/said"; then
+	if ! eval "on_inputs trace-advise --records$captures${step:+ --step $(quoted "$step")}" >"$page/rules" 2>"$page/said"; then
 		left_off 'the cards of advice'
 		return
 	fi
@@ -71,7 +71,7 @@ advice_section() {
 	trace-join -k rule "$page/advice_places" "$page/advice" |
 		trace-cut name=rule text=evidence note=fix ts,dur \
 			'figure=has(gain_pct) ? replace("gain @%", "@", int(gain_pct + 0.5)) : ""' |
-		html_part cards --caption "trace-advise$inputs"
+		html_part cards --caption "trace-advise$captures$inputs"
 	trace-where 'status == "latent"' "$page/rules" | fill-in '{rule}: {evidence}' >"$page/latent"
 	[ -s "$page/latent" ] || return 0
 	echo 'These are real, but hidden behind something else, so fixing them now gains under 2%:' | html_lines notes
