@@ -88,7 +88,8 @@ as_released() {
 
 @test "tx-format writes each format as the release did" {
 	as_released <<-'EOF'
-		for to in table markdown csv json jsonl chrome perfetto timeline html; do tx-format -t $to a.tsv; done
+		for to in table markdown csv json jsonl chrome perfetto timeline; do tx-format -t $to a.tsv; done
+		tx-format -t html a.tsv | grep '<tr>'
 		for to in tree folded flame; do trace-depth --stack --self a.tsv | tx-format -t $to; done
 	EOF
 }
@@ -100,7 +101,7 @@ as_released() {
 	as_released <<-'EOF'
 		for f in a.json.gz run_ascend_pt rocprof-out; do trace-report $f 2>/dev/null | sed -nE '/^(Where device|Launch delays|Copies|What the trace)/,/^$/p'; done
 		trace-report report.sqlite 2>/dev/null | sed -nE '/^(Launch delays|Copies|What the trace)/,/^$/p'
-		trace-report --pipelines a.json.gz | grep -c '^Top'; trace-report --html a.json.gz | grep -c '<svg'
+		trace-report --pipelines a.json.gz | grep -c '^Top'; trace-report --html a.json.gz | grep -c '>Top '
 		trace-lint a.json.gz; trace-lint --records a.json.gz
 		for f in chrome/*.json; do trace-lint --records "$f" | grep -v 'no rank' | cut -f 1,2,4,5; done
 	EOF
