@@ -391,21 +391,22 @@ take_host_record(struct graph *graph, struct thread *thread, struct event *event
 	struct graph_source *source = thread->source;
 	struct str class = rec_get(survey->in, survey->class_col),
 		   name = rec_get(survey->in, survey->name_col);
+	bool is_op = str_is(class, "op"), is_step = str_is(class, "step");
+	bool is_call = str_is(class, "api"), is_range = str_is(class, "range");
 	struct host_links links = host_links(survey);
 	struct str launch = links.launch, enqueue = links.enqueue, dequeue = links.dequeue;
-	bool is_op = str_is(class, "op"), is_step = str_is(class, "step");
 
 	event->place = thread->number;
 	event->link_hash = hash_of(launch);
 	if (!has_length)
 		return;
-	if (str_is(class, "api"))
+	if (is_call)
 		take_call(survey, event, name);
 	event->is_busy = is_op || event->call_name || enqueue.len || dequeue.len;
-	event->role = event->is_busy || is_step || str_is(class, "range") ||
-	                              event->length != event->end - event->start
-	                      ? ROLE_HOST
-	                      : ROLE_FRAME;
+	event->role =
+		event->is_busy || is_step || is_range || event->length != event->end - event->start
+			? ROLE_HOST
+			: ROLE_FRAME;
 	event->is_step = is_step;
 	event->origin = recall_origin(source, dequeue);
 	struct str id = event->call == CALL_RECORDS_EVENT && !enqueue.len ? launch : enqueue;
@@ -414,7 +415,7 @@ take_host_record(struct graph *graph, struct thread *thread, struct event *event
 	source->has_queue |= enqueue.len > 0;
 	if (id.len && (enqueue.len || !source->has_queue))
 		*origin_slot(source, id) = (struct origin){hash_of(id), graph->event_count + 1};
-	thread->slice_count += event->is_busy || str_is(class, "range");
+	thread->slice_count += event->is_busy || is_range;
 	thread->step_count += is_step;
 	thread->runs_backward |= is_op && vendor_is_backward(name);
 	if (!source->busiest || thread->slice_count > source->busiest->slice_count)
