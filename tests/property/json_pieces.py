@@ -25,6 +25,8 @@ ODDITIES = [
     "{},",
 ]
 ERRORS = ['{"ph":"X","ts":"soon","dur":1}', '{"ph":"X","ts":9e15,"dur":9e15}', '{"ph" 1}', "7"]
+# Pieces start at the second event, and after what the input has read by then.
+PRELUDE = '{"ph":"X","ts":0,"dur":1},%s{"ph":"X","ts":0,"dur":1},%s' % (" " * 20000, " " * 130000)
 seen = Counter()
 
 
@@ -43,16 +45,16 @@ def case(rng):
     odd = rng.choice([0, 0.02, 0.3])
     events = [rng.choice(ODDITIES).replace("TS", str(ts)) if rng.random() < odd
               else plain_event(rng, ts + rng.randrange(40)) for ts in range(400)]
-    harm = rng.choice(["none", "none", "error", "cut", "cut gzip", "gzip"])
-    if harm == "error":
+    harm = rng.choice(["none", "none", "error", "cut", "cut gzip", "gzip", "error, cut gzip"])
+    if "error" in harm:
         events[rng.randrange(200, 400)] = rng.choice(ERRORS)
-    data = ('{"traceEvents":[%s],"more":%s}' % (rng.choice([",", ",\n  "]).join(events),
-                                                json.dumps([DECOY] * rng.choice([1, 400]))))
-    data = data.encode("latin-1")
+    data = ('{"traceEvents":[%s%s],"more":%s}' % (
+        PRELUDE, rng.choice([",", ",\n  "]).join(events),
+        json.dumps([DECOY] * rng.choice([1, 400])))).encode("latin-1")
     if "gzip" in harm:
         data = gzip.compress(data, 1)
     with open("trace", "wb") as file:
-        file.write(data[:rng.randrange(len(data) // 2, len(data))] if "cut" in harm else data)
+        file.write(data[:rng.randrange(len(data) * 5 // 6, len(data))] if "cut" in harm else data)
     options = rng.choice([[], ["--salvage"], ["--args", "correlation,allocation"]])
     status, _, records = same_on_threads(rng, "trace", *options, piped=rng.random() < 0.3)
     assert b"\tdecoy\t" not in records

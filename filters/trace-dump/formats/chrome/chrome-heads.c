@@ -109,10 +109,7 @@ fill_head(struct chrome_head *head, struct str text, const struct str *fields)
 	char *at = (char *)(head + 1);
 
 	for (size_t key = 0; key < HEAD_KEYS; key++) {
-		if (!lies_in(fields[key], text))
-			continue;
-		head->keys |= 1U << key;
-		if (key == KEY_NAME)
+		if (key == KEY_NAME || !lies_in(fields[key], text))
 			continue;
 		head->fields[key] =
 			(struct str){memcpy(at, fields[key].ptr, fields[key].len), fields[key].len};

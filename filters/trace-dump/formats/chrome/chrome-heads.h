@@ -12,7 +12,6 @@
 
 struct chrome_head {
 	struct chrome_verdict verdict; /* the reader's own */
-	unsigned keys;                 /* a bit for each that it has */
 	struct str text, fields[HEAD_KEYS];
 };
 

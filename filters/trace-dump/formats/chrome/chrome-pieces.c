@@ -129,9 +129,7 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 		search.text.len ? chrome_event_parse_from_ts(event, at + search.text.len) : NULL;
 	struct chrome_head *head = end ? chrome_heads_find(heads, search) : NULL;
 
-	/* A key that comes again, even with null, replaces that of the head. */
-	if (!head || event->seen_keys & head->keys) {
-		head = NULL;
+	if (!head) {
 		digest->headless++;
 		end = chrome_event_parse(event, at);
 	}
