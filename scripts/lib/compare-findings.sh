@@ -1,11 +1,22 @@
 # shellcheck shell=sh disable=SC2154
 # The sentences that trace-compare opens with, from the files that its pipelines made in $tmp.
 
+# The devices of a job move in step, so eight of them tell no more of chance than one does. In
+# SIDE-spread.tsv, count is the steps of one device.
+count_samples() {
+	for side in base new; do
+		keep-first -g source,rank,device "$tmp/$side-steps.tsv" | trace-stat -g '' --value span |
+			trace-cut devices=count >"$tmp/$side-devices.tsv"
+		trace-join -k '' "$tmp/$side-devices.tsv" "$tmp/$side-time.tsv" |
+			trace-cut -a 'count=count / devices' >"$tmp/$side-spread.tsv"
+	done
+}
+
 # The step's length on both sides, as one record. The chance of a mean is its standard error.
 whole_change() {
 	for side in base new; do
 		trace-cut count total=span_mean 'chance=count > 1 ? span_stddev * span_stddev / count : ""' \
-			"$tmp/$side-time.tsv" >"$tmp/$side-whole.tsv"
+			"$tmp/$side-spread.tsv" >"$tmp/$side-whole.tsv"
 	done
 	trace-diff "$tmp/base-whole.tsv" "$tmp/new-whole.tsv" >"$tmp/whole.tsv"
 	subject=${in_step:+A ${guessed:+guessed }step}
@@ -24,7 +35,7 @@ within_chance() {
 
 # sure_part COLUMN WORDS: a steady part may change for certain within a step that varies much.
 sure_part() {
-	trace-diff -k '' "$tmp/base-time.tsv" "$tmp/new-time.tsv" |
+	trace-diff -k '' "$tmp/base-spread.tsv" "$tmp/new-spread.tsv" |
 		trace-cut span_mean "delta=$1_mean_delta" \
 			"chance=$1_stddev * $1_stddev / count + $1_stddev_base * $1_stddev_base / count_base" |
 		trace-where 'delta * delta > 4 * chance && abs(delta) > span_mean / 100' |
@@ -49,15 +60,21 @@ absorbed_by_idle_time() {
 }
 
 several_devices() {
-	for side in base new; do
-		keep-first -g source,rank,device "$tmp/$side-steps.tsv" | trace-stat -g '' --value span |
-			trace-cut count >"$tmp/$side-devices.tsv"
-	done
-	trace-diff "$tmp/base-devices.tsv" "$tmp/new-devices.tsv" | trace-where 'count > 1 || count_base > 1' |
-		fill-in 'All figures are means for one device; the base has {count_base} and the new run {count}.'
+	trace-cut in_base=devices "$tmp/base-devices.tsv" | trace-join -k '' "$tmp/new-devices.tsv" |
+		trace-where 'devices > 1 || in_base > 1' |
+		fill-in 'All figures are means for one device; the base has {in_base} and the new run {devices}.'
+	unequal_devices base base
+	unequal_devices new 'new run'
 }
 
-# What the rows add up to, and how much of it has no partner or no operator.
+# A device that only copies, beside one that computes, halves every mean.
+unequal_devices() {
+	trace-cut source,rank,device 'busy=span - idle' "$tmp/$1-steps.tsv" | trace-stat -g source,rank,device --value busy |
+		trace-cut busy=busy_mean | trace-stat -g '' --value busy | trace-where 'busy_max > 2 * busy_min' |
+		fill-in "The devices of the $2 are busy for {time: busy_min} to {time: busy_max}${in_step:+ a step}, so those means fit none of them. Compare one device at a time, as trace-compare(1) shows."
+}
+
+# What the rows add up to, and how much of it is in one run only or has no operator.
 coverage() {
 	trace-cut "outside=$first_key == $OUTSIDE" total,total_base,status \
 		"bare=contains($first_key, \"(no operator)\")" "$tmp/changes.tsv" |
@@ -66,17 +83,18 @@ coverage() {
 			'apart=outside * total' 'apart_base=outside * total_base' 'bare=bare * total' 'bare_base=bare * total_base' |
 		keep-first --sum work,work_base,alone,alone_base,apart,apart_base,bare,bare_base >"$tmp/coverage.tsv"
 	case $by in op) matched_by=operator ;; shape) matched_by='operator and shape' ;; *) matched_by=$by ;; esac
-	fill-in "Kernels and copies add up to {time: work_base} and {time: work}${in_step:+ a step}." "$tmp/coverage.tsv"
-	trace-where 'alone + alone_base == 0' "$tmp/coverage.tsv" | fill-in "Matched by $matched_by, all of that found a partner in the other run."
+	fill-in "Kernels and copies add up to {time: work_base}${in_step:+ a step} in the base, and {time: work} in the new run." "$tmp/coverage.tsv"
+	trace-where 'alone + alone_base == 0' "$tmp/coverage.tsv" | fill-in "Matched by $matched_by, all of that work is in both runs."
 	trace-where 'alone + alone_base > 0' "$tmp/coverage.tsv" |
-		fill-in "Matched by $matched_by, {fine_percent: 100 * alone_base / max(1, work_base)} of the base and {fine_percent: 100 * alone / max(1, work)} of the new run found no partner."
+		fill-in "Matched by $matched_by, {fine_percent: 100 * alone_base / max(1, work_base)} of the base's work is gone, and {fine_percent: 100 * alone / max(1, work)} of the new run's is new."
 	trace-where 'apart + apart_base > 0' "$tmp/coverage.tsv" |
 		fill-in 'Left out is the work that no recorded step launched: {fine_percent: 100 * apart_base / max(1, apart_base + work_base)} of the base and {fine_percent: 100 * apart / max(1, apart + work)} of the new run.'
 	trace-where 'bare > work / 5 || bare_base > work_base / 5' "$tmp/coverage.tsv" |
-		fill-in 'No operator launched {percent: 100 * bare_base / max(1, work_base)} of the base and {percent: 100 * bare / max(1, work)} of the new run, so that is matched by kernel. For work from a graph, give --capture.'
+		fill-in 'Work without an operator is {percent: 100 * bare_base / max(1, work_base)} of the base and {percent: 100 * bare / max(1, work)} of the new run, and is matched by kernel. If a graph replayed it, give --capture a trace in which that graph was captured.'
 }
 
 findings() {
+	count_samples
 	whole_change
 	if within_chance; then
 		say 'That is within the spread from step to step, so it may be chance; record more steps to tell.'

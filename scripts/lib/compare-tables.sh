@@ -47,6 +47,7 @@ read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
 	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace")"
 	eval "$dump" >"$tmp/dumped.tsv"
+	warn_of_faults "$2"
 	case $format:$by in html: | html:op | html:shape) modules_if_any ;; *) module_option='' module_column='' ;; esac
 	link="trace-link --work $links$module_option |
 		trace-cut $columns$module_column"
@@ -57,6 +58,17 @@ read_side() {
 	note_commands "$dump |
 		$link >$1-work.tsv"
 	side_has "$1" dur || die "$2: has no device work to compare; record the activity of the device too"
+}
+
+# warn_of_faults TRACE: lost work or a false time would pass for a change. Only the device's records
+# and the calls bear on these figures, and they are a small part of most traces.
+warn_of_faults() {
+	trace-where 'has(device) || class == "api"' "$tmp/dumped.tsv" >"$tmp/device.tsv"
+	trace-lint --records "$tmp/device.tsv" >"$tmp/faults.tsv" || [ $? -eq 1 ]
+	rm "$tmp/device.tsv"
+	trace-where 'severity == "error"' "$tmp/faults.tsv" | keep-first -g finding |
+		fill-in '{finding}: {effect}' >"$tmp/found"
+	while IFS= read -r fault; do warn "$1: $fault; run trace-lint on it"; done <"$tmp/found"
 }
 
 # The page's flame graph takes modules where there are some, and asking for none earns a warning.
@@ -92,7 +104,6 @@ warn() {
 # A step of one run cannot stand beside the whole of another, so both need steps.
 choose_steps() {
 	in_step='' per_step=''
-	: >"$tmp/warnings"
 	advice='has no steps, so both traces are compared whole; name the steps with --step'
 	if side_has base step && side_has new step; then
 		in_step='has(step)' per_step=', per step'

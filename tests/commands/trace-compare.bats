@@ -36,7 +36,7 @@ figures() {
 		'op|status|count_base|count|total_base|total|total_delta|mean_change' 'gelu|new|0|1|0|90|90|inf' \
 		'relu|gone|1|0|50|0|-50|-100.00' 'linear|both|1|1|100|70|-30|-30.00' 'add|both|1|1|7|7|0|0.00'
 	trace-compare base new >out
-	grep -qx 'Matched by operator, 31.8% of the base and 53.9% of the new run found no partner.' out
+	grep -qx "Matched by operator, 31.8% of the base's work is gone, and 53.9% of the new run's is new." out
 	grep -qE '^linear +sm90_gemm +1 +0 +100 ns +0 ns$' out
 	grep -qE '^linear +Cijk +0 +1 +0 ns +60 ns$' out
 }
@@ -63,6 +63,19 @@ figures() {
 	run -1 grep 'largest part' out
 }
 
+@test "ranks that move in step are no more samples than one of them" {
+	ranks() { for rank in 0 1 2 3 4 5 6 7; do trace-cut -a "rank=$rank" "source=\"r$rank\"" "$1" >"$1s/$rank"; done; }
+	mkdir bases news ones
+	run_of 5 10000 mm:gemm:1000 >base
+	trace-cut -a 'ts=ts >= 40000 ? ts + 3000 : ts' base >new
+	run_of 1 10000 mm:gemm:1000 >one
+	for run in base new one; do ranks $run; done
+	trace-compare <(trace-dump bases/*) <(trace-dump news/*) >out
+	grep -q 'the base has 8 and the new run 8' out
+	grep -q 'may be chance' out
+	trace-compare base <(trace-dump ones/*) | grep '^One step cannot show'
+}
+
 @test "work that got faster in a step that did not is said to have become idle time" {
 	run_of 3 10000 mm:gemm:3000 >base
 	run_of 3 10000 mm:gemm:1000 >new
@@ -86,7 +99,7 @@ figures() {
 	run_of 1 10000 :'void add<float>(float)':50 mm:gemm:100 >new
 	figures op,total_base,total base new | is_tsv 'op|total_base|total' '(outside the steps)|60|0' '(no operator) add|40|50' 'mm|100|100'
 	trace-compare base new >out
-	grep -q 'all of that found a partner' out
+	grep -q 'all of that work is in both runs' out
 	grep -q 'no recorded step launched: 30.0% of the base and 0.0% of the new run' out
 	grep -q 'give --capture' out
 }
@@ -112,6 +125,21 @@ figures() {
 	trace_of 'slice|0|20|1||0|s|compute|k||' 'slice|0|40|1||1|s|compute|k||' >new
 	figures name,count,total_delta base new | is_tsv 'name|count|total_delta' 'k|1|20'
 	trace-compare base new | grep 'means for one device; the base has 1 and the new run 2'
+}
+
+@test "devices with unequal work are said to make the means unfit, in the run that has them" {
+	trace_of 'slice|0|20|1||0|s|compute|k||' 'slice|0|40|1||1|s|compute|k||' >base
+	trace_of 'slice|0|5|1||0|s|memory|copy||' 'slice|0|40|1||1|s|compute|k||' >new
+	trace-compare base new | grep '^The devices' | cut -d , -f 1 |
+		is_tsv 'The devices of the new run are busy for 5 ns to 40 ns'
+}
+
+@test "a recording that lost work gets a warning, on the page too, and a sound one gets none" {
+	run_of 4 10000 mm:gemm:100 add:plus:20 | sed 's/\tapi\tlaunch\t/\tapi\tcudaLaunchKernel\t/' >base
+	trace-where '!(work() && ts > 20000 && ts < 40000)' base >new
+	trace-compare --html base new >page.html 2>said
+	is_tsv 'trace-compare: warning: new: lost-work: 4 of 8 launches have no work in the trace, so device time is too low, and idle time too high; run trace-lint on it' <said
+	grep -q 'new: lost-work: 4 of 8' page.html
 }
 
 @test "a step is never compared with a whole run, and --step names the steps" {
