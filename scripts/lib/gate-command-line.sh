@@ -82,6 +82,11 @@ take_operands() {
 	[ ! -d "$baseline" ] || die "$baseline: is a folder, not a baseline"
 }
 
+# With the baseline left out of the command, the first trace would take its place.
+looks_like_baseline() {
+	head -c 4096 -- "$1" | tr -d '\000' | grep -q sample_kind
+}
+
 open_baseline() {
 	case $action:$([ ! -e "$baseline" ] || echo exists) in
 	check:) die "$baseline: no such baseline; record it from a good run with trace-gate accept" ;;
@@ -89,12 +94,13 @@ open_baseline() {
 	check:exists)
 		# It is read twice, which a pipe cannot be.
 		[ -f "$baseline" ] || { stored=$tmp/baseline && cat -- "$baseline" >"$stored"; }
+		[ ! -s "$stored" ] || looks_like_baseline "$stored" ||
+			die "$baseline: is not a baseline of trace-gate; make one with trace-gate record, or give two traces to trace-compare"
 		recall_options
 		;;
 	accept:exists)
 		[ -s "$baseline" ] || return 0
-		# With the baseline left out of the command, the first trace would take its place.
-		head -c 4096 -- "$baseline" | tr -d '\000' | grep -q sample_kind ||
+		looks_like_baseline "$baseline" ||
 			die "$baseline: is not a baseline of trace-gate; remove it if it is to become one"
 		recall_options 2>/dev/null && return
 		[ $? -eq 2 ] || die "$baseline: its options could not be read"

@@ -117,6 +117,20 @@ is_empty() {
 	[ -z "$output" ]
 }
 
+@test "kernels that took the place of others point to autotuning, unless the total is slower" {
+	trace-gate record base <(kernels a:100 b:100 b:100 c:100)
+	for run in 'a:100 b:100 b:100 d:100' 'a:100 a:100 b:100 c:100'; do
+		# shellcheck disable=SC2086 # a word for each kernel
+		run -1 trace-gate check base <(kernels $run)
+		[[ ${lines[-2]} = *"see 'Autotuned kernels' in trace-gate(1)" ]]
+	done
+	for run in 'a:100 b:100 b:100 d:200' 'a:100 b:100 b:100' 'a:150 b:100 b:100 c:50'; do
+		# shellcheck disable=SC2086
+		run -1 trace-gate check base <(kernels $run)
+		[[ $output != *Autotuned* ]]
+	done
+}
+
 @test "a kernel may have the name of one of the gate's own rows" {
 	trace-gate record -k name base <(kernels '(total):100' '(step):100')
 	verdicts 1 <(kernels '(total):100' '(step):200') | is_tsv 'fail|slower|\u0028step)' 'fail|slower|(total)'
@@ -343,6 +357,7 @@ print(suite.get("tests"), suite.get("failures"), *[case.get("name") for case in 
 	is_trouble "no record was selected" trace-gate accept base good.json --where 'name == "x"'
 	is_trouble "base: exists" trace-gate record base good.json
 	is_trouble "good.json: is not a baseline" trace-gate accept good.json good.json
+	is_trouble "good.json: is not a baseline of trace-gate; make one with" trace-gate check good.json good.json
 	is_trouble "no such baseline" trace-gate check other good.json
 	cmp base kept
 	[ "$(echo base* other*)" = 'base other*' ]
