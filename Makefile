@@ -84,8 +84,8 @@ endif
 demo: all $(SAMPLE)
 	@echo 'To use the commands here: export PATH="$(abspath $(BUILD))/bin:$$PATH"'
 	@echo 'For a tour of them: man -l man/tracepipe.7'
-	@echo; echo '$$ trace-advise $(SAMPLE)'
-	@$(BUILD)/bin/trace-advise $(SAMPLE)
+	@echo; echo 'What trace-advise finds in $(SAMPLE):'; echo
+	@advice=$$($(BUILD)/bin/trace-advise $(SAMPLE)) && printf '%s\n' "$$advice" | sed -n '/^What to fix/,/^$$/p'
 
 clean:
 	rm -rf $(BUILD)

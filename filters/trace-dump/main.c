@@ -34,7 +34,7 @@ main(int argc, char **argv)
 		{0, "warnings=file", cli_text, &warnings,
 	         "write repairs, and what was left out, there as records"},
 		{'q', "quiet", cli_flag, &quiet, "say nothing of the files that are skipped"},
-		{'j', "threads=n", units_positive, &threads,
+		{'j', "jobs=n", units_positive, &threads,
 	         "threads to use (default: the processors allowed, up to 16)"},
 		MEMORY_OPTION(&wanted.memory),
 		{0},

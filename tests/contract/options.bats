@@ -29,9 +29,9 @@ distinct() {
 	shared=$(cut -f 3 "$OPTIONS" | sort | uniq -d | paste -sd '|')
 	trace-where "name ~ \"^($shared)\$\"" "$OPTIONS" | distinct name,letter,value | is_tsv 'name|letter|value' \
 		'buffer-size|S|size' 'by||key' 'capture||file' 'comm||regex' 'device||n' 'device||name' \
-		'during||name' 'each||' 'end|e|bound' 'end-marker||name' 'group|g|cols' \
+		'during||name' 'each||' 'end|e|bound' 'end-marker||name' 'group|g|cols' 'html||' \
 		'ignore-case|i|' 'joblog||file' 'jobs|j|n' 'joint||' 'key|k|cols' 'launched||' 'limit|n|n' 'merge|m|' 'nth||n' 'pipelines||' 'quiet|q|' \
-		'records||' 'repeats||' 'resume||' 'retries||n' 'salvage||' 'se||n' 'sshlogin||logins' 'sshloginfile||file' \
+		'records||' 'repeats||' 'resume||' 'retries||n' 'salvage||' 'se||n' 'section||' 'sshlogin||logins' 'sshloginfile||file' \
 		'stack||' 'start|s|bound' 'start-marker||name' 'step||regex' 'svg||' 'to|t|format' \
 		'value||cols' 'value||expr'
 }

@@ -387,7 +387,7 @@ report_finish_events(struct report *report)
 {
 	static const char *const kinds[KINDS_LEFT_OUT] = {
 		[CPU_SAMPLES] = "a CPU sample is not read",
-		[SCHEDULING] = "a switch of threads is not read",
+		[SCHEDULING] = "a context switch of a CPU thread is not read",
 		[LIBRARY_CALLS] = "a call of a library other than CUDA's or C's is not read",
 		[OTHER_EVENTS] = "an event of another kind, such as a GPU metric, is not read",
 	};
