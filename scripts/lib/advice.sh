@@ -255,7 +255,7 @@ apply_rule() {
 		status='gain_pct >= 2 ? "fires" : "latent"'
 	else
 		printf 'gain_pct\n\n' >"$tables/gain"
-		status='"unmeasured"' replayed=''
+		status='"unmeasured"' replayed='' fix=${fix% The gain is *}
 	fi
 	[ -z "$distrusts" ] || status='"fires"' trusted=''
 	trace-join -k '' "$tables/gain" "$tables/evidence" |

@@ -47,12 +47,12 @@ read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
 	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace")"
 	eval "$dump" >"$tmp/dumped.tsv"
-	warn_of_faults "$2"
 	case $format:$by in html: | html:op | html:shape) modules_if_any ;; *) module_option='' module_column='' ;; esac
 	link="trace-link --work $links$module_option |
 		trace-cut $columns$module_column"
 	[ -n "$step" ] || find_steps "$2"
 	eval "$link" <"$tmp/dumped.tsv" >"$tmp/$1-work.tsv"
+	! may_lack_work "$1" || warn_of_lost_work "$2"
 	[ -z "$html" ] || draw_timeline <"$tmp/dumped.tsv" >"$tmp/$1-timeline.html"
 	rm "$tmp/dumped.tsv"
 	note_commands "$dump |
@@ -60,13 +60,23 @@ read_side() {
 	side_has "$1" dur || die "$2: has no device work to compare; record the activity of the device too"
 }
 
-# warn_of_faults TRACE: lost work or a false time would pass for a change. Only the device's records
-# and the calls bear on these figures, and they are a small part of most traces.
-warn_of_faults() {
+# may_lack_work SIDE: false if there is a kernel for each launch, which is far quicker to see than
+# which launches have none. One launch of a graph has many kernels.
+may_lack_work() {
+	trace-where 'has(launch_ts) && class != "memory"' "$tmp/$1-work.tsv" | trace-cut kernels=1 |
+		keep-first --sum kernels >"$tmp/kernels.tsv"
+	trace-where 'class == "api" && contains(name, "Launch")' "$tmp/dumped.tsv" |
+		trace-cut launches=1 'graphs=contains(name, "Graph")' | keep-first --sum launches,graphs |
+		trace-join -k '' "$tmp/kernels.tsv" | trace-where 'graphs > 0 || !(kernels >= launches)' >"$tmp/found"
+	has_records "$tmp/found"
+}
+
+# warn_of_lost_work TRACE: it would pass for a change.
+warn_of_lost_work() {
 	trace-where 'has(device) || class == "api"' "$tmp/dumped.tsv" >"$tmp/device.tsv"
 	trace-lint --records "$tmp/device.tsv" >"$tmp/faults.tsv" || [ $? -eq 1 ]
 	rm "$tmp/device.tsv"
-	trace-where 'severity == "error"' "$tmp/faults.tsv" | keep-first -g finding |
+	trace-where 'severity == "error" && finding == "lost-work"' "$tmp/faults.tsv" | keep-first -g finding |
 		fill-in '{finding}: {effect}' >"$tmp/found"
 	while IFS= read -r fault; do warn "$1: $fault; run trace-lint on it"; done <"$tmp/found"
 }

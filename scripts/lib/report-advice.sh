@@ -56,15 +56,30 @@ show_path_pipelines() {
 	say '' 'That part of the path, and all the advice' "\$ trace-advise${step:+ --step $(quoted "$step")}$captures${dump#trace-dump}"
 }
 
-# In a subshell, since rules set variables and functions as they please.
-path_and_advice() (
-	best=3
+# Makes its findings while the tables are made, and then writes a line.
+prepare_path_findings() {
+	path_and_advice >"$tmp/path_findings" 2>"$tmp/path_said"
+	echo made 2>/dev/null
+}
+
+# Waits for that line, on descriptor 3.
+path_findings() {
+	read -r made <&3 || made=''
+	[ ! -s "$tmp/path_said" ] || cat "$tmp/path_said" >&2
+	[ -n "$made" ] || exit 2
+	cat "$tmp/path_findings"
+}
+
+# Rules set variables and functions as they please, so this needs a subshell.
+path_and_advice() {
+	best=3 any=any_on_path
+	has_records "$tmp/work" || return 0
 	count_steps <"$tables/marked_steps" >"$tables/steps"
 	[ -n "$step" ] || has_records "$tables/steps" ||
 		trace-where 'args.basis != "repeats"' "$tmp/found_steps" | count_found_steps >"$tables/steps"
 	path_tables
-	has_records "$tables/summed_path" || exit 0
+	has_records "$tables/summed_path" || return 0
 	path_by_kind
 	unseen_waiting
 	best_advice
-)
+}

@@ -103,7 +103,7 @@ device_time() {
 		device_split 'The fault makes the split of device time unreliable, so there is no advice. As recorded, it is'
 		return
 	fi
-	path_and_advice
+	path_findings
 	device_split 'Counting the work off that path too, device time is'
 	graph_capture
 	explanations

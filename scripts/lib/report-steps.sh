@@ -1,11 +1,14 @@
 # shellcheck shell=sh disable=SC2034,SC2154
 # The steps and phases of trace-report: how they are found, their tables and their findings.
 
+# The file that has_any writes. What runs at the same time needs another.
+any=any
+
 # has_any CONDITION NAME: true if a record of that table meets the condition.
 has_any() {
 	has_records "$tmp/$2" || return 1
-	trace-where "$1" "$tmp/$2" >"$tmp/any" || exit 2
-	has_records "$tmp/any"
+	trace-where "$1" "$tmp/$2" >"$tmp/$any" || exit 2
+	has_records "$tmp/$any"
 }
 
 # Sets $linking, the pipeline that links the records. It finds the steps if the trace marks none.

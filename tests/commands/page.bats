@@ -49,7 +49,7 @@ table_under() {
 	done < <(sed 1d "$BUILD/libexec/lib/page-places.tsv")
 }
 
-@test "a page from standard input has the roofline, and one of a host alone has no empty section" {
+@test "a page from standard input has the roofline and memory, and one of a host alone has no empty section" {
 	{
 		printf '{"deviceProperties":[{"id":0,"name":"NVIDIA H100 80GB HBM3"}],"traceEvents":'
 		trace 'cpu_op aten::mm 0 9 "args":{"Input Dims":[[1000,1000],[1000,1000]],"Input type":["c10::Half","c10::Half"]}' \
@@ -59,6 +59,7 @@ table_under() {
 	text_of h1 <page | is_tsv 'standard input'
 	grep -c '<circle' page | is_tsv 1
 	table_under 'Operators, over' <page | tail -n 1 | is_tsv 'aten::mm 1 100.00 us 2.02 us 2.02% 97.98 us'
+	trace-report --html <"$SAMPLE" | text_of h2 | grep -x Memory
 	trace 'app idle 1 10' | trace-report --html 2>/dev/null | text_of h2 | is_tsv Timeline Tables
 }
 

@@ -89,6 +89,7 @@ advice_of() {
 	advice "$(host 0 10 api cudaLaunchKernel 1)" "$(device 500 500 compute sgemm 1)" |
 		is_tsv 'unexplained|fires|' 'fp32-matrices|unmeasured|'
 	trace-advise run.tsv | tr -s ' \n' ' ' | grep '49.0% is unexplained.*Record whole steps'
+	trace-advise --records run.tsv | trace-where 'status == "unmeasured" && contains(fix, "The gain is")' | trace-cut rule | is_tsv rule
 }
 
 @test "a rule whose data is missing says what to record, and so does a trace without work" {
