@@ -15,4 +15,6 @@ def run(bench):
                 'source="{0}"' {1} >"$OUT" """
             parts = [bench.input(f"pytorch-linked-{n}.tsv", shifted.format(n, linked))
                      for n in range(10)]
-            compare_sizes(bench, "tenfold: " + command.split()[0], command, parts, parts, 64)
+            # A part alone would fit in the default memory, and hide growth behind the cost of disk.
+            compare_sizes(bench, "tenfold: " + command.split()[0], f"{command} -S 8M", parts, parts,
+                          64)
