@@ -24,8 +24,8 @@ pairing_add_edge(struct sink *out, int64_t ts, const struct edge *edge, const st
 
 	if (!out->source.edges)
 		out->source.edges = sorter_new(out->options.memory / 4);
-	out->tracks[edge->sortable.track]->needs_outlines |=
-		edge->action != EDGE_OUTLINE && edge->action != EDGE_FLOW;
+	if (edge->action != EDGE_OUTLINE && edge->action != EDGE_FLOW)
+		out->tracks[edge->sortable.track]->needs_outlines = true;
 	char *at = sorter_add(out->source.edges, sorter_key(ts), 8,
 	                      sizeof *edge + flow_bytes + text_len);
 
