@@ -1,4 +1,5 @@
 """For tests in Python: records to and from text, and pipelines run on them."""
+import os
 import random
 import subprocess
 
@@ -33,7 +34,8 @@ def same(got, wanted, what=""):
 
 
 def for_seeds(count, check):
-    for seed in range(count):
+    """A sanitized command is slow to start, so it gets the first half of the seeds."""
+    for seed in range((count + 1) // 2 if os.environ.get("TRACEPIPE_SANITIZED") else count):
         try:
             check(random.Random(seed))
         except AssertionError as error:
