@@ -20,8 +20,8 @@ check-data: all $(SAMPLE)
 
 # This build also takes the portable scanners and zlib, so that the suite runs both kinds of each.
 # Commands leave their memory to exit(), so leaks are not looked for; `make bench` bounds memory.
-# The tests of make, of installing and of the manual try scripts and pages, and are left out for time.
-SANITIZED_TESTS = $(filter-out $(addprefix %/,tracepipe-mk.bats install.bats docs.bats),$(TESTS))
+# LEAVE_OUT names test files, without their folder and ending.
+SANITIZED_TESTS = $(filter-out $(foreach name,$(LEAVE_OUT),%/$(name).bats),$(TESTS))
 check-sanitized:
 	ASAN_OPTIONS=detect_leaks=0:exitcode=99 UBSAN_OPTIONS=exitcode=99 TRACEPIPE_SANITIZED=1 \
 		$(MAKE) check BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' CPPFLAGS=-DSCAN_PORTABLE \

@@ -63,5 +63,5 @@ def case(rng):
     seen[reader, harm == "number"] += records.count(b"\n") > ROWS // 3
 
 
-for_seeds(36, case)
+for_seeds(72, case)
 assert all(seen[reader, fails] for reader in TABLES for fails in (False, True)), seen
