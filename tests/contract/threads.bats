@@ -22,7 +22,7 @@ threads_of() {
 }
 
 @test "the threads are those of -j, or else the processors that are allowed" {
-	[ -z "${TRACEPIPE_SANITIZED-}" ] || skip "a sanitizer has threads of its own"
+	[ -z "${TRACEPIPE_SANITIZED-}${TRACEPIPE_EMULATED-}" ] || skip "a sanitizer or emulator has threads of its own"
 	python3 "$TESTS/gen/pytorch.py" --steps 30 >a.json
 	one=$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')
 	[ "$(threads_of trace-dump -j 5 a.json)" -eq 5 ]
@@ -52,6 +52,17 @@ threads_of() {
 	TMPDIR=none is_trouble 'none: cannot create a temporary file' trace-dump -j 4 -S 256K a.json
 	TMPDIR=none in_turn_and_at_once -S 3M a.json
 	[ ! -s said ]
+}
+
+@test "UTF-16 and zstd give their bytes whole, though a piece may end inside a character" {
+	python3 "$TESTS/gen/pytorch.py" --steps 22 | sed 's/aten/\xf0\x9f\x98\x80/' >plain
+	trace-dump -j 1 <plain >wanted
+	iconv -f UTF-8 -t UTF-16 plain >wide
+	zstd -q <plain >packed
+	for file in wide packed; do
+		trace-dump -j 2 <$file | cmp - wanted
+		trace-dump -j 3 -S 200K < <(cat $file) | cmp - wanted
+	done
 }
 
 @test "a large compressed file, which jobs inflate ahead, reads as the plain one does" {

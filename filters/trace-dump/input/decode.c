@@ -194,23 +194,29 @@ decode_zstd(struct input *below)
 struct wide_text {
 	enum utf16_order order;
 	struct buf decoded;
+	struct str rest; /* of that, since a caller may want less than a character */
 };
 
 static size_t
 pull_utf16(struct input *in, char *to, size_t len)
 {
 	struct wide_text *state = in->state;
-	struct str bytes = input_peek(in->below, UTF16_LONGEST_CHARACTER);
 
-	if (!bytes.len)
-		return fail(in, NULL);
-	bytes.len = MIN(bytes.len, len / 3 * 2);
-	state->decoded.len = 0;
-	in->below->pos += utf16_decode(&state->decoded, bytes, state->order);
-	if (!state->decoded.len)
-		return fail(in, UTF16_FAULT);
-	memcpy(to, state->decoded.ptr, state->decoded.len);
-	return state->decoded.len;
+	if (!state->rest.len) {
+		struct str bytes = input_peek(in->below, UTF16_LONGEST_CHARACTER);
+
+		if (!bytes.len)
+			return fail(in, NULL);
+		state->decoded.len = 0;
+		in->below->pos += utf16_decode(&state->decoded, bytes, state->order);
+		if (!state->decoded.len)
+			return fail(in, UTF16_FAULT);
+		state->rest = buf_str(&state->decoded);
+	}
+	len = MIN(len, state->rest.len);
+	memcpy(to, state->rest.ptr, len);
+	state->rest = str_after(state->rest, len);
+	return len;
 }
 
 static void
