@@ -22,6 +22,15 @@ sift() {
 	sift-records "$@" -- "$sifted" kind,ts,dur,source,rank,pid,tid,device,track,class,name,link
 }
 
+# device_errors FILE: makes $tmp/errors, a row for each kind of error that trace-lint finds in the
+# device's records and the calls, which are a small part of most traces.
+device_errors() {
+	trace-where 'has(device) || class == "api"' "$1" >"$tmp/device"
+	trace-lint --records "$tmp/device" >"$tmp/faults" || [ $? -eq 1 ]
+	rm "$tmp/device"
+	trace-where 'severity == "error"' "$tmp/faults" | keep-first -g finding >"$tmp/errors"
+}
+
 # True of a step that trace-steps guessed, as saved records may have.
 is_guessed_step='(class == "step" && name ~ "^guessed (step|repeat)#")'
 

@@ -73,11 +73,8 @@ may_lack_work() {
 
 # warn_of_lost_work TRACE: it would pass for a change.
 warn_of_lost_work() {
-	trace-where 'has(device) || class == "api"' "$tmp/dumped.tsv" >"$tmp/device.tsv"
-	trace-lint --records "$tmp/device.tsv" >"$tmp/faults.tsv" || [ $? -eq 1 ]
-	rm "$tmp/device.tsv"
-	trace-where 'severity == "error" && finding == "lost-work"' "$tmp/faults.tsv" | keep-first -g finding |
-		fill-in '{finding}: {effect}' >"$tmp/found"
+	device_errors "$tmp/dumped.tsv"
+	trace-where 'finding == "lost-work"' "$tmp/errors" | fill-in '{finding}: {effect}' >"$tmp/found"
 	while IFS= read -r fault; do warn "$1: $fault; run trace-lint on it"; done <"$tmp/found"
 }
 

@@ -1,8 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # The critical path on the report's page, and the advice with its places on that path.
 
-LOADER_FRAMES='DataLoader|IteratorGetNext|(^|;)(([Ll]oad|[Gg]et)[ _]?([Bb]atch|[Dd]ata)($|;)|[Dd]ata[ _]?[Ll]oad)'
-
 # The path within the window that trace-advise judges: from the first step or launch to the end of
 # the last step or work. Stacks are long, so only what they say of the host is kept.
 make_path() {
@@ -13,7 +11,7 @@ make_path() {
 			'warm_ts=has(end_ts_min) ? end_ts_min : first_work' >"$page/window"
 	link_records "$tmp/all" | trace-path -q --stack | trace-join -k source "$page/window" | trace-where 'ts + dur > from && ts < to' |
 		trace-cut source,rank,bound,name,op,unexplained,warm_ts 'ts=max(ts, from)' 'dur=min(ts + dur, to) - max(ts, from)' \
-			bytes=args.bytes "doing=bound != \"host\" && bound != \"untraced\" ? \"\" : stack ~ \"$LOADER_FRAMES\" ? \"loading\" :
+			bytes=args.bytes "doing=bound != \"host\" && bound != \"untraced\" ? \"\" : $in_loader ? \"loading\" :
 				contains(stack, \"Optimizer.step\") ? \"optimizing\" : \"other\"" |
 		trace-join -k bound "$here/lib/page-bounds.tsv" >"$page/path"
 	trace-stat -g called,class "$page/path" | trace-cut name=called class,total,pct >"$page/bounds"
