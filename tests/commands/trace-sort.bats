@@ -30,3 +30,8 @@ load ../lib/helpers
 @test "sorting agrees with a naive model, also on disk and with -n" {
 	property sort
 }
+
+@test "records that resemble each other take under half their size in the temporary file" {
+	{ echo $'n\tname' && seq -f "%.0f	$(printf 'kernel%.0s' {1..30})" 20000 -1 1; } >in
+	(ulimit -f $(($(wc -c <in) / 2048)) && trace-sort -k n -S 1M in) | sed 1d | cmp - <(sed 1d in | tac)
+}

@@ -4,6 +4,9 @@
 
 #include "buf.h"
 
+/* Packing looks back no further than this. */
+#define MOST_BLOCK ((size_t)64 * 1024)
+
 /* An item, in memory and on disk, is this header and then `len` bytes. */
 struct item_header {
 	uint64_t key;
@@ -27,8 +30,7 @@ item_size(const char *item)
 
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct block_file {
-	size_t block;        /* the memory that reading one segment takes */
-	uint64_t left_plain; /* how much of the start is not worth packing */
+	size_t block; /* the memory that reading one segment takes; at most MOST_BLOCK */
 	int fd;
 	uint64_t size;
 	struct buf plain, pending; /* items yet to be packed, and bytes yet to be written */

@@ -1,16 +1,15 @@
-/* A segment is a row of blocks: a packed and a plain length, and LZ4 data unless they are equal. */
+/* A segment is a row of blocks: a packed and a plain length, equal if packing gained nothing. */
 #include "spill/block-file-internal.h"
 
-#include <lz4.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "mem.h"
 #include "msg.h"
+#include "spill/delta-internal.h"
 #include "spill/scratch.h"
 
 #define WRITE_BLOCK ((size_t)256 * 1024)
-/* Faster than the default of 1, for a larger file. Higher values gain no more. */
-#define ACCELERATION 8
 
 static void
 write_pending(struct block_file *file, size_t len)
@@ -30,18 +29,14 @@ block_file_pack(struct block_file *file)
 
 	if (!file->plain.len)
 		return;
-	if (file->plain.len > LZ4_MAX_INPUT_SIZE)
+	if (file->plain.len > INT_MAX)
 		msg_fail("a record is too large for a temporary file");
-	int room = LZ4_compressBound(header.plain_len);
-	char *at = buf_room(&file->pending, sizeof header + (size_t)room);
+	char *at = buf_room(&file->pending, sizeof header + delta_bound(file->plain.len));
+	size_t packed_len = delta_pack(buf_str(&file->plain), at + sizeof header);
 
-	if (file->size >= file->left_plain)
-		header.packed_len = LZ4_compress_fast(file->plain.ptr, at + sizeof header,
-		                                      header.plain_len, room, ACCELERATION);
-	if (!header.packed_len || header.packed_len >= header.plain_len) {
+	if (packed_len >= file->plain.len)
 		memcpy(at + sizeof header, file->plain.ptr, file->plain.len);
-		header.packed_len = header.plain_len;
-	}
+	header.packed_len = (int)MIN(packed_len, file->plain.len);
 	memcpy(at, &header, sizeof header);
 	file->pending.len += sizeof header + (size_t)header.packed_len;
 	file->plain.len = 0;
@@ -77,13 +72,14 @@ block_file_refill(struct block_file *file, struct segment *segment)
 	/* The next block's header comes with this one. */
 	size_t more = segment->offset + header + len < segment->end ? header : 0;
 	bool is_plain = segment->next.packed_len == plain_len;
-	char *items = buf_room(&segment->items, MAX(file->block, (size_t)plain_len) + header);
-	char *packed = is_plain ? items : buf_room(&file->packed, len + more);
+	char *items =
+		buf_room(&segment->items, MAX(file->block, (size_t)plain_len) + DELTA_OVERRUN);
+	char *packed = is_plain ? items : buf_room(&file->packed, len + DELTA_OVERRUN);
 
 	scratch_read(file->fd, packed, len + more, segment->offset + header);
 	memcpy(&segment->next, packed + len, more);
 	segment->offset += header + len;
-	if (!is_plain && LZ4_decompress_safe(packed, items, (int)len, plain_len) != plain_len)
+	if (!is_plain && !delta_unpack((struct str){packed, len}, items, (size_t)plain_len))
 		msg_fail("a temporary file was damaged; check the disk of $TMPDIR");
 	segment->items.len = (size_t)plain_len;
 	return true;

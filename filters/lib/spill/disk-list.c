@@ -3,9 +3,6 @@
 #include "mem.h"
 #include "spill/block-file-internal.h"
 
-/* LZ4 looks back no further than this. */
-#define BLOCK ((size_t)64 * 1024)
-
 /* The first items stay in memory, as if they were the block of `segment` that was read last. */
 struct disk_list {
 	size_t memory;
@@ -20,8 +17,7 @@ disk_list_new(size_t memory)
 	struct disk_list *list = mem_alloc(sizeof *list);
 
 	list->memory = memory;
-	list->file.block = BLOCK;
-	list->file.left_plain = 16 * (uint64_t)memory;
+	list->file.block = MOST_BLOCK;
 	return list;
 }
 

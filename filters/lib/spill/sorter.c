@@ -7,7 +7,6 @@
 #include "spill/sorter-internal.h"
 
 #define LEAST_BLOCK ((size_t)16 * 1024)
-#define MOST_BLOCK ((size_t)64 * 1024)
 #define BLOCKS_IN_MEMORY 1024
 #define HUGE_PAGE ((size_t)2 << 20)
 /* Marks grow sparser once a file has this many, so that they take little memory at any size. */
@@ -25,10 +24,8 @@ sorter_new(size_t memory)
 	sorter->filling = sorter->spillers;
 	sorter->spiller_count = count;
 	sorter->batch_memory = memory / MIN(count, 2);
-	/* Packing costs a fifth more time, and only a large file needs the room. */
 	for (size_t i = 0; i < count; i++)
-		sorter->spillers[i].file = (struct block_file){
-			.block = sorter->block, .left_plain = 16 * (uint64_t)memory / count};
+		sorter->spillers[i].file.block = sorter->block;
 	return sorter;
 }
 
