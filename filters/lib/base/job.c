@@ -20,6 +20,8 @@ static pthread_cond_t job_queued = PTHREAD_COND_INITIALIZER, job_ended = PTHREAD
 static struct job *queue;
 static size_t threads = 1, helpers;
 static bool helpers_started;
+/* Helpers that will look at the queue soon, and threads that would help while they wait. */
+static size_t helpers_due, willing_waiters;
 
 struct attempt {
 	struct job *job;
@@ -108,7 +110,21 @@ take(struct job **place)
 	work_quietly(job);
 	pthread_mutex_lock(&lock);
 	job->state = JOB_IDLE;
-	pthread_cond_broadcast(&job_ended);
+	if (job->is_awaited || willing_waiters)
+		pthread_cond_broadcast(&job_ended);
+}
+
+/* Waking a thread is slow, so helpers wake each other and spare the first thread. */
+static void
+take_as_helper(void)
+{
+	bool is_brief = queue->length == JOB_BRIEF;
+
+	if (queue->next)
+		pthread_cond_signal(&job_queued);
+	helpers_due += is_brief;
+	take(&queue);
+	helpers_due -= is_brief;
 }
 
 static void *
@@ -118,7 +134,7 @@ help(void *unused)
 	pthread_mutex_lock(&lock);
 	for (;;)
 		if (queue)
-			take(&queue);
+			take_as_helper();
 		else
 			pthread_cond_wait(&job_queued, &lock);
 	return unused;
@@ -169,15 +185,24 @@ job_start(struct job *job, enum job_length length, void (*work)(void *), void *a
 	*place_of(NULL) = job;
 	if (!helpers)
 		take(&queue);
+	bool wakes = !helpers_due || is_helper || length == JOB_LASTING;
+
 	pthread_mutex_unlock(&lock);
-	pthread_cond_signal(&job_queued);
+	if (wakes)
+		pthread_cond_signal(&job_queued);
+}
+
+static bool
+may_help(void)
+{
+	return helpers < MOST_THREADS_TO_HELP || is_helper;
 }
 
 /* What this thread should do while it waits for a job; NULL for nothing. */
 static struct job **
 work_meanwhile(const struct job *awaited)
 {
-	if (helpers >= MOST_THREADS_TO_HELP && !is_helper)
+	if (!may_help())
 		return NULL;
 	if (awaited->state == JOB_QUEUED)
 		return place_of(awaited);
@@ -194,10 +219,14 @@ job_wait(struct job *job)
 	while (job->state != JOB_IDLE) {
 		struct job **place = work_meanwhile(job);
 
-		if (place)
+		if (place) {
 			take(place);
-		else
-			pthread_cond_wait(&job_ended, &lock);
+			continue;
+		}
+		job->is_awaited = true;
+		willing_waiters += may_help();
+		pthread_cond_wait(&job_ended, &lock);
+		willing_waiters -= may_help();
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -17,6 +17,7 @@ struct job {
 	enum job_length length;
 	enum { JOB_IDLE, JOB_QUEUED, JOB_RUNNING } state;
 	struct job *next;
+	bool is_awaited; /* by a thread that sleeps */
 	/* What the work said, for the thread that finishes the job. A NUL follows each note. */
 	struct buf notes, check_marker, failure;
 	enum { JOB_SOUND, JOB_FAILED, JOB_ABORTED } outcome;
