@@ -92,15 +92,6 @@ sink_nest(struct sink *out, const struct event *event)
 	add_event(out, event, EDGE_WHOLE);
 }
 
-void
-sink_put_enclosing(struct sink *out, const struct event *event)
-{
-	struct position position;
-
-	if (sortable_event(out, event, &position) && !event->unended)
-		outlines_add(out, event, position.serial);
-}
-
 static void
 add_outline(struct sink *out, const struct outline *outline)
 {

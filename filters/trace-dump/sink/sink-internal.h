@@ -30,7 +30,7 @@ struct sortable {
 	uint32_t track, label;
 	int32_t depth;
 	uint8_t form, kind, class, unused;
-};
+} __attribute__((packed));
 
 struct repair {
 	const char *what;
@@ -97,8 +97,6 @@ struct position sortable_position(const struct sink *out, int64_t ts,
                                   const struct sortable *sortable, uint64_t serial);
 void sortable_add(struct sink *out, struct position position, const struct sortable *sortable,
                   struct str text);
-/* As sink_put; false if the event is dropped. */
-bool sortable_event(struct sink *out, const struct event *event, struct position *position);
 
 /* kept-args.c. The result lasts until the next call. */
 void kept_args_choose(struct sink *out, const char *keys);

@@ -163,26 +163,70 @@ sortable_add(struct sink *out, struct position position, const struct sortable *
 	memcpy(add_sortable(out, position, sortable, text.len), text.ptr, text.len);
 }
 
-bool
-sortable_event(struct sink *out, const struct event *event, struct position *position)
+/* A whole slice whose label is known, and that needs no repair. */
+static inline bool
+is_routine(const struct sink *out, const struct event *event)
+{
+	return event->label_memo && *event->label_memo && event->kind == KIND_SLICE &&
+	       !event->unended && !event->value.len && !event->flow_count && event->dur >= 0 &&
+	       event->ts <= INT64_MAX - event->dur && !kept_args_differ(out);
+}
+
+/* Writes straight into the sorter: to copy a struct that was just made waits for all stores. */
+static inline uint64_t
+add_routine(struct sink *out, const struct event *event)
+{
+	uint64_t serial = sortable_serial(out);
+	char *at = sorter_add(out->source.records, sorter_key(event->ts), 16,
+	                      sizeof(struct sortable) + event->link.len + event->args.len + 2);
+
+	at = sorter_put_tie(at, out->source.file_order ? 0 : ~(uint64_t)event->dur);
+	at = sorter_put_tie(at, serial);
+	*(struct sortable *)at = (struct sortable){.dur = event->dur,
+	                                           .track = event->track->index,
+	                                           .label = *event->label_memo - 1,
+	                                           .depth = NO_DEPTH,
+	                                           .form = FORM_RECORD,
+	                                           .kind = KIND_SLICE,
+	                                           .class = (uint8_t)event->class};
+	sortable_put_text(at + sizeof(struct sortable),
+	                  &(struct sortable_text){.link = event->link, .args = event->args});
+	event->track->used = true;
+	return serial;
+}
+
+/* The record's serial number, or 0 if the event is dropped. */
+__attribute__((noinline)) static uint64_t
+add_any(struct sink *out, const struct event *event)
 {
 	struct sortable sortable;
 	struct sortable_text text;
 
 	if (!encode(out, event, &sortable, &text))
-		return false;
+		return 0;
 	event->track->used = true;
-	*position = sortable_position(out, event->ts, &sortable, sortable_serial(out));
-	sortable_put_text(add_sortable(out, *position, &sortable, text.len), &text);
+	struct position position =
+		sortable_position(out, event->ts, &sortable, sortable_serial(out));
+
+	sortable_put_text(add_sortable(out, position, &sortable, text.len), &text);
 	for (size_t i = 0; i < event->flow_count; i++)
-		flows_add(out, &event->flows[i], event->ts, *position);
-	return true;
+		flows_add(out, &event->flows[i], event->ts, position);
+	return position.serial;
+}
+
+void
+sink_put_enclosing(struct sink *out, const struct event *event)
+{
+	uint64_t serial = is_routine(out, event) ? add_routine(out, event) : add_any(out, event);
+
+	if (serial && !event->unended)
+		outlines_add(out, event, serial);
 }
 
 void
 sink_put(struct sink *out, const struct event *event)
 {
-	sortable_event(out, event, &(struct position){0});
+	add_any(out, event);
 }
 
 bool
