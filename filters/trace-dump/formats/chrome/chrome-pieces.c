@@ -86,6 +86,31 @@ describe(struct digest *digest, struct str text, struct parsed *parsed)
 	return true;
 }
 
+static bool
+is_ignored(const struct chrome_event *event)
+{
+	struct str phase = event->fields[KEY_PH];
+
+	if (event->scan.repairs || (!str_is(phase, "s") && !str_is(phase, "f")))
+		return false;
+	for (const struct chrome_dialect *const *next = chrome_dialects; *next; next++)
+		if ((*next)->ignores_flow && (*next)->ignores_flow(event))
+			return true;
+	return false;
+}
+
+/* Makes text pass with the event before it; false if it does not follow one. */
+static bool
+pass_over(struct digest *digest, size_t start, size_t len)
+{
+	struct parsed *last = digest->count ? &digest->events[digest->count - 1] : NULL;
+
+	if (!last || last->start + last->len != start || last->len + len > LONGEST_PLAIN)
+		return false;
+	last->len += (uint16_t)len;
+	return true;
+}
+
 /* The brace of the next element after a value's end, or NULL. */
 static const char *
 next_object(const char *end)
@@ -129,15 +154,17 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 		search.text.len ? chrome_event_parse_from_ts(event, at + search.text.len) : NULL;
 	struct chrome_head *head = end ? chrome_heads_find(heads, search) : NULL;
 
-	if (!head) {
-		digest->headless++;
+	if (!head)
 		end = chrome_event_parse(event, at);
-	}
 	const char *next = end ? next_object(end) : NULL;
 
+	if (next && !head && is_ignored(event) &&
+	    pass_over(digest, (size_t)(at - piece->text.ptr), (size_t)(next - at)))
+		return next;
 	MEM_ROOM(digest->events, digest->count, digest->cap);
 	struct parsed *parsed = &digest->events[digest->count];
 
+	digest->headless += !head;
 	parsed->head = head;
 	parsed->start = (uint32_t)(at - piece->text.ptr);
 	if (!next || !describe(digest, str_between(at, next), parsed))
@@ -186,8 +213,11 @@ free_heads(const void *settings)
 	mem_free(*(struct chrome_heads *const *)settings);
 }
 
-/* Another processor has written all this, and waiting for it would take most of the time. */
-static inline void
+/*
+ * Another processor has written all this, and waiting for it would take most of the time. Unless
+ * it is inlined first, gcc drops a function that only prefetches.
+ */
+__attribute__((always_inline)) static inline void
 prefetch(const struct piece *piece, const struct parsed *parsed, bool with_members)
 {
 	const struct digest *digest = piece->digest;

@@ -260,6 +260,12 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 	       !(str_is(category, "async") && str_is(name, "launch"));
 }
 
+static bool
+ignores_flow(const struct chrome_event *flow)
+{
+	return str_is(flow->fields[KEY_CAT], "ac2g") && str_is(flow->fields[KEY_NAME], "ac2g");
+}
+
 /* A device's counters have its number for a pid, or else "GPU 0 Counters". */
 static bool
 put_counter(struct chrome *chrome, void *state, struct event *event)
@@ -293,5 +299,6 @@ const struct chrome_dialect kineto_dialect = {.state_size = sizeof(struct kineto
                                               .classify = classify,
                                               .repeats = repeats,
                                               .keeps_flow = keeps_flow,
+                                              .ignores_flow = ignores_flow,
                                               .put_counter = put_counter,
                                               .finish = finish};
