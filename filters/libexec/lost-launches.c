@@ -1,22 +1,23 @@
 /*
  * lost-launches: find the launch calls whose work is not in the trace.
  *
- * It reads calls and linked work, in order of source, rank, pid and `at`, which is a call's start
+ * It reads calls and linked work, in order of `at`, which is a call's start
  * and the launch_ts of work. `role` is launch, work, or capture and captured, which begin and end
- * the capture of a graph. For each process that lost work, it writes its source, the count, the ts
- * and name of the first such call, and the number of all its launches.
+ * the capture of a graph. For each process that lost work, it writes its source, rank and pid, the
+ * count, the ts and name of the first such call, and the number of all its launches.
  *
  * Calls that overlap count as one, since `at` cannot tell which of them the work is from.
  * Calls after the last one that has work are not judged: a recording often stops while
  * work is still queued.
  */
+#include "base/table.h"
 #include "cli.h"
 #include "mem.h"
 #include "record/columns.h"
 #include "record/records.h"
 
 struct process {
-	struct buf key, source, first_lost; /* first_lost is the fields ts and name */
+	struct buf first_lost; /* the fields ts and name */
 	int64_t launches, lost, captures;
 	int64_t without_work; /* calls since the last that had work */
 	int64_t call_end;
@@ -25,7 +26,7 @@ struct process {
 
 struct finder {
 	struct rec *in;
-	int source_col, role_col, at_col, dur_col, name_col;
+	int role_col, at_col, dur_col, name_col;
 };
 
 static void
@@ -75,20 +76,13 @@ add_record(const struct finder *finder, struct process *process)
 }
 
 static void
-finish_process(struct process *process)
+write_loss(const struct process *process, struct str key)
 {
-	if (process->lost) {
-		out_str(buf_str(&process->source));
-		out_int_field(process->lost);
-		out_str(STR("\t"));
-		out_str(buf_str(&process->first_lost));
-		out_int_field(process->launches);
-		out_line();
-	}
-	buf_free(&process->key);
-	buf_free(&process->source);
-	buf_free(&process->first_lost);
-	*process = (struct process){0};
+	out_str(key);
+	out_int_field(process->lost);
+	out_field(buf_str(&process->first_lost));
+	out_int_field(process->launches);
+	out_line();
 }
 
 int
@@ -96,28 +90,21 @@ main(int argc, char **argv)
 {
 	const struct cli_option options[] = {{0}};
 	struct rec *in = records_open(cli_parse(argc, argv, "[file ...]", options));
-	const struct finder finder = {in,
-	                              rec_need(in, "source"),
-	                              rec_need(in, "role"),
-	                              rec_need(in, "at"),
-	                              rec_need(in, "dur"),
-	                              rec_need(in, "name")};
+	const struct finder finder = {in, rec_need(in, "role"), rec_need(in, "at"),
+	                              rec_need(in, "dur"), rec_need(in, "name")};
 	struct columns keys = columns_named(in, "source,rank,pid");
-	struct process process = {0};
+	struct table processes = TABLE_OF(struct process);
 
-	out_str(STR("source\tcount\tts\tname\tlaunches"));
+	while (rec_next(in))
+		add_record(&finder, table_get(&processes, columns_key(&keys, in), NULL));
+	out_str(STR("source\trank\tpid\tcount\tts\tname\tlaunches"));
 	out_line();
-	while (rec_next(in)) {
-		struct str key = columns_key(&keys, in);
+	for (size_t i = 0; i < processes.count; i++) {
+		const struct process *process = processes.values[i];
 
-		if (!str_eq(key, buf_str(&process.key))) {
-			finish_process(&process);
-			buf_add(&process.key, key);
-			buf_add(&process.source, rec_get(in, finder.source_col));
-		}
-		add_record(&finder, &process);
+		if (process->lost)
+			write_loss(process, table_key(&processes, process));
 	}
-	finish_process(&process);
 	columns_free(&keys);
 	return rec_close(in);
 }

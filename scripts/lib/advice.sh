@@ -111,11 +111,8 @@ path_tables() {
 	trace-stat --merge -g source "$tables/summed_work" | trace-join -k source "$tables/steps" |
 		trace-cut source,steps,guessed,warm_ts 'from=has(first_step) ? first_step : first_ts_min' \
 			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
-	if has_landmark "$loading"; then
-		trace-path -q --stack "$tables/all" | sum-path --frame "$loading" "$tables/windows"
-	else
-		trace-path -q "$tables/all" | sum-path "$tables/windows"
-	fi >"$tables/summed_path"
+	if has_landmark "$loading"; then set -- --frame "$loading"; else set --; fi
+	sum-path "$@" "$tables/windows" "$tables/all" >"$tables/summed_path"
 	advice_facts
 }
 

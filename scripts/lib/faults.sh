@@ -7,9 +7,6 @@ is_launch='contains(name, "Launch") && contains(link, "launch>") && (contains(na
 begins_capture='contains(name, "BeginCapture")' ends_capture='contains(name, "EndCapture")'
 
 is_work='work() && has(dur)'
-is_call='class == "api" && kind == "slice"' call_columns=source,rank,pid,tid,ts,dur,name,link
-# With no track among the columns, calls nest by thread: Ascend gives each of their layers a track.
-outermost="trace-depth | trace-where 'depth == 0'"
 
 # What the checks need of trace-stat -g source on the work.
 as_work_totals() {
@@ -29,14 +26,15 @@ can_read_again() {
 sift_trace() {
 	wanted="!(dur > 0) && kind == \"slice\"${1:+ || $1}"
 	shift
-	sift "$wanted" --seconds "$tmp/seconds" --copy "$tmp/all" ${if_no_work:+--if-no-work} "$@"
+	[ -n "$rereads" ] || set -- --copy "$tmp/all" "$@"
+	sift "$wanted" --seconds "$tmp/seconds" --calls "$tmp/calls" --overruns "$tmp/overruns" "$@"
 }
 
 # read_trace FILTER OPTION... -- FILE...: reads the trace through the filter, which calls sift_trace,
-# into $tmp/sifted. All records are in $tmp/all, but with $if_no_work set only if there is no work
-# or a stray time. What trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as
-# records. Its --args must include $fault_args.
-fault_args=bytes,bad_dur if_no_work=''
+# into $tmp/sifted. All records are in $tmp/all, but with $rereads set only if a time is stray.
+# What trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as records. Its --args
+# must include $fault_args.
+fault_args=bytes,bad_dur rereads=''
 read_trace() {
 	filter=$1
 	shift
@@ -45,8 +43,12 @@ read_trace() {
 		exit 2
 	fi
 	sound-times "$tmp/seconds" >"$tmp/sound"
-	[ ! -e "$tmp/all" ] && has_records "$tmp/sound" || return 0
-	dump "$@" 2>"$tmp/trouble" >"$tmp/all" || { cat "$tmp/trouble" >&2 && exit 2; }
+	! has_records "$tmp/sound" || read_all dump "$@"
+}
+
+# read_all COMMAND...: makes $tmp/all, if it is not there. The warnings were given the first time.
+read_all() {
+	[ -e "$tmp/all" ] || "$@" 2>"$tmp/trouble" >"$tmp/all" || { cat "$tmp/trouble" >&2 && exit 2; }
 }
 
 # link_and_deal PIPELINE: links the sifted records with the pipeline, into $tmp/linked. One pass deals
@@ -55,13 +57,11 @@ link_and_deal() {
 	eval "$1" <"$tmp/sifted" >"$tmp/linked"
 	rm "$tmp/sifted"
 	deal_out \
-		"$tmp/all_calls" "$is_call" $call_columns \
 		"$tmp/launched" 'work() && has(launch_ts)' 'source,rank,pid;at=launch_ts;dur="";name="";role="work"' \
 		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
-	trace-depth "$tmp/all_calls" | deal-out \
-		"$tmp/calls" 'depth == "0"' dur,name \
-		"$tmp/captures" "depth == \"0\" && $begins_capture" count=1 \
-		"$tmp/launches" "depth == \"0\" && ($is_launch || $begins_capture || $ends_capture)" \
+	deal-out <"$tmp/calls" \
+		"$tmp/captures" "$begins_capture" count=1 \
+		"$tmp/launches" "$is_launch || $begins_capture || $ends_capture" \
 		"source,rank,pid;at=ts;dur,name;role=$begins_capture ? \"capture\" : $ends_capture ? \"captured\" : \"launch\""
 }
 
@@ -96,9 +96,7 @@ no_lengths() {
 	trace-join -k source "$tmp/no_lengths" "$tmp/work" | trace-where 'has(device_time)' | sighted '"no-lengths"'
 }
 
-# Work of no length, which a TPU records at the start of longer work, is not counted twice.
 overruns() {
-	trace-gaps --overrun "$tmp/work" | trace-where 'overrun > 0 && dur > 0' >"$tmp/overruns"
 	has_records "$tmp/overruns" || return 0
 	sighted '"overrun"' 'min(overrun, dur)' <"$tmp/overruns"
 	runaways
@@ -119,8 +117,9 @@ runaways() {
 
 lost_work() {
 	has_records "$tmp/launches" || return 0
-	trace-sort -k source,rank,pid,at,role "$tmp/launches" "$tmp/launched" | lost-launches |
-		trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
+	trace-sort -k at,role "$tmp/launches" "$tmp/launched" | lost-launches >"$tmp/lost"
+	has_records "$tmp/lost" || return 0
+	trace-sort -k source,rank,pid "$tmp/lost" | trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
 }
 
 # find_faults FAULT: with that fault of the script's own, or `:`. It needs as_work_totals first.

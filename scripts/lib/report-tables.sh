@@ -8,12 +8,9 @@ device_words='"(^|[^a-z])(gpu|npu|tpu|xpu|device|accelerator|stream|kernel)s?([^
 category_words='"(^|[^a-z])(npu|tpu|xpu|accelerator|kernel)s?([^a-z]|$)"'
 host_words='"gpu (process|thread|completion)"'
 
-is_op_or_call='(class == "op" || class == "api") && kind == "slice"'
-op_columns=source,rank,pid,tid,ts,dur,class,name
-
 first_pass() {
 	sift_trace "$advice_frames${step:+ || $is_step}" --kinds "$tmp/census" --gaps "$tmp/longest_gaps" --longest $LONGEST_GAPS \
-		--seek "$has_shape" --found "$tmp/first_shape"
+		--self "$tmp/self_times" --seek "$has_shape" --found "$tmp/first_shape"
 }
 
 # The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
@@ -21,7 +18,6 @@ deal_out() {
 	deal_out_advice "$@" \
 		"$tmp/timed" "$is_work" 'ts,dur,source,rank,pid,device,class,launch_ts,delay,api,op,range,step;end=ts + dur' \
 		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' dur,name,args \
-		"$tmp/ops_and_calls" "$is_op_or_call" $op_columns \
 		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" 'source,rank,pid,ts,dur,step;phase=args.phase' \
 		"$tmp/found_steps" "$is_found_step" source,rank,pid,device,class,name,ts,dur,args
 	ln -s "$tables/work" "$tmp/work"
@@ -102,11 +98,11 @@ idle_tables() {
 
 host_tables() {
 	self_columns='trace-cut name,count,self_total,self_pct,self_mean,total'
-	derive operators ops_and_calls "trace-depth --self | trace-stat --value self,dur |
-		trace-where 'class == \"op\"' | trace-stat --merge -g name -n $rows | $self_columns"
+	derive operators self_times "trace-stat --merge -g name -n $rows | $self_columns"
 	derive api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
 	left_out host_slices device_like
 	! has_records "$tmp/work" || return 0
+	read_all eval "$dump"
 	has_records "$tmp/operators" || derive host_slices all "trace-depth --self |
 		trace-stat -g name --value self,dur -n $rows | $self_columns"
 	device_like_tracks
@@ -130,9 +126,12 @@ note_selections() {
 	comes_from work all "$linking | trace-where '$is_work'"
 	cp "$tmp/work.how" "$tmp/timed.how"
 	comes_from copied work "trace-where 'class == \"memory\"'"
-	comes_from ops_and_calls all "trace-where '$is_op_or_call' | trace-cut $op_columns"
-	comes_from calls all "trace-where '$is_call' | trace-cut $call_columns |
-		$outermost"
+	# With no track among the columns, calls nest by thread: Ascend gives each of their layers a track.
+	by_thread='trace-cut source,rank,pid,tid,ts,dur,class,name'
+	comes_from self_times all "trace-where '(class == \"op\" || class == \"api\") && kind == \"slice\"' | $by_thread |
+		trace-depth --self | trace-stat --value self,dur | trace-where 'class == \"op\"'"
+	comes_from calls all "trace-where 'class == \"api\" && kind == \"slice\"' | $by_thread |
+		trace-depth | trace-where 'depth == 0'"
 }
 
 derive_sources() {

@@ -23,32 +23,60 @@ helper() { "$BUILD/libexec/$1" "${@:2}"; }
 	helper keep-first --sum count seconds | trace-cut count | is_tsv count $(($(wc -l <"$all") - 1))
 }
 
-@test "sift-records keeps args only where asked, and gives up its copy at the first work with a length" {
-	tsv 'ts|dur|device|class|args' '1|1||op|{"a":"\"b"}' '2||0|compute|{"c":1}' >in
-	helper sift-records --copy copy --if-no-work --args-of '!has(device)' 'ts > 0' ts in | is_tsv 'ts|args' '1|{"a":"\"b"}' '2|'
+@test "sift-records keeps args only where asked, and copies all records" {
+	tsv 'ts|dur|device|class|args' '1|1||op|{"a":"\"b"}' '2||0|compute|{"c":1}' '3|1|||' >in
+	helper sift-records --copy copy --args-of '!has(device)' 'has(class)' ts in | is_tsv 'ts|args' '1|{"a":"\"b"}' '2|'
 	diff in copy
-	tsv '3|1|0|compute|' >>in
-	helper sift-records --copy copy 'ts > 0' ts in >out
-	diff in copy
-	helper sift-records --copy copy --if-no-work 'ts > 0' ts in >out
-	[ ! -e copy ]
 }
 
-@test "sum-path clips slices to their window, and keeps only the frame and the args that matter" {
-	tsv 'source|from|to|warm_ts' 'a|10|100|50' 'b|0|9|' >windows
-	tsv 'ts|dur|source|op|name|bound|unexplained|stack|args' '0|10|a||x|host|0|main|' '0|5|b||x|host|0|main|' '0|5|c||x|host|0||' \
-		'5|15|a||x|host|0|main;load;f|' '20|30|a||x|host|0|load|{"other":1}' '50|20|a|o|m|memory|0||{"bytes":8}' \
-		'70|50|a|o|m|memory|0||{"bytes":8}' | helper sum-path --frame '^load$' windows |
-		is_tsv 'warm|op|name|bound|unexplained|stack|args|count|total' '0||x|host|0|||1|5' '0||x|host|0|load||2|40' \
-			'1|o|m|memory|0||{"bytes":8}|2|50'
+# Records that overlap, start together, have no length or never end, in any order at one time.
+tangled() {
+	python3 -c 'import random, sys
+pick = random.Random(sys.argv[1]).choice
+print("kind\tts\tdur\tsource\trank\tpid\ttid\tdevice\ttrack\tclass\tname\tlink\targs")
+for ts in sorted(pick(range(300)) for _ in range(400)):
+    kind = pick(["op", "op", "api", "api", "compute", "range"])
+    place = ("", 0, pick("st")) if kind == "compute" else (pick("12"), "", "")
+    print(pick(["slice"] * 9 + ["instant"]), ts, pick([0, 1, 1, 2, 3, 5, 8, 40] * 9 + [""]), pick("ab"), "", 1,
+          *place, kind, pick("uvwxyz"), "", "", sep="\t")' "$1"
+}
+
+@test "sift-records finds self times, outermost calls and overruns as the filters do" {
+	for seed in 1 2 3 4 5; do
+		tangled $seed >in
+		helper sift-records --calls calls --self self --overruns overruns 'ts < 0' ts in >out
+		trace-where 'kind == "slice" && (class == "op" || class == "api")' in | trace-cut -x track >nested
+		trace-depth --self nested | trace-where 'class == "op"' | trace-stat -g name --value self,dur 2>warned |
+			trace-cut -x self_stddev,stddev | diff - <(trace-stat --merge self | trace-cut -x self_stddev,stddev)
+		trace-where 'class == "api"' nested | trace-depth | trace-where 'depth == 0' |
+			trace-cut source,rank,pid,ts,dur,name,link | diff - calls
+		trace-where 'has(dur)' in | trace-gaps --overrun | trace-where 'overrun > 0 && dur > 0' |
+			trace-cut source,ts,dur,name,overrun | diff - overruns
+		[ "$(wc -l <self)" -gt 2 ] && [ "$(wc -l <calls)" -gt 2 ] && [ "$(wc -l <overruns)" -gt 2 ]
+	done
+}
+
+@test "sum-path adds up the slices of trace-path that lie in the window" {
+	trace-link "$BATS_FILE_TMPDIR/all" >linked
+	trace-where 'class == "step"' linked | trace-stat -g source --value ts |
+		trace-cut source 'from=ts_min + 1234' 'to=ts_max + 5678' warm_ts=ts_mean >windows
+	keys=warm,op,name,bound,unexplained,stack,args
+	helper sum-path --frame '^(load batch|forward)$' windows linked | helper keep-first -g $keys --sum count,total |
+		trace-sort -k $keys >sums
+	trace-path -q --stack linked | trace-join -k source windows | trace-where 'ts + dur > from && ts < to' |
+		trace-cut 'warm=ts >= warm_ts' op,name,bound,unexplained 'stack=match(stack, "(load batch|forward)(;|$)")' \
+			args 'dur=min(ts + dur, to) - max(ts, from)' 'sized=has(args.bytes)' >slices
+	{ trace-where 'sized == 1' slices && trace-where 'sized == 0' slices | trace-cut -a 'args=""'; } | trace-stat -g $keys |
+		trace-cut $keys,count,total | trace-sort -k $keys | diff - sums
+	grep -q 'load batch.*"bytes"' sums
+	sed -i 's/stacks.json/other.json/' windows
+	helper sum-path windows linked | is_tsv 'warm|op|name|bound|unexplained|stack|args|count|total'
 }
 
 @test "sum-path loses nothing when the names are too many to hold" {
-	tsv 'source|from|to|warm_ts' 'a|0|999999|' >windows
-	{ tsv 'ts|dur|source|op|name|bound|unexplained|args' && seq -f $'1\t2\ta\t\t%0900g\thost\t0\t' 6000; } >in
-	helper sum-path windows in in >sums
-	[ "$(wc -l <sums)" -gt 6001 ]
-	helper keep-first --sum count,total sums | trace-cut count,total | is_tsv 'count|total' '12000|24000'
+	tsv 'source|from|to|warm_ts' 'a|0|9999999|' >windows
+	{ tsv 'ts|dur|source|device|class|name|link|launch_ts' && seq 120000 | sed 's/.*/&0\t10\ta\t0\tcompute\tk&\t\t/'; } |
+		helper sum-path windows | helper keep-first --sum count,total | trace-cut count,total | is_tsv 'count|total' '120000|1200000'
 }
 
 @test "add-up takes records or their sums, and a share exactly at the least is enough" {

@@ -71,3 +71,17 @@ summary_stddev(const struct summary *summary)
 		return 0;
 	return __builtin_sqrt((double)(summary->squares / (summary->count - 1)));
 }
+
+void
+figures_put_mergeable(struct buf *to, const struct figures *figures)
+{
+	struct summary all = figures_summary(figures);
+	const struct number fields[] = {all.total,
+	                                number_whole(number_divide(all.total.whole, all.count)),
+	                                all.min, all.max, number_real(summary_stddev(&all))};
+
+	for (size_t i = 0; i < LENGTH(fields); i++) {
+		buf_add_char(to, '\t');
+		number_put(to, fields[i]);
+	}
+}

@@ -21,6 +21,8 @@ struct summary {
 
 void figures_add_summary(struct figures *figures, struct summary summary);
 struct summary figures_summary(const struct figures *figures);
+/* Of whole numbers: total, mean, min, max and stddev, each after a tab, for trace-stat --merge. */
+void figures_put_mergeable(struct buf *to, const struct figures *figures);
 double summary_stddev(const struct summary *summary);
 
 static inline void

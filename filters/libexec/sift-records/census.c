@@ -75,24 +75,6 @@ census_add(struct census *census, struct span span, bool is_work)
 	add_to_second(kind->source, span.start, span.unended ? span.start : span.end, is_work);
 }
 
-static void
-put_figures(struct buf *to, struct summary starts)
-{
-	const struct number figures[] = {
-		number_whole(starts.count),
-		starts.total,
-		number_whole(number_divide(starts.total.whole, starts.count)),
-		starts.min,
-		starts.max,
-		number_real(summary_stddev(&starts)),
-	};
-
-	for (size_t i = 0; i < LENGTH(figures); i++) {
-		buf_add_char(to, '\t');
-		number_put(to, figures[i]);
-	}
-}
-
 void
 census_write_kinds(const struct census *census, const char *path)
 {
@@ -107,7 +89,8 @@ census_write_kinds(const struct census *census, const char *path)
 		const struct kind_of_record *kind = census->kinds.values[i];
 
 		buf_add(&side.text, table_key(&census->kinds, kind));
-		put_figures(&side.text, figures_summary(&kind->starts));
+		buf_printf(&side.text, "\t%" PRId64, figures_summary(&kind->starts).count);
+		figures_put_mergeable(&side.text, &kind->starts);
 		side_file_line(&side);
 	}
 	side_file_close(&side);

@@ -3,9 +3,8 @@
  * questions need. It passes on what `trace-where CONDITION | trace-cut ITEMS,args` would, and
  * answers those few questions on the way, each in a file.
  */
-#include <errno.h>
-
 #include "base/table.h"
+#include "calls.h"
 #include "census.h"
 #include "cli.h"
 #include "expr/item.h"
@@ -23,14 +22,23 @@ struct gaps {
 	struct table latest_ends;
 };
 
+/* As trace-gaps --overrun finds them. */
+struct overruns {
+	struct side_file file;
+	struct columns timeline_cols;
+	struct items items;
+	struct table latest_ends;
+};
+
 struct sifter {
 	struct rec *in;
 	struct expr *condition, *keeps_args;
 	struct items items;
 	struct census *census;
 	struct gaps gaps;
+	struct overruns overruns;
 	struct side_file copy, found; /* each is open while its `file` is set */
-	bool copy_is_for_host;
+	struct calls *calls;
 	struct expr *sought;
 };
 
@@ -50,29 +58,61 @@ open_with_header(const char *path, const struct rec *in)
 	return side;
 }
 
-static void
-copy_record(struct sifter *sifter, bool is_timed_work)
+/* From the latest end of the group's earlier work to the start of this; 0 for its first. */
+static int64_t
+time_since_work(struct table *latest_ends, struct columns *group, const struct rec *in,
+                struct span span)
 {
-	if (!sifter->copy_is_for_host || !is_timed_work) {
-		put_line(&sifter->copy, sifter->in->line);
+	bool first;
+	int64_t *latest_end = table_get(latest_ends, columns_key(group, in), &first);
+	int64_t before = first ? span.start : *latest_end;
+
+	*latest_end = MAX(before, span.unended ? span.start : span.end);
+	return span_difference(in, span.start, before);
+}
+
+static struct overruns
+start_overruns(struct rec *in, const char *path)
+{
+	struct overruns overruns = {.file = side_file_open(path),
+	                            .timeline_cols = columns_of_timeline(in),
+	                            .latest_ends = TABLE_OF(int64_t)};
+
+	items_add(&overruns.items, in, "source,ts,dur,name");
+	items_put_names(&overruns.items, &overruns.file.text);
+	put_line(&overruns.file, STR("\toverrun"));
+	return overruns;
+}
+
+/* Work of no length, which a TPU records at the start of longer work, is not counted twice. */
+static void
+look_for_overrun(struct overruns *overruns, const struct rec *in, struct span span)
+{
+	int64_t wait = time_since_work(&overruns->latest_ends, &overruns->timeline_cols, in, span);
+
+	if (wait >= 0 || span.end == span.start)
 		return;
-	}
-	side_file_close(&sifter->copy);
-	if (remove(sifter->copy.path))
-		msg_fail("%s: %s", sifter->copy.path, strerror(errno));
+	items_put(&overruns->items, in, &overruns->file.text);
+	buf_add_char(&overruns->file.text, '\t');
+	buf_add_int(&overruns->file.text, span_difference(in, 0, wait));
+	side_file_line(&overruns->file);
 }
 
 static void
-add_work(struct gaps *gaps, const struct rec *in, struct span span)
+take_slice(struct sifter *sifter, struct span span, bool is_work, bool on_device)
 {
-	bool first;
-	int64_t *latest_end =
-		table_get(&gaps->latest_ends, columns_key(&gaps->device_cols, in), &first);
+	struct gaps *gaps = &sifter->gaps;
 
-	if (first)
-		*latest_end = span.start;
-	longest_add_gap(gaps->longest, span.start, span_difference(in, span.start, *latest_end));
-	*latest_end = MAX(*latest_end, span.unended ? span.start : span.end);
+	if (gaps->longest && is_work)
+		longest_add_gap(
+			gaps->longest, span.start,
+			time_since_work(&gaps->latest_ends, &gaps->device_cols, sifter->in, span));
+	else if (gaps->longest && !on_device)
+		longest_add_host(gaps->longest, span);
+	if (sifter->overruns.file.file && is_work && !span.unended)
+		look_for_overrun(&sifter->overruns, sifter->in, span);
+	if (sifter->calls)
+		calls_add(sifter->calls, span);
 }
 
 static void
@@ -109,19 +149,15 @@ sift(struct sifter *sifter)
 		bool is_work = span_work(in, class_col, device_col) != NOT_WORK;
 
 		if (sifter->copy.file)
-			copy_record(sifter, is_work && span.kind == KIND_SLICE && !span.unended);
+			put_line(&sifter->copy, in->line);
 		if (sifter->found.file && expr_holds(sifter->sought)) {
 			put_line(&sifter->found, in->line);
 			side_file_close(&sifter->found);
 		}
 		if (sifter->census)
 			census_add(sifter->census, span, is_work);
-		if (sifter->gaps.longest && span.kind == KIND_SLICE) {
-			if (is_work)
-				add_work(&sifter->gaps, in, span);
-			else if (!rec_get(in, device_col).len)
-				longest_add_host(sifter->gaps.longest, span);
-		}
+		if (span.kind == KIND_SLICE)
+			take_slice(sifter, span, is_work, rec_get(in, device_col).len);
 		if (!expr_holds(sifter->condition))
 			continue;
 		items_put(&sifter->items, in, &out_buf);
@@ -137,7 +173,7 @@ main(int argc, char **argv)
 {
 	const char *keeps_args = NULL, *kinds = NULL, *seconds = NULL, *gaps = NULL;
 	const char *copy = NULL, *found = NULL, *sought = "1 == 1";
-	bool copy_is_for_host = false;
+	const char *calls = NULL, *self = NULL, *overruns = NULL;
 	int64_t most_gaps = 1;
 	const struct cli_option options[] = {
 		{0, "args-of=expr", cli_text, &keeps_args, "the other records lose their args"},
@@ -146,8 +182,10 @@ main(int argc, char **argv)
 		{0, "gaps=file", cli_text, &gaps, "say what the host did in the longest gaps"},
 		{0, "longest=n", cli_count, &most_gaps, "how many gaps (default 1)"},
 		{0, "copy=file", cli_text, &copy, "copy all records there"},
-		{0, "if-no-work", cli_flag, &copy_is_for_host,
-	         "give up that copy at the first work"},
+		{0, "calls=file", cli_text, &calls, "list the outermost calls"},
+		{0, "self=file", cli_text, &self, "with --calls, sum the operators' self time"},
+		{0, "overruns=file", cli_text, &overruns,
+	         "list the work that earlier work runs into"},
 		{0, "seek=expr", cli_text, &sought, "what to look for (default anything)"},
 		{0, "found=file", cli_text, &found, "copy the first such record there"},
 		{0},
@@ -163,7 +201,8 @@ main(int argc, char **argv)
 		.keeps_args = keeps_args ? expr_condition(in, keeps_args, false) : NULL,
 		.census = kinds || seconds ? census_new(in) : NULL,
 		.copy = copy ? open_with_header(copy, in) : (struct side_file){0},
-		.copy_is_for_host = copy_is_for_host,
+		.calls = calls ? calls_new(in, calls, self) : NULL,
+		.overruns = overruns ? start_overruns(in, overruns) : (struct overruns){0},
 		.found = found ? open_with_header(found, in) : (struct side_file){0},
 		.sought = expr_condition(in, sought, false),
 	};
@@ -175,6 +214,9 @@ main(int argc, char **argv)
 	sift(&sifter);
 	side_file_close(&sifter.copy);
 	side_file_close(&sifter.found);
+	side_file_close(&sifter.overruns.file);
+	if (calls)
+		calls_finish(sifter.calls);
 	if (kinds)
 		census_write_kinds(sifter.census, kinds);
 	if (seconds)

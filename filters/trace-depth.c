@@ -3,9 +3,9 @@
 #include "base/units.h"
 #include "mem.h"
 #include "msg.h"
-#include "nest.h"
 #include "record/columns.h"
 #include "record/held-records.h"
+#include "record/nest.h"
 #include "record/records.h"
 #include "text/text.h"
 
@@ -18,6 +18,7 @@ struct tally {
 struct job {
 	struct rec *in;
 	struct nester nester;
+	struct disk_queue *held;
 	struct span_columns span;
 	struct columns timeline_cols;
 	struct table timelines, names, tallies;
@@ -98,10 +99,16 @@ write_member(struct job *job, const struct member *member)
 	if (job->stack_col >= 0)
 		rec_set(in, job->stack_col, excerpt_text(job, member->stack));
 	if (job->self_col >= 0 && member->open)
-		return held_hold(job->nester.held, in, job->self_col);
+		return held_hold(job->held, in, job->self_col);
 	set_figure(in, job->self_col, member->timeline && !member->span.unended, member->self);
-	held_pass(job->nester.held, in);
+	held_pass(job->held, in);
 	return 0;
+}
+
+static void
+settle(void *held, uint64_t ticket, int64_t self)
+{
+	held_settle(held, ticket, self);
 }
 
 static void
@@ -112,22 +119,17 @@ finish_batch(struct job *job)
 	nest_batch(nester);
 	for (size_t i = 0; i < nester->count; i++) {
 		const struct member *member = &nester->members[i];
-		struct timeline *timeline = member->timeline;
 		uint64_t ticket = 0;
 
 		rec_replay(job->in, nester->text.ptr + member->line);
 		if (is_selected(job) && !job->counting)
 			ticket = write_member(job, member);
-		else if (timeline && is_selected(job))
+		else if (member->timeline && is_selected(job))
 			count(job, member);
-		if (timeline && member->place < timeline->height &&
-		    timeline->stack[member->place].member == member) {
-			timeline->stack[member->place].member = NULL;
-			timeline->stack[member->place].ticket = ticket;
-		}
+		nest_hand_over(member, ticket);
 	}
 	nester->count = nester->text.len = 0;
-	held_drain(nester->held);
+	held_drain(job->held);
 }
 
 static void
@@ -177,7 +179,7 @@ nest_records(struct job *job)
 	finish_batch(job);
 	for (size_t i = 0; i < job->timelines.count; i++)
 		nest_close_all(nester, job->timelines.values[i]);
-	held_drain(nester->held);
+	held_drain(job->held);
 }
 
 static const char *
@@ -247,7 +249,8 @@ main(int argc, char **argv)
 	    (nester->want_self || nester->want_parent || nester->want_stack || nester->want_rows))
 		msg_fail("-c gives counts, so it has no records to add a column to");
 	job.in = records_open(files);
-	nester->held = disk_queue_new(memory);
+	nester->owner = job.held = disk_queue_new(memory);
+	nester->settle = settle;
 	find_columns(&job);
 	if (!job.counting)
 		rec_pass_header(job.in);

@@ -1,9 +1,8 @@
-#include "nest.h"
+#include "record/nest.h"
 
 #include <stdlib.h>
 
 #include "mem.h"
-#include "record/held-records.h"
 #include "record/stack.h"
 
 static void
@@ -19,7 +18,7 @@ pop(struct nester *nester, struct timeline *timeline)
 		slice->member->self = self;
 		slice->member->open = false;
 	} else if (slice->ticket) {
-		held_settle(nester->held, slice->ticket, self);
+		nester->settle(nester->owner, slice->ticket, self);
 	}
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/heap.h"
 #include "record/span.h"
-#include "spill/disk-queue.h"
 
 #define NOT_STATED (-1)
 
@@ -49,7 +48,9 @@ struct nester {
 	struct member *members;
 	size_t count, cap;
 	struct buf text;
-	struct disk_queue *held;
+	/* Gets the self time of a slice that was still open when it was handed over. */
+	void (*settle)(void *owner, uint64_t ticket, int64_t self);
+	void *owner;
 };
 
 /* Fills in the results of the members. */
@@ -57,5 +58,18 @@ void nest_batch(struct nester *nester);
 /* Settles the slices that ended before `now`. */
 void nest_expire(struct nester *nester, struct timeline *timeline, int64_t now);
 void nest_close_all(struct nester *nester, struct timeline *timeline);
+
+/* Ends the nester's use of a member. If it is open and has a ticket, `settle` is called later. */
+static inline void
+nest_hand_over(const struct member *member, uint64_t ticket)
+{
+	struct timeline *timeline = member->timeline;
+
+	if (timeline && member->place < timeline->height &&
+	    timeline->stack[member->place].member == member) {
+		timeline->stack[member->place].member = NULL;
+		timeline->stack[member->place].ticket = ticket;
+	}
+}
 
 #endif
