@@ -133,3 +133,19 @@ events() {
 	refused 'the output is in use' a.db
 	grep -r '' to | sort | is_tsv to/out.db-wal:log to/out.db:older
 }
+
+@test "events go with their rows whatever their ids: huge, negative, or written as text" {
+	rocpd a.db
+	rocpd-time-window -i a.db --start 30% --end 70% -o out.db
+	sqlite3 out.db "SELECT stack_id, correlation_id FROM rocpd_event$SET ORDER BY 1, 2" >wanted
+	[ "$(wc -l <wanted)" -lt "$(sqlite3 a.db "SELECT count(*) FROM rocpd_event$SET")" ]
+	for new in 'ID + 4294967280' '-ID' 'ID * 1000000' "ID || ''"; do
+		cp a.db b.db
+		for table in region sample kernel_dispatch memory_{copy,allocate} arg pmc_event; do
+			echo "UPDATE rocpd_$table$SET SET event_id = ${new/ID/event_id};"
+		done | sqlite3 b.db
+		sqlite3 b.db "UPDATE rocpd_event$SET SET id = ${new/ID/id}"
+		rocpd-time-window -i b.db --start 30% --end 70% -o out.db
+		sqlite3 out.db "SELECT stack_id, correlation_id FROM rocpd_event$SET ORDER BY 1, 2" | diff - wanted
+	done
+}

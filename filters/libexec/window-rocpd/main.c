@@ -18,6 +18,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "out.h"
+#include "references.h"
 
 struct job {
 	sqlite3 *db; /* the output, with the current input attached as `input` */
@@ -209,6 +210,16 @@ time_in(const struct job *job, const char *column, bool by_id)
 		job->suffix, column));
 }
 
+/* Wraps a condition, which it frees, so that each row's reference through `column` is noted. */
+static char *
+referring(const struct job *job, const char *table, const char *column, enum target target,
+          char *condition)
+{
+	if (!has_column(job, table, column))
+		return condition;
+	return made(sqlite3_mprintf("refer(%d, this.\"%w\", %z)", target, column, condition));
+}
+
 static void
 copy_timed(const struct job *job, const char *table, const struct timing *timing)
 {
@@ -218,6 +229,11 @@ copy_timed(const struct job *job, const char *table, const struct timing *timing
 	                                    job->overlap ? end : start, (long long)job->start,
 	                                    job->overlap ? start : end, (long long)job->end));
 
+	inside = referring(job, table, "event_id", TARGET_EVENT, inside);
+	if (timing->by_id) {
+		inside = referring(job, table, timing->start, TARGET_TIMESTAMP, inside);
+		inside = referring(job, table, timing->end, TARGET_TIMESTAMP, inside);
+	}
 	copy_rows(job, table, inside);
 	sqlite3_free(inside);
 	sqlite3_free(end);
@@ -235,25 +251,11 @@ uncopied_with(const struct job *job, const char *column)
 	             job->suffix, column);
 }
 
-/* Notes the rows of `target` that a column referred to in the input, and those it still does. */
-static void
-note_references(const struct job *job, const char *table, const char *column, const char *target)
-{
-	if (!has_column(job, table, column))
-		return;
-	run(job, "INSERT OR IGNORE INTO temp.%s SELECT %s, 0 FROM input.\"%w\" WHERE %s NOT NULL",
-	    target, column, table, column);
-	run(job, "REPLACE INTO temp.%s SELECT %s, 1 FROM main.\"%w\" WHERE %s NOT NULL", target,
-	    column, table, column);
-}
-
 /* Copies the rows whose `column` is no id of a row of `target` that has lost its references. */
 static void
-copy_still_used(const struct job *job, const char *table, const char *column, const char *target)
+copy_still_used(const struct job *job, const char *table, const char *column, enum target target)
 {
-	char *used = made(sqlite3_mprintf(
-		"NOT EXISTS (SELECT 1 FROM temp.%s t WHERE t.id = this.%s AND NOT t.used)", target,
-		column));
+	char *used = made(sqlite3_mprintf("NOT is_abandoned(%d, this.%s)", target, column));
 
 	copy_rows(job, table, used);
 	sqlite3_free(used);
@@ -269,43 +271,42 @@ copy_timed_tables(const struct job *job)
 		const char *table = tables.items[i];
 		const struct timing *timing = timing_of(job, table);
 
-		if (!timing)
-			continue;
-		copy_timed(job, table, timing);
-		note_references(job, table, "event_id", "event");
-		if (timing->by_id)
-			note_references(job, table, timing->start, "timestamp");
-		if (timing->by_id && strcmp(timing->start, timing->end) != 0)
-			note_references(job, table, timing->end, "timestamp");
+		if (timing)
+			copy_timed(job, table, timing);
 	}
 	texts_free(&tables);
 }
 
 /* A counter that was sampled inside a kernel goes with its sample, and keeps the kernel's event. */
 static void
+copy_sampled(const struct job *job, const char *table)
+{
+	bool has_event = has_column(job, table, "event_id");
+	char *kept = made(sqlite3_mprintf(
+		"iif(sample_id NOT NULL, sample_id IN (SELECT id FROM main.\"rocpd_sample%w\"), "
+		"NOT is_abandoned(%d, %s))",
+		job->suffix, TARGET_EVENT, has_event ? "this.event_id" : "NULL"));
+
+	copy_rows(job, table, kept);
+	sqlite3_free(kept);
+	if (!has_event)
+		return;
+	/* Only now, so that no row's fate depends on the rows before it. */
+	run(job, "SELECT count(refer(%d, event_id, 0)) FROM input.\"%w\"", TARGET_EVENT, table);
+	run(job, "SELECT count(refer(%d, event_id, 1)) FROM main.\"%w\"", TARGET_EVENT, table);
+}
+
+static void
 copy_details(const struct job *job)
 {
 	struct texts sampled = uncopied_with(job, "sample_id");
 
-	for (size_t i = 0; i < sampled.count; i++) {
-		const char *table = sampled.items[i];
-		char *kept =
-			made(sqlite3_mprintf("iif(sample_id NOT NULL, sample_id IN (SELECT id FROM "
-		                             "main.\"rocpd_sample%w\"), %s)",
-		                             job->suffix,
-		                             has_column(job, table, "event_id")
-		                                     ? "NOT EXISTS (SELECT 1 FROM temp.event t "
-		                                       "WHERE t.id = this.event_id AND NOT t.used)"
-		                                     : "1"));
-
-		copy_rows(job, table, kept);
-		note_references(job, table, "event_id", "event");
-		sqlite3_free(kept);
-	}
+	for (size_t i = 0; i < sampled.count; i++)
+		copy_sampled(job, sampled.items[i]);
 	struct texts details = uncopied_with(job, "event_id");
 
 	for (size_t i = 0; i < details.count; i++)
-		copy_still_used(job, details.items[i], "event_id", "event");
+		copy_still_used(job, details.items[i], "event_id", TARGET_EVENT);
 	texts_free(&details);
 	texts_free(&sampled);
 }
@@ -313,20 +314,21 @@ copy_details(const struct job *job)
 static void
 copy_recording(const struct job *job)
 {
-	static const char *const targets[] = {"event", "timestamp"};
+	static const char *const targets[TARGETS] = {"event", "timestamp"};
+	struct references references;
 
-	for (size_t i = 0; i < LENGTH(targets); i++)
-		run(job, "CREATE TABLE temp.%s (id INTEGER PRIMARY KEY, used)", targets[i]);
+	if (!references_open(&references, job->db))
+		fail(job);
 	copy_timed_tables(job);
 	copy_details(job);
-	for (size_t i = 0; i < LENGTH(targets); i++) {
+	for (enum target i = 0; i < TARGETS; i++) {
 		char *table = made(sqlite3_mprintf("rocpd_%s%s", targets[i], job->suffix));
 
 		if (run(job, "SELECT 1 FROM temp.uncopied WHERE name = %Q", table))
-			copy_still_used(job, table, "id", targets[i]);
-		run(job, "DROP TABLE temp.%s", targets[i]);
+			copy_still_used(job, table, "id", i);
 		sqlite3_free(table);
 	}
+	references_close(&references);
 }
 
 /* Fills temp.uncopied with the input's tables, each with the longest suffix that fits it. */
@@ -438,6 +440,7 @@ join_recordings(const struct job *job)
 static void
 open_output(struct job *job, const char *path)
 {
+	sqlite3_config(SQLITE_CONFIG_SINGLETHREAD);
 	if (sqlite3_open_v2(path, &job->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL))
 		fail(job);
 	sqlite3_db_config(job->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
