@@ -1,31 +1,60 @@
-# The words of validate-perfetto-proto. $WHAT says which records come in; status 1 is a failed check.
+# The words of validate-perfetto-proto; status 1 is a failed check. Each line of $FINDINGS has what
+# some records are, their file in $FOLDER, and the name and the count that were asked for.
 
 BEGIN {
 	FS = "\t"
-	what = ENVIRON["WHAT"]
-	split(ENVIRON["SUBJECT"], subject, FS)
 	labels = split(ENVIRON["LABELS"], label, "\n") - 1
+	findings = split(ENVIRON["FINDINGS"], finding, "\n") - 1
+	for (number = 1; number <= findings; number++) {
+		split(finding[number], told, FS)
+		what = told[1]
+		subject = told[3]
+		wanted_count = told[4]
+		if (!conclude(read_records(ENVIRON["FOLDER"] "/" told[2])))
+			status = 1
+	}
+	exit status
 }
 
-NR == 1 {
+function take_header(    i) {
+	split("", column)
+	split("", track_number)
+	tracks = 0
+	total = ""
 	for (i = 1; i <= NF; i++) {
 		column[$i] = i
 		lead[i] = sprintf("  - %-20s :: ", $i)
 	}
-	lead["key"] = sprintf("  - %-20s :: debug.%s", "key", plain(subject[1]))
+	# The slice's last field comes after a line that names its key.
+	lead[NF] = sprintf("  - %-20s :: debug.%s\n", "key", plain(subject)) lead[NF]
 	if (what == "rows")
-		print "Printing Perfetto Data " python_list(ENVIRON["SUBJECT"])
+		print "Printing Perfetto Data " python_list(ENVIRON["CATEGORIES"])
 	if (what == "key" && printing)
-		print plain(subject[1]) " (expected: " expected() "):"
-	next
+		print plain(subject) " (expected: " expected() "):"
 }
 
-what == "rows" { put_row() }
-what == "mismatch" && NR == 2 { put_mismatch() }
-what == "key" && printing { put_slice() }
-what == "counter" { total = get("value_total") }
-what == "totals" { add_to_labels() }
-what == "tracks" || what == "pairing" { add_to_track() }
+# Returns their number.
+function read_records(file,    count) {
+	if ((getline <file) <= 0)
+		exit 2
+	take_header()
+	for (count = 0; (getline <file) > 0; count++) {
+		if (what == "key" && printing)
+			put_slice()
+		else if (what == "rows")
+			put_row()
+		else if (what == "mismatch" && !count)
+			put_mismatch()
+		else if (what == "counter")
+			total = get("value_total")
+		else if (what == "totals")
+			add_to_labels()
+		else if (what == "tracks" || what == "pairing")
+			add_to_track()
+	}
+	close(file)
+	return count
+}
 
 function get(name) {
 	return $column[name]
@@ -80,7 +109,7 @@ function whole(text,    sign) {
 }
 
 function expected() {
-	return subject[2] == "" ? "at least 1" : whole(subject[2])
+	return wanted_count == "" ? "at least 1" : whole(wanted_count)
 }
 
 # Python pads by characters, not by bytes.
@@ -100,37 +129,30 @@ function put_mismatch() {
 		      plain(label[get("record")])
 }
 
+# Most slices have no empty field and no escape, and one print for them is much faster.
 function put_slice(    i) {
+	if (!index($0, "\\") && !index(FS $0, FS FS)) {
+		printf "%s%s\n%s%s\n%s%s\n%s%s\n%s%s\n%s%s\n", lead[1], $1, lead[2], $2, lead[3], $3,
+		       lead[4], $4, lead[5], $5, lead[6], $6
+		return
+	}
 	for (i = 1; i < NF; i++)
 		print lead[i] "" ($i == "" ? "None" : plain($i))
-	print lead["key"]
 	print lead[NF] plain($NF)
 }
 
-# With every field quoted, no label can be mistaken for a spreadsheet's doing.
-function put_golden(    count, depth, i, field) {
-	split(ENVIRON["COUNTS"], count, "\n")
-	split(ENVIRON["DEPTHS"], depth, "\n")
-	print "\"name\"\tcount\tdepth"
-	for (i = 1; i <= labels; i++) {
-		field = label[i]
-		gsub(/"/, "\"\"", field)
-		print "\"" field "\"\t" whole(count[i]) "\t" whole(depth[i])
-	}
-}
-
 function check_key(found) {
-	print "Number of entries with " plain(subject[1]) " = " found " (expected: " expected() ")"
-	return subject[2] == "" ? found > 0 : found == whole(subject[2]) + 0
+	print "Number of entries with " plain(subject) " = " found " (expected: " expected() ")"
+	return wanted_count == "" ? found > 0 : found == whole(wanted_count) + 0
 }
 
 # To gawk, "inf" is 0.
 function check_counter(    found) {
 	found = total "" == "inf" || total + 0 > 0
 	if (printing)
-		print "Total value of " plain(subject[1]) " is " (total == "" ? -1 : python_float(total))
+		print "Total value of " plain(subject) " is " (total == "" ? -1 : python_float(total))
 	if (!found)
-		print "Fail: Counter " plain(subject[1]) " is not found in the traces"
+		print "Fail: Counter " plain(subject) " is not found in the traces"
 	return found
 }
 
@@ -167,6 +189,7 @@ function add_to_track(    key, parts, part, i) {
 	if (!(key in track_number)) {
 		track_number[key] = ++tracks
 		track_name[tracks] = name()
+		entries[tracks] = 0
 	}
 	entries[track_number[key]]++
 	last_value[track_number[key]] = get("value")
@@ -174,9 +197,9 @@ function add_to_track(    key, parts, part, i) {
 
 function check_tracks() {
 	if (printing)
-		print "Tracks matching '" plain(subject[1]) "': " tracks + 0
+		print "Tracks matching '" plain(subject) "': " tracks + 0
 	if (!tracks)
-		print "Fail: No counter tracks matching '" plain(subject[1]) "' found in the traces"
+		print "Fail: No counter tracks matching '" plain(subject) "' found in the traces"
 	return tracks > 0
 }
 
@@ -194,19 +217,19 @@ function check_pairing(    i, start, wrong) {
 	return !wrong
 }
 
-END {
-	if (what == "golden")
-		put_golden()
-	else if (what == "missing")
-		print "Fail: " (NR == 1 ? "Data is empty but labels are not" : "Missing row: " plain(label[NR]))
+# True unless the finding is a failed check.
+function conclude(count) {
+	if (what == "missing")
+		print "Fail: " (count ? "Missing row: " plain(label[count + 1]) : "Data is empty but labels are not")
 	else if (what == "key")
-		exit !check_key(NR - 1)
+		return check_key(count)
 	else if (what == "counter")
-		exit !check_counter()
+		return check_counter()
 	else if (what == "totals")
-		exit !check_totals()
+		return check_totals()
 	else if (what == "tracks")
-		exit !check_tracks()
+		return check_tracks()
 	else if (what == "pairing")
-		exit !check_pairing()
+		return check_pairing()
+	return what == "rows"
 }
