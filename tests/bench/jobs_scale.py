@@ -1,4 +1,7 @@
 """Tenfold inputs and awkward shapes."""
+import contextlib
+import mmap
+import os
 import statistics
 
 from harness import least
@@ -6,6 +9,7 @@ from inputs import pytorch_json, records
 
 HOLDING = ["trace-dump", "trace-sort -k dur", "trace-link", "trace-depth --self"]
 STREAMING = ["trace-window -s 0", "trace-where 'dur > 5us'", "trace-stat -g class", "trace-overlap"]
+STREAMING_MIB = 8
 
 # For record i of a million: ts, dur, tid and name, as awk expressions. The last number is what the
 # tables of timelines or names may add to the bounds, in MiB.
@@ -29,15 +33,38 @@ def tenfold(bench, title, command):
         shifted = """trace-cut -a 'ts=ts + {0} * 1000s' 'source="{0}"' {1} >"$OUT" """
         small = large = [bench.input(f"records-{n}.tsv", shifted.format(n, records(bench)))
                          for n in range(10)]
-    compare_sizes(bench, title, command, small, large, 64 if command in HOLDING else 8)
+    compare_sizes(bench, title, command, small, large,
+                  64 if command in HOLDING else STREAMING_MIB)
+
+
+@contextlib.contextmanager
+def backed_free_memory(size):
+    """Keeps about `size` bytes of free memory from going back to a virtual machine's host.
+
+    The host takes whole free blocks of 2 MiB, and a first write to one costs ten times the usual.
+    Small runs reuse each other's temporary pages, so only the large run would pay that, and even
+    dd would seem to grow. Holding one page in each MiB leaves the rest free, and in no whole block.
+    """
+    page, mib = mmap.PAGESIZE, 1 << 20
+    size = min(size, os.sysconf("SC_PHYS_PAGES") * page // 4) // mib * mib + mib
+    with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
+        with contextlib.suppress(OSError):  # a kernel without huge pages
+            memory.madvise(mmap.MADV_NOHUGEPAGE)
+        memory[::page] = bytes(size // page)
+        for start in range(0, size, mib):
+            memory.madvise(mmap.MADV_DONTNEED, start + page, mib - page)
+        yield
 
 
 def compare_sizes(bench, title, command, small, large, mib):
     """A run on each small file against one on all the large, in turns, with the files cached."""
     sides = [f"for file in {' '.join(small)}; do {command} $file || exit; done",
              f"{command} {' '.join(large)}"]
-    rounds = bench.take_turns(*sides, fewest=3,
-                              before=f"cat {' '.join({*small, *large})} >/dev/null")
+    cache = f"cat {' '.join({*small, *large})} >/dev/null"
+    bench.output(cache)
+    spooled = sum(map(os.path.getsize, large)) // 2 + (1 << 30) if mib > STREAMING_MIB else 0
+    with backed_free_memory(spooled):
+        rounds = bench.take_turns(*sides, fewest=3, before=cache)
     # Over runs this long the machine's speed drifts, so each is held against its neighbour.
     growth = statistics.median(whole.cpu / parts.cpu for parts, whole in rounds)
     cost = least([whole for _, whole in rounds])
