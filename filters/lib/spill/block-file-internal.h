@@ -28,6 +28,16 @@ item_size(const char *item)
 	return sizeof(struct item_header) + item_header(item).len;
 }
 
+/* Whole groups of lines, so that the loop mostly ends at once. */
+static inline void
+prefetch_bytes(const char *bytes, size_t len)
+{
+	for (size_t group = 0; group < len; group += 256)
+#pragma GCC unroll 4
+		for (size_t line = 0; line < 256; line += 64)
+			__builtin_prefetch(bytes + group + line);
+}
+
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct block_file {
 	size_t block; /* the memory that reading one segment takes; at most MOST_BLOCK */
@@ -77,12 +87,11 @@ block_file_next(struct block_file *file, struct segment *segment)
 	if (segment->at == segment->items.len && !block_file_refill(file, segment))
 		return NULL;
 	const char *item = segment->items.ptr + segment->at;
+	size_t size = item_size(item);
 
-	segment->at += item_size(item);
+	segment->at += size;
 	/* Among many segments, this one's turn comes too seldom for the processor to foresee it. */
-#pragma GCC unroll 4
-	for (size_t line = 1; line <= 4; line++)
-		__builtin_prefetch(segment->items.ptr + segment->at + 64 * line);
+	prefetch_bytes(item + 512, size);
 	return item;
 }
 

@@ -114,12 +114,12 @@ batch_take(const struct batch *batch, size_t *taken)
 {
 	const size_t ahead = 12;
 
-	if (*taken + ahead < batch->count) {
+	/* An item's header comes first, since it tells how much more there is to fetch. */
+	if (*taken + 2 * ahead < batch->count) {
 		const char *soon = batch->items.ptr + batch->entries[*taken + ahead].offset;
 
-#pragma GCC unroll 4
-		for (size_t line = 0; line < 4; line++)
-			__builtin_prefetch(soon + 64 * line);
+		__builtin_prefetch(batch->items.ptr + batch->entries[*taken + 2 * ahead].offset);
+		prefetch_bytes(soon + 64, item_size(soon));
 	}
 	if (*taken == batch->count)
 		return NULL;
