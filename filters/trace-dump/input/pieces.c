@@ -1,5 +1,6 @@
 #include "input/pieces.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/job.h"
@@ -7,11 +8,18 @@
 
 #define PIECES_BEFORE_THEY_PAY 2
 
+/* The memory for a piece. */
+struct room {
+	struct buf bytes;
+	void *digest;
+	pthread_t last_user;
+};
+
 struct slot {
 	struct piece piece;
 	struct pieces *ring;
 	struct job job;
-	struct buf bytes;
+	struct room room;
 };
 
 /* A ring of consecutive pieces, from which the input now pulls its bytes. */
@@ -24,6 +32,10 @@ struct pieces {
 	char error[INPUT_MESSAGE]; /* what ended it, to be told when the reader gets there */
 	size_t first;
 	bool first_is_ready;
+	/* Those of a plain file's pieces whose jobs have not begun; the latest used is last. */
+	struct room *spares;
+	size_t spare_count;
+	pthread_mutex_t spares_lock;
 	struct slot slots[];
 };
 
@@ -58,23 +70,52 @@ pieces_pay(const struct input *in)
 static bool
 is_whole(const struct slot *slot)
 {
-	return slot->bytes.len == piece_len + PIECE_TAIL;
+	return slot->room.bytes.len == piece_len + PIECE_TAIL;
+}
+
+static void
+put_spare(struct pieces *ring, struct room room)
+{
+	pthread_mutex_lock(&ring->spares_lock);
+	ring->spares[ring->spare_count++] = room;
+	pthread_mutex_unlock(&ring->spares_lock);
+}
+
+/* Memory that this thread wrote last is still in its cache, and in no other. */
+static struct room
+take_spare(struct pieces *ring)
+{
+	pthread_t self = pthread_self();
+
+	pthread_mutex_lock(&ring->spares_lock);
+	struct room *last = &ring->spares[--ring->spare_count], *best = last;
+
+	while (best > ring->spares && !pthread_equal(best->last_user, self))
+		best--;
+	struct room room = *best;
+
+	memmove(best, best + 1, (size_t)(last - best) * sizeof *best);
+	pthread_mutex_unlock(&ring->spares_lock);
+	room.last_user = self;
+	return room;
 }
 
 static void
 digest(void *argument)
 {
 	struct slot *slot = argument;
-	const struct pieces *ring = slot->ring;
+	struct pieces *ring = slot->ring;
 
 	/* After a short read, the input reads the rest itself, and tells any error. */
 	if (ring->fd >= 0) {
-		ssize_t got = pread(ring->fd, slot->bytes.ptr, piece_len + PIECE_TAIL,
+		slot->room = take_spare(ring);
+		ssize_t got = pread(ring->fd, slot->room.bytes.ptr, piece_len + PIECE_TAIL,
 		                    (off_t)slot->piece.offset);
 
-		slot->bytes.len = (size_t)MAX(got, 0);
+		slot->room.bytes.len = (size_t)MAX(got, 0);
 	}
-	slot->piece.text = (struct str){buf_cstr(&slot->bytes), slot->bytes.len};
+	slot->piece.text = (struct str){buf_cstr(&slot->room.bytes), slot->room.bytes.len};
+	slot->piece.digest = slot->room.digest;
 	if (is_whole(slot))
 		ring->reader->digest(&slot->piece, ring->settings.ptr);
 }
@@ -105,10 +146,13 @@ start_piece(struct input *in, struct slot *slot, const struct slot *before)
 	slot->piece.offset =
 		before ? before->piece.offset + piece_len : in->window_offset + in->window.len;
 	if (in->pieces->fd < 0) {
-		slot->bytes.len = 0;
-		if (before && before->bytes.len > piece_len)
-			buf_add(&slot->bytes, str_after(buf_str(&before->bytes), piece_len));
-		read_stream(in, &slot->bytes);
+		slot->room.bytes.len = 0;
+		if (before && before->room.bytes.len > piece_len)
+			buf_add(&slot->room.bytes,
+			        str_after(buf_str(&before->room.bytes), piece_len));
+		read_stream(in, &slot->room.bytes);
+	} else {
+		put_spare(in->pieces, slot->room);
 	}
 	job_start(&slot->job, JOB_BRIEF, digest, slot);
 }
@@ -177,14 +221,17 @@ pieces_start(struct input *in, const struct piece_reader *reader, struct str set
 	ring->reader = reader;
 	ring->fd = plain ? in->fd : -1;
 	ring->pull = in->pull;
+	ring->spares = mem_alloc(piece_count * sizeof *ring->spares);
+	pthread_mutex_init(&ring->spares_lock, NULL);
 	buf_add(&ring->settings, settings);
 	in->pieces = ring;
 	in->pull = pull_pieces;
 	for (struct slot *slot = ring->slots; slot < ring->slots + piece_count; slot++) {
 		slot->ring = ring;
 		slot->piece.len = piece_len;
-		slot->piece.digest = mem_alloc(reader->digest_size);
-		buf_room(&slot->bytes, piece_len + PIECE_TAIL + 1);
+		slot->room.digest = mem_alloc(reader->digest_size);
+		slot->room.last_user = pthread_self();
+		buf_room(&slot->room.bytes, piece_len + PIECE_TAIL + 1);
 		start_piece(in, slot, slot > ring->slots ? slot - 1 : NULL);
 	}
 }
@@ -205,10 +252,12 @@ pieces_free(struct pieces *pieces)
 		job_finish(&slot->job);
 		pieces->reader->free_digest(slot->piece.digest);
 		mem_free(slot->piece.digest);
-		buf_free(&slot->bytes);
+		buf_free(&slot->room.bytes);
 	}
 	if (pieces->reader->free_settings)
 		pieces->reader->free_settings(pieces->settings.ptr);
 	buf_free(&pieces->settings);
+	pthread_mutex_destroy(&pieces->spares_lock);
+	mem_free(pieces->spares);
 	mem_free(pieces);
 }
