@@ -225,7 +225,9 @@ prefetch(const struct piece *piece, const struct parsed *parsed, bool with_membe
 	bool repeats = parsed->head && parsed->head->verdict.track;
 
 	__builtin_prefetch(parsed + 3 * PREFETCH_AHEAD);
-	__builtin_prefetch(parsed[PREFETCH_AHEAD].head);
+	/* To fetch from NULL walks the page tables every time. */
+	if (parsed[PREFETCH_AHEAD].head)
+		__builtin_prefetch(parsed[PREFETCH_AHEAD].head);
 	cache_fetch(args + 8 * CACHE_LINE, 2 * CACHE_LINE);
 	if (with_members || !repeats)
 		cache_fetch(digest->members.ptr + parsed->members,

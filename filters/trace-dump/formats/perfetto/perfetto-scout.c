@@ -2,6 +2,7 @@
  * Scouts decode the packets of a piece ahead of the reader. They do what depends only on interned
  * texts, and the reader takes their results if those texts have not changed since.
  */
+#include "base/cache.h"
 #include "formats/perfetto/perfetto-internal.h"
 #include "input/pieces.h"
 #include "mem.h"
@@ -9,6 +10,7 @@
 #define LONGEST_SCOUTED UINT16_MAX
 #define MOST_EXPANSION 7
 #define PACKETS_TO_BELIEVE 4
+#define PREFETCH_AHEAD ((size_t)8)
 
 /* How much of a packet's work is done. */
 enum progress { ONLY_FOUND, HAS_ARGS, DECODED };
@@ -295,6 +297,20 @@ take(struct perfetto *perfetto, const struct piece *piece, const struct scouted 
 	return status;
 }
 
+/* Another processor may have written all this. Unless inlined, gcc would drop the call. */
+__attribute__((always_inline)) static inline void
+prefetch(const struct digest *digest, const struct scouted *scouted)
+{
+	__builtin_prefetch(scouted + 3 * PREFETCH_AHEAD);
+	if (!scouted->details)
+		return;
+	const struct details *details = &digest->details[scouted->details - 1];
+
+	__builtin_prefetch(details + PREFETCH_AHEAD);
+	cache_fetch(digest->text.ptr + details->text,
+	            details->flow_count * sizeof(struct flow) + details->args_len + CACHE_LINE);
+}
+
 /* 1 if it took a packet, 0 if not, and -1 if one was corrupt. */
 static int
 take_from_piece(struct perfetto *perfetto, const struct piece *piece)
@@ -306,6 +322,8 @@ take_from_piece(struct perfetto *perfetto, const struct piece *piece)
 	while (next < digest->count && digest->packets[next].start < place)
 		next++;
 	for (; next < digest->count && digest->packets[next].start == place; next++) {
+		if (next + PREFETCH_AHEAD < digest->count)
+			prefetch(digest, &digest->packets[next + PREFETCH_AHEAD]);
 		if (take(perfetto, piece, &digest->packets[next]) < 0)
 			return -1;
 		place += digest->packets[next].len;
