@@ -121,11 +121,13 @@ put_sentence(struct buf *to, struct rec *in, struct str sentence)
 }
 
 static void
-write_lines(struct rec *in, struct str sentence)
+write_lines(struct rec *in, struct expr *condition, struct str sentence)
 {
 	struct buf text = {0};
 
 	for (; rec_next(in); text.len = 0) {
+		if (!expr_holds(condition))
+			continue;
 		put_sentence(&text, in, sentence);
 		/* Fields are escaped, so each newline is one of the sentence's own. */
 		for (struct str rest = buf_str(&text), line; str_split(&rest, '\n', &line);) {
@@ -154,12 +156,13 @@ fill_columns(struct rec *in, const char *list)
 int
 main(int argc, char **argv)
 {
-	const char *list = NULL;
+	const char *list = NULL, *condition = "1 == 1";
 	const struct cli_option options[] = {
 		{'c', "columns=cols", cli_text, &list, "fill in the sentences in these columns"},
+		{0, "if=expr", cli_text, &condition, "write the sentence only for these records"},
 		{0},
 	};
-	char **operands = cli_parse(argc, argv, "{sentence | -c cols} [file ...]", options);
+	char **operands = cli_parse(argc, argv, "{[--if expr] sentence | -c cols} [file ...]", options);
 
 	if (!list && !*operands)
 		msg_fail("no sentence given; try --help");
@@ -169,6 +172,6 @@ main(int argc, char **argv)
 	if (list)
 		fill_columns(in, list);
 	else
-		write_lines(in, str_from(*operands));
+		write_lines(in, expr_condition(in, condition, false), str_from(*operands));
 	return rec_close(in);
 }

@@ -279,6 +279,6 @@ unseen_waiting() {
 	! has_records "$tables/syncs" || return 0
 	trace-cut total 'host=bound == "host" || bound == "untraced" ? total : 0' 'waits=bound == "sync"' "$tables/bounds" |
 		keep-first --sum total,host,waits | trace-join -k '' "$tables/facts" |
-		trace-where 'waits == 0 && 2 * host > total' |
-		fill-in 'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
+		fill-in --if 'waits == 0 && 2 * host > total' \
+			'No call on the path is known to wait for the device, so any such waiting counts as host time, also in the advice.'
 }

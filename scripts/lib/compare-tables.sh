@@ -31,7 +31,7 @@ derive_both() {
 choose_columns() {
 	members="Sequence number,Fwd thread id,phase,inferred${captures:+,kernel}"
 	links="--top --forward${step:+ --step $(quoted "$step")}$captures"
-	columns=source,rank,device,ts,dur,class,name,step,launch_ts,top_op,top_op_ts,forward_top_op
+	columns=source,rank,device,ts,dur,class,name,step,launch_ts,api,top_op,top_op_ts,forward_top_op
 	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" columns=$columns,module ;; esac
 	case $by in
 	shape)
@@ -61,20 +61,17 @@ read_side() {
 }
 
 # may_lack_work SIDE: false if there is a kernel for each launch, which is far quicker to see than
-# which launches have none. One launch of a graph has many kernels.
+# which launches have none. One launch of a graph has many kernels, so those are not counted.
 may_lack_work() {
-	trace-where 'has(launch_ts) && class != "memory"' "$tmp/$1-work.tsv" | trace-cut kernels=1 |
-		keep-first --sum kernels >"$tmp/kernels.tsv"
-	trace-where 'class == "api" && contains(name, "Launch")' "$tmp/dumped.tsv" |
-		trace-cut launches=1 'graphs=contains(name, "Graph")' | keep-first --sum launches,graphs |
-		trace-join -k '' "$tmp/kernels.tsv" | trace-where 'graphs > 0 || !(kernels >= launches)' >"$tmp/found"
-	has_records "$tmp/found"
+	deal-out <"$tmp/$1-work.tsv" "$tmp/kernels" 'has(launch_ts) && class != "memory" && !contains(api, "Graph")' n=1
+	deal-out <"$tmp/dumped.tsv" "$tmp/launches" 'class == "api" && contains(name, "Launch")' n=1
+	[ "$(wc -l <"$tmp/kernels")" -lt "$(wc -l <"$tmp/launches")" ]
 }
 
 # warn_of_lost_work TRACE: it would pass for a change.
 warn_of_lost_work() {
 	device_errors "$tmp/dumped.tsv"
-	trace-where 'finding == "lost-work"' "$tmp/errors" | fill-in '{finding}: {effect}' >"$tmp/found"
+	fill-in --if 'finding == "lost-work"' '{finding}: {effect}' "$tmp/errors" >"$tmp/found"
 	while IFS= read -r fault; do warn "$1: $fault; run trace-lint on it"; done <"$tmp/found"
 }
 
@@ -131,18 +128,16 @@ need_on_both() {
 # Sets $keys, the expressions for the first and for any second one, and $call, which tells one
 # counted call from the next. Backward operators name the vendor, so they go by their forward one.
 choose_key() {
-	if [ -z "$by" ]; then
-		if side_has base top_op && side_has new top_op; then by=op; else by=kernel; fi
-	fi
+	case $by in
+	'') if side_has base top_op && side_has new top_op; then by=op; else by=kernel; fi ;;
+	op) need_on_both top_op 'an operator; record the activity of the host too, or use --by kernel' "$@" ;;
+	esac
 	op='has(forward_top_op) ? replace("@ (backward)", "@", forward_top_op) : has(top_op) ? top_op :
 		has(launch_ts) ? replace("(no operator) @", "@", short(stable(name))) : "(no launch)"'
 	keys=$by second_key='' call='has(top_op) ? top_op_ts : ts'
 	shown_figures=count_base,count,total_base,total,total_delta,total_change
 	case $by in
-	op)
-		need_on_both top_op 'an operator; record the activity of the host too, or use --by kernel' "$@"
-		key=$op
-		;;
+	op) key=$op ;;
 	shape)
 		need_on_both shape 'an operator with a shape; profile with record_shapes=True' "$@"
 		keys=op,shape key=$op second_key="'shape=${in_step:+!$in_step ? \"\" : }shape'"
@@ -168,7 +163,7 @@ compare_rows() {
 	derive_both "trace-overlap -g source,rank,device${in_step:+,step} \$side-work.tsv${in_step:+ | trace-where '$in_step'} >\$side-steps.tsv
 		trace-cut source,rank,device,dur 'kernel=stable(name)' 'call=$call' \\
 		'$first_key=${in_step:+!$in_step ? $OUTSIDE : }$key' ${second_key:+$second_key }\$side-work.tsv |
-		trace-sort -k source,rank,device,call,$keys |
+		trace-sort -k call,source,rank,device,$keys |
 		trace-cut -a 'calls=!has(dur) ? \"\" : call == prev(call) && $first_key == prev($first_key) && $same_device ? 0 : 1' |
 		trace-stat -g $keys,kernel --value dur,calls >\$side-sums.tsv
 		trace-stat -g '' --value span \$side-steps.tsv | trace-cut steps=count >\$side-count.tsv

@@ -70,7 +70,7 @@ advice_section() {
 		trace-cut name=rule text=evidence note=fix ts,dur \
 			'figure=has(gain_pct) ? replace("gain @%", "@", int(gain_pct + 0.5)) : ""' |
 		html_part cards --caption "trace-advise$captures$inputs"
-	trace-where 'status == "latent"' "$page/rules" | fill-in '{rule}: {evidence}' >"$page/latent"
+	fill-in --if 'status == "latent"' '{rule}: {evidence}' "$page/rules" >"$page/latent"
 	[ -s "$page/latent" ] || return 0
 	echo 'These are real, but hidden behind something else, so fixing them now gains under 2%:' | html_lines notes
 	html_lines findings <"$page/latent"

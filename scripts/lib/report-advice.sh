@@ -25,7 +25,7 @@ path_by_kind() {
 	trace-cut dur=total 'called=bound == "comm" ? "communication" : bound == "memory" ? "memory copies" :
 		bound == "untraced" ? "host" : bound == "launch" ? "launch delays" : bound == "gap" ? "gaps on the device" :
 		bound == "sync" ? "returning from syncs" : bound' "$tables/bounds" |
-		trace-stat -g called | trace-where 'pct > 0.5' | fill-in '{percent: pct} {called}' >"$tables/kinds"
+		trace-stat -g called | fill-in --if 'pct > 0.5' '{percent: pct} {called}' >"$tables/kinds"
 	kinds=''
 	while read -r kind; do kinds=${kinds:+$kinds, }$kind; done <"$tables/kinds"
 	trace-cut total 'hidden=unexplained == 1 || bound == "unknown" ? total : 0' "$tables/bounds" |

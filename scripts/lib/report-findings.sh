@@ -71,8 +71,8 @@ long_recording() {
 	has_records "$tmp/long_calls" || return 0
 	trace-stat --merge -g source "$tmp/sources" | trace-cut 'recorded=ts_max - ts_min' | trace-sort -k recorded:r -n 1 |
 		trace-join -k '' - "$tmp/long_calls" | keep-first |
-		trace-where 'recorded > 2 * span && 10 * total > recorded' |
-		fill-in 'The recording is much longer, {time: recorded}, and the host spends {time: total} of it in {name}.'
+		fill-in --if 'recorded > 2 * span && 10 * total > recorded' \
+			'The recording is much longer, {time: recorded}, and the host spends {time: total} of it in {name}.'
 }
 
 unknown_device() {
@@ -87,7 +87,7 @@ host_only() {
 	else
 		echo 'The trace has no device work, so this covers the host only.'
 	fi
-	keep-first "$tmp/host_slices" | trace-where 'has(name)' | fill-in 'The host spends most in {brief: name}: {time: self_total}.'
+	keep-first "$tmp/host_slices" | fill-in --if 'has(name)' 'The host spends most in {brief: name}: {time: self_total}.'
 }
 
 what_is_missing() {

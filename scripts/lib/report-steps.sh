@@ -73,17 +73,17 @@ phase_table() {
 phase_findings() {
 	trace-where 'phase != "(none)"' "$tmp/phases" | trace-cut -a 'each=phase == "decode" ? "time per token" : "step"' >"$tmp/known_phases"
 	opening="The ${guessed:+guessed }{phase} phase takes {time: total}, {percent: pct} of device time"
-	trace-where 'count > 1' "$tmp/known_phases" |
-		fill-in "$opening. Its median {each} is {time: median}, from {time: min} to {time: max} in {count} steps."
-	trace-where 'count == 1' "$tmp/known_phases" |
-		fill-in "$opening, in one step{phase == \"decode\" ? \": that is the time per token\" : \"\"}."
+	fill-in --if 'count > 1' \
+		"$opening. Its median {each} is {time: median}, from {time: min} to {time: max} in {count} steps." "$tmp/known_phases"
+	fill-in --if 'count == 1' \
+		"$opening, in one step{phase == \"decode\" ? \": that is the time per token\" : \"\"}." "$tmp/known_phases"
 }
 
 # Steps that lie on the device are in no table, and have only their periods.
 guessed_lengths() {
 	if has_records "$tmp/steps"; then cat "$tmp/steps"; else trace-cut dur=args.period_ns "$tmp/found_steps"; fi |
-		trace-where 'has(dur)' | trace-stat -g '' --median | trace-where 'count > 1' |
-		fill-in 'The median guessed step takes {time: median}; they range from {time: min} to {time: max}.'
+		trace-where 'has(dur)' | trace-stat -g '' --median | fill-in --if 'count > 1' \
+			'The median guessed step takes {time: median}; they range from {time: min} to {time: max}.'
 }
 
 found_steps() {
