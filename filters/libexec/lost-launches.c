@@ -1,20 +1,27 @@
 /*
  * lost-launches: find the launch calls whose work is not in the trace.
  *
- * It reads calls and linked work, in order of `at`, which is a call's start
- * and the launch_ts of work. `role` is launch, work, or capture and captured, which begin and end
- * the capture of a graph. For each process that lost work, it writes its source, rank and pid, the
- * count, the ts and name of the first such call, and the number of all its launches.
+ *   lost-launches CALLS WORK
  *
- * Calls that overlap count as one, since `at` cannot tell which of them the work is from.
+ * The calls are in order of ts, and their `role` is launch, or capture and captured, which begin
+ * and end the capture of a graph. The work has a launch_ts. For each process that lost work, it
+ * writes its source, rank and pid, the count, the ts and name of the first such call, and the
+ * number of all its launches.
+ *
+ * Calls that overlap count as one, since launch_ts cannot tell which of them the work is from.
  * Calls after the last one that has work are not judged: a recording often stops while
  * work is still queued.
  */
 #include "base/table.h"
-#include "cli.h"
+#include "base/units.h"
 #include "mem.h"
+#include "msg.h"
 #include "record/columns.h"
 #include "record/records.h"
+#include "record/span.h"
+#include "spill/sorter.h"
+
+#define PROCESS "source,rank,pid"
 
 struct process {
 	struct buf first_lost; /* the fields ts and name */
@@ -26,7 +33,7 @@ struct process {
 
 struct finder {
 	struct rec *in;
-	int role_col, at_col, dur_col, name_col;
+	int role_col, dur_col, name_col;
 };
 
 static void
@@ -61,18 +68,61 @@ add_work(struct process *process, int64_t launch)
 }
 
 static void
-add_record(const struct finder *finder, struct process *process)
+add_record(const struct finder *finder, struct process *process, int64_t start)
 {
 	struct str role = rec_get(finder->in, finder->role_col);
-	int64_t at = 0;
 
-	rec_int(finder->in, finder->at_col, &at);
-	if (str_is(role, "work"))
-		add_work(process, at);
-	else if (str_is(role, "launch"))
-		add_call(finder, process, at);
+	if (str_is(role, "launch"))
+		add_call(finder, process, start);
 	else
 		process->captures = MAX(process->captures + (str_is(role, "capture") ? 1 : -1), 0);
+}
+
+/* By launch_ts; an item is the address of its process. */
+static struct sorter *
+read_work(char *path, struct table *processes)
+{
+	struct rec *in = records_open((char *[]){path, NULL});
+	struct columns keys = columns_named(in, PROCESS);
+	struct sorter *work = sorter_new(SMALL_MEMORY);
+	int launch_col = rec_need(in, "launch_ts");
+
+	for (int64_t launch; rec_next(in);) {
+		void *process = table_get(processes, columns_key(&keys, in), NULL);
+
+		if (rec_int(in, launch_col, &launch))
+			memcpy(sorter_add(work, sorter_key(launch), 0, sizeof process), &process,
+			       sizeof process);
+	}
+	columns_free(&keys);
+	rec_free(in);
+	return work;
+}
+
+static void
+match(struct rec *in, struct sorter *work, struct table *processes)
+{
+	const struct finder finder = {in, rec_need(in, "role"), rec_need(in, "dur"),
+	                              rec_need(in, "name")};
+	struct span_columns span_cols = span_columns(in, true);
+	struct columns keys = columns_named(in, PROCESS);
+	struct sorted item;
+	bool has_work = sorter_next(work, &item);
+
+	for (bool has_call = true; has_call;) {
+		has_call = rec_next(in);
+		int64_t start = has_call ? span_of(&span_cols, in).start : 0;
+
+		for (void *process; has_work && (!has_call || sorter_value(item.key) < start);
+		     has_work = sorter_next(work, &item)) {
+			memcpy(&process, item.data.ptr, sizeof process);
+			add_work(process, sorter_value(item.key));
+		}
+		if (has_call)
+			add_record(&finder, table_get(processes, columns_key(&keys, in), NULL),
+			           start);
+	}
+	columns_free(&keys);
 }
 
 static void
@@ -89,14 +139,15 @@ int
 main(int argc, char **argv)
 {
 	const struct cli_option options[] = {{0}};
-	struct rec *in = records_open(cli_parse(argc, argv, "[file ...]", options));
-	const struct finder finder = {in, rec_need(in, "role"), rec_need(in, "at"),
-	                              rec_need(in, "dur"), rec_need(in, "name")};
-	struct columns keys = columns_named(in, "source,rank,pid");
-	struct table processes = TABLE_OF(struct process);
+	char **files = cli_parse(argc, argv, "calls work", options);
 
-	while (rec_next(in))
-		add_record(&finder, table_get(&processes, columns_key(&keys, in), NULL));
+	if (!files[0] || !files[1] || files[2])
+		msg_fail("needs a file of calls and one of work; try --help");
+	struct table processes = TABLE_OF(struct process);
+	struct sorter *work = read_work(files[1], &processes);
+	struct rec *in = records_open((char *[]){files[0], NULL});
+
+	match(in, work, &processes);
 	out_str(STR("source\trank\tpid\tcount\tts\tname\tlaunches"));
 	out_line();
 	for (size_t i = 0; i < processes.count; i++) {
@@ -105,6 +156,5 @@ main(int argc, char **argv)
 		if (process->lost)
 			write_loss(process, table_key(&processes, process));
 	}
-	columns_free(&keys);
 	return rec_close(in);
 }
