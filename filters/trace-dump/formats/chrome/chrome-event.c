@@ -238,6 +238,41 @@ chrome_event_parse_from_ts(struct chrome_event *event, const char *at)
 	return parse_object(event, at, KEY_TS, false);
 }
 
+/* Where the value of `next` starts, if a known lead from `key` to it stands at `at`; else NULL. */
+__attribute__((always_inline)) static inline const char *
+pass_lead(const struct chrome_event *event, const char *at, enum chrome_key key,
+          enum chrome_key next)
+{
+	const struct chrome_lead *lead = find_lead(event->leads[key], bytes16_load(at));
+
+	return lead && lead->key == next ? json_skip_space(at + lead->len) : NULL;
+}
+
+/* A time, and the lead after it. */
+__attribute__((always_inline)) static inline const char *
+pass_time(struct chrome_event *event, const char *at, enum chrome_key key, int64_t *ns,
+          enum chrome_key next)
+{
+	struct str word = event->fields[key] = str_between(at, json_skip_word(at));
+
+	if (str_ends(word, ".0") || !chrome_microseconds(word, ns))
+		return NULL;
+	return pass_lead(event, at + word.len, key, next);
+}
+
+const char *
+chrome_event_parse_usual_rest(struct chrome_event *event, const char *at, struct buf *args)
+{
+	event->scan.repairs = 0;
+	if (!(at = pass_time(event, json_skip_space(at), KEY_TS, &event->ts, KEY_DUR)) ||
+	    !(at = pass_time(event, at, KEY_DUR, &event->dur, KEY_ARGS)) || *at != '{' ||
+	    !(at = json_copy_value(&event->scan, at, args)) || event->scan.repairs)
+		return NULL;
+	event->members = event->scan.members;
+	event->arg_count = event->scan.member_count;
+	return pass_lead(event, at, KEY_ARGS, KEY_BRACE);
+}
+
 const char *
 chrome_event_parse(void *state, const char *at)
 {

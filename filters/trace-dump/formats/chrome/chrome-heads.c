@@ -3,13 +3,16 @@
 #include <stdatomic.h>
 
 #include "base/cache.h"
-#include "base/table.h"
 #include "mem.h"
 
 #define HEAD_END "\"ts\":"
 #define LONGEST_HEAD 2048
 #define LINES 32768
 #define SLOTS 32768
+#define USUAL_LINES 4
+#define ODD_MIXER 0x9e3779b97f4a7c15
+/* A follower is a head's line, with this bit if it came twice in a row after the same history. */
+#define CONFIRMED LINES
 
 _Static_assert(sizeof(struct chrome_head) > CACHE_LINE && LINES <= SLOTS, "slots could run out");
 
@@ -26,57 +29,80 @@ chrome_heads_new(void)
 	return mem_alloc(sizeof(struct chrome_heads));
 }
 
-/* What may be a head; empty if nothing does. */
-static struct str
-head_text(const char *start, const char *end)
+static inline uint64_t
+mix(uint64_t hash, const char *sixteen)
 {
-	const char *last = start + MIN((size_t)(end - start), LONGEST_HEAD);
+	uint64_t words[2];
 
-	for (const char *at = start; at < last; at += 16) {
-		unsigned first = bytes16_first((bytes16)((bytes16_load(at) == '"') &
-		                                         (bytes16_load(at + 4) == ':') &
-		                                         (bytes16_load(at + 2) == 's')));
-
-		if (first == 16)
-			continue;
-		return at + first < last && at[first + 1] == 't'
-		               ? str_between(start, MIN(at + first + strlen(HEAD_END), end))
-		               : STR("");
-	}
-	return STR("");
+	memcpy(words, sixteen, sizeof words);
+	hash = (hash ^ words[0]) * ODD_MIXER;
+	return (hash ^ hash >> 29) + words[1];
 }
 
-struct head_search
-chrome_heads_search(const struct chrome_heads *heads, const char *at, const char *end)
+/* It hashes as it looks, since each loop over a text of unforeseen length is mispredicted. */
+void
+chrome_heads_search(const struct chrome_heads *heads, const char *start, const char *end,
+                    struct head_search *search)
 {
-	struct head_search search = {head_text(at, end), 0};
+	const char *last = start + MIN((size_t)(end - start), LONGEST_HEAD), *at = start;
+	uint64_t hash = 0;
+	unsigned first;
 
-	search.hash = table_hash(search.text);
-	__builtin_prefetch(&heads->slots[search.hash % SLOTS]);
-	return search;
+	while ((first = bytes16_first((bytes16)((bytes16_load(at) == '"') &
+	                                        (bytes16_load(at + 4) == ':') &
+	                                        (bytes16_load(at + 2) == 's')))) == 16 &&
+	       at < last) {
+		hash = mix(hash, at);
+		at += 16;
+	}
+	const char *key = at + first;
+
+	if (at == start || key + strlen(HEAD_END) > last || key[1] != 't')
+		return;
+	hash = mix(hash, key - 16) * ODD_MIXER >> 32;
+	__builtin_prefetch(&heads->slots[hash % SLOTS]);
+	*search = (struct head_search){str_between(start, key + strlen(HEAD_END)), hash};
 }
 
 /* The slot that holds `*head`, which is the one sought or NULL. */
 static inline _Atomic uint16_t *
-find_slot(struct chrome_heads *heads, struct head_search search, struct chrome_head **head)
+find_slot(struct chrome_heads *heads, const struct head_search *search, struct chrome_head **head)
 {
-	for (uint64_t i = search.hash;; i++) {
+	for (uint64_t i = search->hash;; i++) {
 		uint16_t line =
 			atomic_load_explicit(&heads->slots[i % SLOTS], memory_order_acquire);
 
 		*head = line ? (struct chrome_head *)heads->lines[line - 1] : NULL;
-		if (!line || str_eq((*head)->text, search.text))
+		if (!line || str_eq((*head)->text, search->text))
 			return &heads->slots[i % SLOTS];
 	}
 }
 
 struct chrome_head *
-chrome_heads_find(struct chrome_heads *heads, struct head_search search)
+chrome_heads_find(struct chrome_heads *heads, const struct head_search *search)
 {
 	struct chrome_head *head;
 
 	find_slot(heads, search, &head);
 	return head;
+}
+
+void
+chrome_heads_follow(struct chrome_heads *heads, struct head_guesses *guesses,
+                    const struct chrome_head *head)
+{
+	size_t line = (size_t)((const char *)head - heads->lines[0]) / CACHE_LINE;
+	uint16_t *follower = &guesses->followers[guesses->history];
+
+	*follower = (uint16_t)(line + (*follower % CONFIRMED == line ? CONFIRMED : 0));
+	guesses->history = (guesses->history << 3 ^ line * ODD_MIXER >> 48) % HEAD_HISTORIES;
+	uint16_t next = guesses->followers[guesses->history];
+
+	guesses->likely = NULL;
+	if (next < CONFIRMED)
+		return;
+	guesses->likely = (struct chrome_head *)heads->lines[next - CONFIRMED];
+	cache_fetch(guesses->likely, USUAL_LINES * CACHE_LINE);
 }
 
 static bool
@@ -121,20 +147,20 @@ fill_head(struct chrome_head *head, struct str text, const struct str *fields)
 }
 
 void
-chrome_heads_learn(struct chrome_heads *heads, struct head_search search,
+chrome_heads_learn(struct chrome_heads *heads, const struct head_search *search,
                    const struct chrome_event *event)
 {
 	const struct str *fields = event->fields;
 
-	if (heads->lines_used >= LINES || fields[KEY_ID].ptr || !is_head(event, search.text))
+	if (heads->lines_used >= LINES || fields[KEY_ID].ptr || !is_head(event, search->text))
 		return;
-	size_t size = sizeof(struct chrome_head) + 2 * search.text.len - fields[KEY_NAME].len;
+	size_t size = sizeof(struct chrome_head) + 2 * search->text.len - fields[KEY_NAME].len;
 	size_t lines = size / CACHE_LINE + 1, first = atomic_fetch_add(&heads->lines_used, lines);
 	struct chrome_head *other;
 
 	if (first + lines > LINES)
 		return;
-	fill_head((struct chrome_head *)heads->lines[first], search.text, fields);
+	fill_head((struct chrome_head *)heads->lines[first], search->text, fields);
 	_Atomic uint16_t *slot = find_slot(heads, search, &other);
 
 	if (!other)

@@ -9,6 +9,7 @@
 
 #define PLAIN_KEYS (KEY_S + 1)
 #define RARE_KEYS (((1U << KEY_COUNT) - (1U << PLAIN_KEYS)) | 1U << KEY_ID2)
+#define USUAL_KEYS (1U << KEY_TS | 1U << KEY_DUR)
 #define MOST_FAILURES 64
 #define FAIR_TRIAL 16
 #define PREFETCH_AHEAD ((size_t)8)
@@ -36,16 +37,16 @@ struct digest {
 	size_t count, cap, taken, headless;
 	struct buf fields, args, members;
 	struct chrome_event event;
+	struct head_guesses guesses;
 };
 
 /* False if a field had escapes, and so lies elsewhere. */
-static bool
+__attribute__((always_inline)) static inline bool
 list_fields(struct digest *digest, struct str text, struct parsed *parsed)
 {
 	struct field *next = (struct field *)buf_room(&digest->fields, PLAIN_KEYS * sizeof *next);
 
 	parsed->fields = (uint32_t)digest->fields.len;
-	parsed->keys = digest->event.seen_keys & ((1 << PLAIN_KEYS) - 1);
 	for (unsigned keys = parsed->keys; keys; keys &= keys - 1) {
 		struct str field = digest->event.fields[__builtin_ctz(keys)];
 		uintptr_t at = (uintptr_t)field.ptr - (uintptr_t)text.ptr;
@@ -58,6 +59,30 @@ list_fields(struct digest *digest, struct str text, struct parsed *parsed)
 	return true;
 }
 
+/* `args_start` is where the event's args began in the buffer that they were parsed into. */
+static inline void
+list_members(struct digest *digest, uint32_t args_start, struct parsed *parsed)
+{
+	const struct json_member *from = digest->event.members;
+	size_t count = digest->event.arg_count;
+	struct json_member *to =
+		(struct json_member *)buf_room(&digest->members, count * sizeof *to);
+
+	parsed->members = (uint32_t)digest->members.len;
+	parsed->member_count = (uint16_t)count;
+	digest->members.len += count * sizeof *to;
+	for (size_t i = 0; i < count; i++)
+		to[i] = (struct json_member){from[i].key - args_start, from[i].key_len,
+		                             from[i].value_end - args_start};
+}
+
+/* Dialects recognise metadata by its place in the input too. */
+static inline bool
+is_plain_phase(struct str phase)
+{
+	return phase.len == 1 && *phase.ptr != 'M';
+}
+
 /* False if the event that was parsed from `text` is not plain. */
 static bool
 describe(struct digest *digest, struct str text, struct parsed *parsed)
@@ -67,22 +92,19 @@ describe(struct digest *digest, struct str text, struct parsed *parsed)
 	struct str phase =
 		(parsed->head && !fields[KEY_PH].ptr ? parsed->head->fields : fields)[KEY_PH];
 
-	/* Dialects recognise metadata by its place in the input too. */
 	if (event->scan.repairs || event->seen_keys & RARE_KEYS || text.len > LONGEST_PLAIN ||
-	    event->args.len > LONGEST_PLAIN || phase.len != 1 || *phase.ptr == 'M')
+	    event->args.len > LONGEST_PLAIN || !is_plain_phase(phase))
 		return false;
 	parsed->dur = 0;
+	parsed->keys = event->seen_keys & ((1 << PLAIN_KEYS) - 1);
 	if (!chrome_microseconds(fields[KEY_TS], &parsed->ts) ||
 	    (fields[KEY_DUR].ptr && !chrome_microseconds(fields[KEY_DUR], &parsed->dur)) ||
 	    !list_fields(digest, text, parsed))
 		return false;
 	parsed->len = (uint16_t)text.len;
-	parsed->args = (uint32_t)digest->args.len;
 	parsed->args_len = (uint16_t)event->args.len;
-	parsed->members = (uint32_t)digest->members.len;
-	parsed->member_count = (uint16_t)event->arg_count;
 	buf_add(&digest->args, buf_str(&event->args));
-	buf_add_bytes(&digest->members, event->members, event->arg_count * sizeof *event->members);
+	list_members(digest, 0, parsed);
 	return true;
 }
 
@@ -141,38 +163,86 @@ first_start(const struct piece *piece)
 }
 
 /* Returns the start of the next event, or NULL if this one has a fault or is the last of a list. */
-static const char *
+__attribute__((noinline)) static const char *
+digest_unusual(const struct piece *piece, struct chrome_heads *heads,
+               const struct head_search *search, const char *at, struct parsed *parsed)
+{
+	struct digest *digest = piece->digest;
+	struct chrome_event *event = &digest->event;
+	const char *end = parsed->head
+	                          ? chrome_event_parse_from_ts(event, at + parsed->head->text.len)
+	                          : NULL;
+
+	if (!end) {
+		parsed->head = NULL;
+		end = chrome_event_parse(event, at);
+	}
+	const char *next = end ? next_object(end) : NULL;
+
+	if (next && !parsed->head && is_ignored(event) &&
+	    pass_over(digest, parsed->start, (size_t)(next - at)))
+		return next;
+	digest->headless += !parsed->head;
+	if (!next || !describe(digest, str_between(at, next), parsed))
+		return next;
+	digest->count++;
+	if (!parsed->head && search->text.len)
+		chrome_heads_learn(heads, search, event);
+	return next;
+}
+
+/* As `describe`, for an event whose usual rest was parsed, and whose args are in place. */
+static inline bool
+describe_usual(struct digest *digest, struct str text, struct parsed *parsed)
+{
+	const struct chrome_event *event = &digest->event;
+	size_t args_len = event->arg_count ? digest->args.len - parsed->args : 0;
+
+	if (!is_plain_phase(parsed->head->fields[KEY_PH]) || (text.len | args_len) > LONGEST_PLAIN)
+		return false;
+	parsed->ts = event->ts;
+	parsed->dur = event->dur;
+	parsed->keys = USUAL_KEYS;
+	parsed->len = (uint16_t)text.len;
+	parsed->args_len = (uint16_t)args_len;
+	list_members(digest, parsed->args, parsed);
+	return list_fields(digest, text, parsed);
+}
+
+/* Returns as digest_unusual does. */
+static inline const char *
 digest_event(const struct piece *piece, struct chrome_heads *heads, const char *at)
 {
 	struct digest *digest = piece->digest;
 	struct chrome_event *event = &digest->event;
+	struct chrome_head *head = chrome_heads_guess(&digest->guesses, at, event->scan.end);
+	struct head_search search = {0};
+
 	/* Other writers put the time first, and then looking for heads only costs. */
-	struct head_search search = digest->headless < FAIR_TRIAL + digest->count * 3 / 4
-	                                    ? chrome_heads_search(heads, at, event->scan.end)
-	                                    : (struct head_search){STR(""), 0};
-	const char *end =
-		search.text.len ? chrome_event_parse_from_ts(event, at + search.text.len) : NULL;
-	struct chrome_head *head = end ? chrome_heads_find(heads, search) : NULL;
-
-	if (!head)
-		end = chrome_event_parse(event, at);
-	const char *next = end ? next_object(end) : NULL;
-
-	if (next && !head && is_ignored(event) &&
-	    pass_over(digest, (size_t)(at - piece->text.ptr), (size_t)(next - at)))
-		return next;
+	if (!head && digest->headless < FAIR_TRIAL + digest->count * 3 / 4)
+		chrome_heads_search(heads, at, event->scan.end, &search);
 	MEM_ROOM(digest->events, digest->count, digest->cap);
 	struct parsed *parsed = &digest->events[digest->count];
 
-	digest->headless += !head;
-	parsed->head = head;
 	parsed->start = (uint32_t)(at - piece->text.ptr);
-	if (!next || !describe(digest, str_between(at, next), parsed))
+	parsed->args = (uint32_t)digest->args.len;
+	if (head)
+		chrome_heads_follow(heads, &digest->guesses, head);
+	size_t head_len = head ? head->text.len : search.text.len;
+	const char *end =
+		head_len ? chrome_event_parse_usual_rest(event, at + head_len, &digest->args)
+			 : NULL;
+	const char *next = end ? next_object(end) : NULL;
+
+	parsed->head = head;
+	if (search.text.len && (parsed->head = chrome_heads_find(heads, &search)))
+		chrome_heads_follow(heads, &digest->guesses, parsed->head);
+	if (parsed->head && next && describe_usual(digest, str_between(at, next), parsed)) {
+		digest->count++;
 		return next;
-	digest->count++;
-	if (!head && search.text.len)
-		chrome_heads_learn(heads, search, event);
-	return next;
+	}
+	digest->args.len = parsed->args;
+	return digest_unusual(piece, heads, &search, at, parsed);
 }
 
 static void
@@ -261,7 +331,7 @@ take(struct chrome *chrome, const struct piece *piece, const struct parsed *pars
 {
 	const struct digest *digest = piece->digest;
 	struct chrome_event *event = &chrome->event;
-	bool all_in_head = parsed->head && parsed->keys == (1 << KEY_TS | 1 << KEY_DUR);
+	bool all_in_head = parsed->head && parsed->keys == USUAL_KEYS;
 
 	event->lent_args = (struct buf){digest->args.ptr + parsed->args, parsed->args_len, 0};
 	event->members = (const struct json_member *)(digest->members.ptr + parsed->members);
