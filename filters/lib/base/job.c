@@ -232,6 +232,18 @@ job_wait(struct job *job)
 }
 
 void
+job_wait_ahead(struct job *job, struct job *later)
+{
+	pthread_mutex_lock(&lock);
+	bool must_sleep = job->state != JOB_IDLE && !may_help();
+
+	pthread_mutex_unlock(&lock);
+	if (must_sleep)
+		job_wait(later);
+	job_wait(job);
+}
+
+void
 job_finish(struct job *job)
 {
 	job_wait(job);

@@ -33,7 +33,9 @@ size_t job_threads(void);
 void job_start(struct job *job, enum job_length length, void (*work)(void *), void *argument);
 /* Returns when the job is idle. */
 void job_wait(struct job *job);
-/* The same, and then says what the work said. If that failed, so does the caller. */
+/* The same. A thread that must sleep for it waits for `later` too, and so is woken less often. */
+void job_wait_ahead(struct job *job, struct job *later);
+/* As job_wait, and then says what the work said. If that failed, so does the caller. */
 void job_finish(struct job *job);
 
 #endif

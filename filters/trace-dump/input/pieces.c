@@ -162,8 +162,10 @@ first_slot(struct pieces *ring)
 {
 	struct slot *slot = &ring->slots[ring->first];
 
-	if (!ring->first_is_ready)
-		job_finish(&slot->job);
+	if (ring->first_is_ready)
+		return slot;
+	job_wait_ahead(&slot->job, &ring->slots[(ring->first + piece_count / 3) % piece_count].job);
+	job_finish(&slot->job);
 	ring->first_is_ready = true;
 	return slot;
 }
