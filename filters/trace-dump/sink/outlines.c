@@ -212,6 +212,17 @@ take_written(struct sink *out, outline_taker *take)
 	mem_free(sieves);
 }
 
+/* To give back a large file's pages takes time, which pairing need not wait for. */
+static void
+close_file(void *argument)
+{
+	struct outlines *outlines = argument;
+
+	buf_free(&outlines->filling);
+	buf_free(&outlines->writing);
+	close(outlines->fd);
+}
+
 void
 outlines_finish(struct sink *out, outline_taker *take)
 {
@@ -221,7 +232,6 @@ outlines_finish(struct sink *out, outline_taker *take)
 	if (!outlines)
 		return;
 	job_finish(&outlines->job);
-	buf_free(&outlines->writing);
 	for (size_t i = 0; i < tracks->count; i++)
 		sort_times(&((struct track *)tracks->values[i])->flow_times);
 	if (out->source.edges) {
@@ -229,10 +239,18 @@ outlines_finish(struct sink *out, outline_taker *take)
 		keep_needed(out, &outlines->filling);
 		hand_over(out, &outlines->filling, take);
 	}
-	if (outlines->fd)
-		close(outlines->fd);
-	buf_free(&outlines->filling);
 	for (size_t i = 0; i < tracks->count; i++)
 		buf_free(&((struct track *)tracks->values[i])->flow_times);
+	if (outlines->fd)
+		job_start(&outlines->job, JOB_LASTING, close_file, outlines);
+	else
+		buf_free(&outlines->filling);
+}
+
+void
+outlines_free(struct outlines *outlines)
+{
+	if (outlines)
+		job_finish(&outlines->job);
 	mem_free(outlines);
 }

@@ -158,6 +158,8 @@ void outlines_add(struct sink *out, const struct event *event, uint64_t serial);
 void outlines_note_flow(struct sink *out, struct track *track, int64_t ts);
 /* Gives those that pairing may need; of equal ones, the later comes later. */
 void outlines_finish(struct sink *out, outline_taker *take);
+/* After that; takes NULL too. */
+void outlines_free(struct outlines *outlines);
 
 void pairing_finish(struct sink *out);
 /* Notes that the record at `position` has this end of a flow, which happened at `ts`. */

@@ -284,6 +284,7 @@ sink_finish_source(struct sink *out)
 
 	pairing_finish(out);
 	flows_finish(out);
+	outlines_free(source->outlines);
 	describe_tracks(out);
 	model_describe_tracks(out);
 	if (!source->has_header && source->tracks.count)
