@@ -296,7 +296,7 @@ prefetch(const struct piece *piece, const struct parsed *parsed, bool with_membe
 
 	__builtin_prefetch(parsed + 3 * PREFETCH_AHEAD);
 	/* To fetch from NULL walks the page tables every time. */
-	if (parsed[PREFETCH_AHEAD].head)
+	if (parsed + PREFETCH_AHEAD < digest->events + digest->count && parsed[PREFETCH_AHEAD].head)
 		__builtin_prefetch(parsed[PREFETCH_AHEAD].head);
 	cache_fetch(args + 8 * CACHE_LINE, 2 * CACHE_LINE);
 	if (with_members || !repeats)
@@ -308,6 +308,18 @@ prefetch(const struct piece *piece, const struct parsed *parsed, bool with_membe
 	__builtin_prefetch(digest->fields.ptr + parsed->fields);
 	cache_fetch(parsed->head ? (const void *)parsed->head : piece->text.ptr + parsed->start,
 	            4 * CACHE_LINE);
+}
+
+/* All that `prefetch` would have asked for by the time of the piece's first event. */
+__attribute__((always_inline)) static inline void
+prefetch_first(const struct piece *piece, bool with_members)
+{
+	const struct digest *digest = piece->digest;
+
+	cache_fetch(digest->events, 3 * PREFETCH_AHEAD * sizeof *digest->events);
+	cache_fetch(digest->args.ptr, 8 * CACHE_LINE);
+	for (size_t i = 0; i < PREFETCH_AHEAD; i++)
+		prefetch(piece, &digest->events[i], with_members);
 }
 
 static inline void
@@ -353,12 +365,14 @@ take_from_piece(struct chrome *chrome, const struct piece *piece)
 	uint64_t first = input_offset(chrome->in) - piece->offset, place = first;
 	size_t next = digest->taken;
 
+	if (!next && digest->count > 4 * PREFETCH_AHEAD)
+		prefetch_first(piece, chrome->chooses_args);
 	while (next < digest->count && digest->events[next].start < place)
 		next++;
 	for (; next < digest->count && digest->events[next].start == place; next++) {
 		const struct parsed *parsed = &digest->events[next];
 
-		if (next + 2 * PREFETCH_AHEAD < digest->count)
+		if (next + PREFETCH_AHEAD < digest->count)
 			prefetch(piece, parsed + PREFETCH_AHEAD, chrome->chooses_args);
 		take(chrome, piece, parsed);
 		place += parsed->len;

@@ -482,7 +482,7 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		if (chrome->may_repeat && event->label_memo && *event->label_memo &&
 		    !chrome->verdict->track) {
 			chrome->verdict->track = event->track;
-			chrome->verdict->class = event->class;
+			chrome->verdict->class = (uint8_t)event->class;
 		}
 	}
 	event->flows = NULL;

@@ -44,7 +44,8 @@ struct chrome_recent {
 struct chrome_verdict {
 	struct track *track; /* NULL unless it can hold again */
 	uint32_t label_memo;
-	enum event_class class;
+	uint8_t class;
+	uint8_t kernel_class; /* of its name, for a dialect to remember */
 };
 
 struct chrome {

@@ -8,6 +8,7 @@
  */
 #include <stdlib.h>
 
+#include "base/cache.h"
 #include "base/units.h"
 #include "formats/chrome/kineto-internal.h"
 #include "input/warning.h"
@@ -176,6 +177,8 @@ note_id(struct chrome *chrome, struct kineto_ranks *ranks, int64_t id, bool is_c
 	if (is_call) {
 		struct kineto_call *call = recent_call(chrome, ranks, id);
 
+		/* Ids mostly rise by a few at a time. */
+		cache_fetch(&ranks->calls[((uint64_t)id + 64) % RECENT_CALLS], 2 * CACHE_LINE);
 		ranks->ids_clash |= call->correlation == id && call->process != chrome->process &&
 		                    !is_taken && is_live(call->process);
 		*call = (struct kineto_call){id, chrome->process};

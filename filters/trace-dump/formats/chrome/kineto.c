@@ -139,6 +139,23 @@ classify_on_thread(struct chrome *chrome, struct kineto *file, struct event *eve
 		kineto_watch_batches(chrome, &file->batches, event->track);
 }
 
+/* Kernels' names are long, so one that has a verdict is read only once. */
+static enum event_class
+kernel_class(struct chrome *chrome)
+{
+	struct chrome_verdict *verdict = chrome->verdict;
+	struct str name = chrome->event.fields[KEY_NAME];
+
+	if (verdict && verdict->kernel_class)
+		return verdict->kernel_class;
+	enum event_class class =
+		is_rocm_copy(name) ? CLASS_MEMORY : sink_kernel_class(chrome->out, name);
+
+	if (verdict)
+		verdict->kernel_class = (uint8_t) class;
+	return class;
+}
+
 static void
 classify_on_device(struct chrome *chrome, struct kineto *file, struct event *event, enum lane lane)
 {
@@ -151,9 +168,7 @@ classify_on_device(struct chrome *chrome, struct kineto *file, struct event *eve
 	if (correlation)
 		event->link = kineto_launch(chrome, &file->ranks, correlation, false);
 	if (event->class == CLASS_COMPUTE)
-		event->class = is_rocm_copy(event->name)
-		                       ? CLASS_MEMORY
-		                       : sink_kernel_class(chrome->out, event->name);
+		event->class = kernel_class(chrome);
 	if (event->class != CLASS_COMM)
 		return;
 	kineto_join_group(chrome, &file->ranks);
