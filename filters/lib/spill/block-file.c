@@ -76,6 +76,9 @@ block_file_refill(struct block_file *file, struct segment *segment)
 		buf_room(&segment->items, MAX(file->block, (size_t)plain_len) + DELTA_OVERRUN);
 	char *packed = is_plain ? items : buf_room(&file->packed, len + DELTA_OVERRUN);
 
+	/* Among many segments the buffer has left the cache, and unpacking would wait for it. */
+	if (!is_plain)
+		prefetch_bytes(items, (size_t)plain_len);
 	scratch_read(file->fd, packed, len + more, segment->offset + header);
 	memcpy(&segment->next, packed + len, more);
 	segment->offset += header + len;

@@ -2,6 +2,8 @@
 #ifndef SORTER_INTERNAL_H
 #define SORTER_INTERNAL_H
 
+#include <stddef.h>
+
 #include "base/job.h"
 #include "spill/block-file-internal.h"
 #include "spill/sorter.h"
@@ -114,12 +116,14 @@ batch_take(const struct batch *batch, size_t *taken)
 {
 	const size_t ahead = 12;
 
-	/* An item's header comes first, since it tells how much more there is to fetch. */
+	/* An item's length comes first, since it tells how much more there is to fetch. */
 	if (*taken + 2 * ahead < batch->count) {
 		const char *soon = batch->items.ptr + batch->entries[*taken + ahead].offset;
+		const char *later = batch->items.ptr + batch->entries[*taken + 2 * ahead].offset;
 
-		__builtin_prefetch(batch->items.ptr + batch->entries[*taken + 2 * ahead].offset);
-		prefetch_bytes(soon + 64, item_size(soon));
+		__builtin_prefetch(later + offsetof(struct item_header, len));
+		for (size_t at = 0, end = item_size(soon) + 63; at < end; at += 64)
+			__builtin_prefetch(soon + at);
 	}
 	if (*taken == batch->count)
 		return NULL;
