@@ -43,16 +43,16 @@ def backed_free_memory(size):
 
     The host takes whole free blocks of 2 MiB, and a first write to one costs ten times the usual.
     Small runs reuse each other's temporary pages, so only the large run would pay that, and even
-    dd would seem to grow. Holding one page in each MiB leaves the rest free, and in no whole block.
+    dd would seem to grow. Holding one page of each block leaves the rest free, but not whole.
     """
-    page, mib = mmap.PAGESIZE, 1 << 20
-    size = min(size, os.sysconf("SC_PHYS_PAGES") * page // 4) // mib * mib + mib
+    page, block = mmap.PAGESIZE, 2 << 20
+    size = min(size, os.sysconf("SC_PHYS_PAGES") * page // 4) // block * block + block
     with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
         with contextlib.suppress(OSError):  # a kernel without huge pages
             memory.madvise(mmap.MADV_NOHUGEPAGE)
         memory[::page] = bytes(size // page)
-        for start in range(0, size, mib):
-            memory.madvise(mmap.MADV_DONTNEED, start + page, mib - page)
+        for start in range(0, size, block):
+            memory.madvise(mmap.MADV_DONTNEED, start + page, block - page)
         yield
 
 
