@@ -261,12 +261,17 @@ pass_time(struct chrome_event *event, const char *at, enum chrome_key key, int64
 }
 
 const char *
-chrome_event_parse_usual_rest(struct chrome_event *event, const char *at, struct buf *args)
+chrome_event_parse_usual_times(struct chrome_event *event, const char *at)
+{
+	at = pass_time(event, json_skip_space(at), KEY_TS, &event->ts, KEY_DUR);
+	return at ? pass_time(event, at, KEY_DUR, &event->dur, KEY_ARGS) : NULL;
+}
+
+const char *
+chrome_event_parse_usual_args(struct chrome_event *event, const char *at, struct buf *args)
 {
 	event->scan.repairs = 0;
-	if (!(at = pass_time(event, json_skip_space(at), KEY_TS, &event->ts, KEY_DUR)) ||
-	    !(at = pass_time(event, at, KEY_DUR, &event->dur, KEY_ARGS)) || *at != '{' ||
-	    !(at = json_copy_value(&event->scan, at, args)) || event->scan.repairs)
+	if (*at != '{' || !(at = json_copy_value(&event->scan, at, args)) || event->scan.repairs)
 		return NULL;
 	event->members = event->scan.members;
 	event->arg_count = event->scan.member_count;

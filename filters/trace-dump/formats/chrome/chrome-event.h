@@ -62,11 +62,12 @@ const char *chrome_event_parse(void *state, const char *at);
 /* The rest of an object from after `"ts":`, with no mending of names. */
 const char *chrome_event_parse_from_ts(struct chrome_event *event, const char *at);
 /*
- * The same, much quicker, for a rest that has just `ts`, `dur` and `args`, laid out as it has been
- * before; else NULL. It sets those times and their fields, and leaves the other fields as they are.
- * It appends to `args`, where the members then lie.
+ * The same in two quicker steps, for a rest that has just `ts`, `dur` and `args`, laid out as it
+ * has been before; else NULL. The first sets the times and their fields, and leaves the other
+ * fields as they are. The second appends to `args`, where the members then lie.
  */
-const char *chrome_event_parse_usual_rest(struct chrome_event *event, const char *at,
+const char *chrome_event_parse_usual_times(struct chrome_event *event, const char *at);
+const char *chrome_event_parse_usual_args(struct chrome_event *event, const char *at,
                                           struct buf *args);
 /* For a reader that has the fields from elsewhere: takes `args` from JSON in a struct buf. */
 bool chrome_event_set_args(struct chrome_event *event, struct buf *json);

@@ -9,7 +9,7 @@
 #define LONGEST_HEAD 2048
 #define LINES 32768
 #define SLOTS 32768
-#define USUAL_LINES 4
+#define USUAL_LINES 5
 #define ODD_MIXER 0x9e3779b97f4a7c15
 /* A follower is a head's line, with this bit if it came twice in a row after the same history. */
 #define CONFIRMED LINES
@@ -62,6 +62,15 @@ chrome_heads_search(const struct chrome_heads *heads, const char *start, const c
 	hash = mix(hash, key - 16) * ODD_MIXER >> 32;
 	__builtin_prefetch(&heads->slots[hash % SLOTS]);
 	*search = (struct head_search){str_between(start, key + strlen(HEAD_END)), hash};
+}
+
+void
+chrome_heads_fetch(const struct chrome_heads *heads, const struct head_search *search)
+{
+	uint16_t line =
+		atomic_load_explicit(&heads->slots[search->hash % SLOTS], memory_order_relaxed);
+
+	cache_fetch(heads->lines[line - (line > 0)], USUAL_LINES * CACHE_LINE);
 }
 
 /* The slot that holds `*head`, which is the one sought or NULL. */

@@ -23,7 +23,7 @@ struct head_guesses {
 	uint16_t followers[HEAD_HISTORIES];
 };
 
-/* What may be a head. Finding it takes two calls, so that the wait for memory can be put to use. */
+/* What may be a head. Finding it takes three calls, so that other work can fill the waits. */
 struct head_search {
 	struct str text; /* empty if nothing may be */
 	uint64_t hash;
@@ -34,6 +34,7 @@ struct chrome_heads *chrome_heads_new(void);
 /* Leaves `search` as it is if nothing may be a head. */
 void chrome_heads_search(const struct chrome_heads *heads, const char *at, const char *end,
                          struct head_search *search);
+void chrome_heads_fetch(const struct chrome_heads *heads, const struct head_search *search);
 /* NULL if the head is not known. */
 struct chrome_head *chrome_heads_find(struct chrome_heads *heads, const struct head_search *search);
 /* Learns it, if it is one, from an event that was parsed there with no repair. */

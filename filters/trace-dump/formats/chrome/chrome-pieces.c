@@ -229,9 +229,11 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 	if (head)
 		chrome_heads_follow(heads, &digest->guesses, head);
 	size_t head_len = head ? head->text.len : search.text.len;
-	const char *end =
-		head_len ? chrome_event_parse_usual_rest(event, at + head_len, &digest->args)
-			 : NULL;
+	const char *args = head_len ? chrome_event_parse_usual_times(event, at + head_len) : NULL;
+
+	if (search.text.len)
+		chrome_heads_fetch(heads, &search);
+	const char *end = args ? chrome_event_parse_usual_args(event, args, &digest->args) : NULL;
 	const char *next = end ? next_object(end) : NULL;
 
 	parsed->head = head;
@@ -252,6 +254,7 @@ digest_piece(const struct piece *piece, const void *settings)
 	struct digest *digest = piece->digest;
 	const char *own_end = piece->text.ptr + piece->len, *at = first_start(piece);
 
+	cache_fetch(&digest->guesses, sizeof digest->guesses);
 	digest->count = digest->taken = digest->headless = 0;
 	digest->fields.len = digest->args.len = digest->members.len = 0;
 	buf_room(&digest->args, 0);
