@@ -135,6 +135,7 @@ void merge_start(struct sorter *sorter, struct merged_segment *segments, size_t 
 const char *merge_take(struct merge *merge);
 
 /* sorter.c */
+void sorter_grow_batch(const struct sorter *sorter, struct buf *items, size_t size, bool will_fill);
 void sorter_add_segment(struct sorter *sorter, struct merged_segment segment);
 
 #endif

@@ -110,9 +110,9 @@ finish_writing(struct sorter *sorter, struct spiller *spiller)
 {
 	struct batch *batch = &spiller->batch;
 
+	job_finish(&spiller->job);
 	if (!spiller->writing)
 		return;
-	job_finish(&spiller->job);
 	sorter_add_segment(sorter, spiller->written);
 	if (batch->count > sorter->limit)
 		sorter->cutoff = MIN(sorter->cutoff, batch->entries[sorter->limit].key);
@@ -147,11 +147,11 @@ turn_to_next_batch(struct sorter *sorter)
 }
 
 /* A batch that has proved large gets huge pages, which spare it most faults and TLB misses. */
-__attribute__((noinline)) static void
-grow_batch(const struct sorter *sorter, struct buf *items, size_t size)
+__attribute__((noinline)) void
+sorter_grow_batch(const struct sorter *sorter, struct buf *items, size_t size, bool will_fill)
 {
-	bool large = (sorter->overflowed || items->len >= HUGE_PAGE / 2) &&
-	             sorter->batch_memory >= 4 * HUGE_PAGE;
+	bool large =
+		(will_fill || items->len >= HUGE_PAGE / 2) && sorter->batch_memory >= 4 * HUGE_PAGE;
 
 	buf_grow(items, large ? MAX(size, MIN(sorter->batch_memory, 16 * HUGE_PAGE)) : size);
 #ifdef MADV_HUGEPAGE
@@ -178,7 +178,7 @@ sorter_add(struct sorter *sorter, uint64_t key, size_t tie, size_t data)
 	batch->entries[batch->count++] = (struct batch_entry){key, batch->items.len};
 	sorter->has_ties |= tie > 0;
 	if (batch->items.cap - batch->items.len <= size)
-		grow_batch(sorter, &batch->items, size);
+		sorter_grow_batch(sorter, &batch->items, size, sorter->overflowed);
 	char *item = batch->items.ptr + batch->items.len;
 
 	/* The batch was last read on another processor, which must give up each line. */

@@ -18,6 +18,8 @@ struct sorted {
 struct sorter *sorter_new(size_t memory);
 /* Only the first `count` items will be taken, so the rest need not be kept. */
 void sorter_limit(struct sorter *sorter, uint64_t count);
+/* Before the first item: they will outgrow the memory, so jobs may make it ready. */
+void sorter_expect_many(struct sorter *sorter);
 /* False if an item with this key cannot be within the limit. */
 bool sorter_wants(const struct sorter *sorter, uint64_t key);
 /* Room for `tie` + `data` bytes, unaligned, for the caller to fill at once. */

@@ -9,6 +9,7 @@
 
 /* These follow the memory that the user allows, so a small one makes small inputs divide too. */
 #define LEAST_SHARE(memory) ((memory) / 32)
+#define OUTGROWING(memory) (2 * (uint64_t)(memory))
 #define PIECE_LEN(memory) MAX(16, MIN((memory) / 128, (size_t)128 * 1024))
 #define PIECES_A_THREAD 3
 
@@ -16,6 +17,7 @@
 struct share {
 	struct sources sources;
 	struct plan plan;
+	uint64_t weight; /* of the first share alone */
 	struct warnings warnings;
 	struct job job;
 };
@@ -51,16 +53,15 @@ weigh(const struct plan_item *item)
  * would be too small. `total` is the weight of those items, and then of those before that share.
  */
 static size_t
-find_last_share(const struct plan *plan, size_t end, size_t count, uint64_t least, uint64_t *total)
+find_last_share(const struct plan *plan, const uint64_t *weights, size_t end, size_t count,
+                uint64_t least, uint64_t *total)
 {
 	uint64_t whole = *total, later = 0, best = least;
 	size_t start = end;
 
 	for (size_t i = end; i-- > 1;) {
-		uint64_t weight = weigh(&plan->items[i]);
-
-		later += weight;
-		if (!weight || later > whole || (whole - later) / (count - 1) <= best)
+		later += weights[i];
+		if (!weights[i] || later > whole || (whole - later) / (count - 1) <= best)
 			break;
 		if (plan->items[i].run != plan->items[i - 1].run && later > best) {
 			best = MIN(later, (whole - later) / (count - 1));
@@ -75,19 +76,21 @@ find_last_share(const struct plan *plan, size_t end, size_t count, uint64_t leas
 static struct share *
 divide(const struct plan *plan, uint64_t least, struct share *share)
 {
-	uint64_t total = 0;
+	uint64_t *weights = mem_alloc((plan->count + 1) * sizeof *weights), total = 0;
 	size_t end = plan->count;
 
 	for (size_t i = 0; job_threads() > 1 && i < plan->count; i++)
-		total += weigh(&plan->items[i]);
+		total += weights[i] = weigh(&plan->items[i]);
 	for (size_t count = MIN(job_threads(), plan->count); count > 1; count--) {
-		size_t start = find_last_share(plan, end, count, least, &total);
+		size_t start = find_last_share(plan, weights, end, count, least, &total);
 
 		share->plan = (struct plan){.items = plan->items + start, .count = end - start};
 		share -= start < end;
 		end = start;
 	}
 	share->plan = (struct plan){.items = plan->items, .count = end};
+	share->weight = total;
+	mem_free(weights);
 	return share;
 }
 
@@ -119,6 +122,8 @@ shares_read(struct sources *sources, const struct plan *plan, struct sink_option
 		if (i)
 			job_start(&shares[i].job, JOB_LASTING, read_later_share, &shares[i]);
 	}
+	if (count == 1 && shares->weight > OUTGROWING(memory))
+		sink_expect_many(sinks[0]);
 	sources->out = sinks[0];
 	sources_read(sources, &shares[0].plan);
 	sink_end_sources(sources->out);

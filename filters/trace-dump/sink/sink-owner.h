@@ -12,6 +12,8 @@ struct sink_options {
 
 /* Sinks that will be written together are numbered from 0, in the order of their sources. */
 struct sink *sink_new(const struct sink_options *options, uint8_t number);
+/* Before the first source: the records will likely outgrow the memory. */
+void sink_expect_many(struct sink *out);
 void sink_start_source(struct sink *out, const char *name);
 void sink_finish_source(struct sink *out);
 /* As if the sources of `later` had been read into `out`, as far as their header goes. */

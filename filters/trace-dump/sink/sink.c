@@ -26,6 +26,12 @@ sink_new(const struct sink_options *options, uint8_t number)
 }
 
 void
+sink_expect_many(struct sink *out)
+{
+	sorter_expect_many(out->records);
+}
+
+void
 sink_start_source(struct sink *out, const char *name)
 {
 	out->source = (struct source){
