@@ -32,7 +32,7 @@ struct head_search {
 /* For mem_free. */
 struct chrome_heads *chrome_heads_new(void);
 /* Leaves `search` as it is if nothing may be a head. */
-void chrome_heads_search(const struct chrome_heads *heads, const char *at, const char *end,
+void chrome_heads_search(const struct chrome_heads *heads, const char *start, const char *end,
                          struct head_search *search);
 void chrome_heads_fetch(const struct chrome_heads *heads, const struct head_search *search);
 /* NULL if the head is not known. */
