@@ -3,6 +3,7 @@
 #define BLOCK_FILE_INTERNAL_H
 
 #include "buf.h"
+#include "spill/delta-internal.h"
 
 /* Packing looks back no further than this. */
 #define MOST_BLOCK ((size_t)64 * 1024)
@@ -28,23 +29,12 @@ item_size(const char *item)
 	return sizeof(struct item_header) + item_header(item).len;
 }
 
-/* Whole groups of lines, so that the loop mostly ends at once. */
-static inline void
-prefetch_bytes(const char *bytes, size_t len)
-{
-	for (size_t group = 0; group < len; group += 256)
-#pragma GCC unroll 4
-		for (size_t line = 0; line < 256; line += 64)
-			__builtin_prefetch(bytes + group + line);
-}
-
 /* Zeroed but for `block`, it is ready; the file is made by the first write. */
 struct block_file {
 	size_t block; /* the memory that reading one segment takes; at most MOST_BLOCK */
 	int fd;
 	uint64_t size;
 	struct buf plain, pending; /* items yet to be packed, and bytes yet to be written */
-	struct buf packed;         /* the block being read */
 };
 
 struct block_header {
@@ -57,6 +47,7 @@ struct segment {
 	struct block_header next; /* of the first of them; zeroed until it is known */
 	struct buf items;
 	size_t at;
+	bool is_packed;
 };
 
 void block_file_pack(struct block_file *file);
@@ -87,11 +78,14 @@ block_file_next(struct block_file *file, struct segment *segment)
 	if (segment->at == segment->items.len && !block_file_refill(file, segment))
 		return NULL;
 	const char *item = segment->items.ptr + segment->at;
-	size_t size = item_size(item);
 
-	segment->at += size;
 	/* Among many segments, this one's turn comes too seldom for the processor to foresee it. */
-	prefetch_bytes(item + 512, size);
+#pragma GCC unroll 4
+	for (size_t line = 2; line < 6; line++)
+		__builtin_prefetch(item + 64 * line);
+	if (segment->is_packed)
+		return delta_next(segment->items.ptr, segment->items.len, &segment->at);
+	segment->at += item_size(item);
 	return item;
 }
 

@@ -6,7 +6,6 @@
 
 #include "mem.h"
 #include "msg.h"
-#include "spill/delta-internal.h"
 #include "spill/scratch.h"
 
 #define WRITE_BLOCK ((size_t)256 * 1024)
@@ -68,23 +67,15 @@ block_file_refill(struct block_file *file, struct segment *segment)
 	if (!segment->next.packed_len)
 		scratch_read(file->fd, &segment->next, header, segment->offset);
 	size_t len = (size_t)segment->next.packed_len;
-	int plain_len = segment->next.plain_len;
 	/* The next block's header comes with this one. */
 	size_t more = segment->offset + header + len < segment->end ? header : 0;
-	bool is_plain = segment->next.packed_len == plain_len;
-	char *items =
-		buf_room(&segment->items, MAX(file->block, (size_t)plain_len) + DELTA_OVERRUN);
-	char *packed = is_plain ? items : buf_room(&file->packed, len + DELTA_OVERRUN);
+	char *items = buf_room(&segment->items, MAX(file->block, len) + DELTA_OVERRUN);
 
-	/* Among many segments the buffer has left the cache, and unpacking would wait for it. */
-	if (!is_plain)
-		prefetch_bytes(items, (size_t)plain_len);
-	scratch_read(file->fd, packed, len + more, segment->offset + header);
-	memcpy(&segment->next, packed + len, more);
+	segment->is_packed = segment->next.packed_len != segment->next.plain_len;
+	scratch_read(file->fd, items, len + more, segment->offset + header);
+	memcpy(&segment->next, items + len, more);
 	segment->offset += header + len;
-	if (!is_plain && !delta_unpack((struct str){packed, len}, items, (size_t)plain_len))
-		msg_fail("a temporary file was damaged; check the disk of $TMPDIR");
-	segment->items.len = (size_t)plain_len;
+	segment->items.len = len;
 	return true;
 }
 
@@ -95,5 +86,4 @@ block_file_close(struct block_file *file)
 		close(file->fd);
 	buf_free(&file->plain);
 	buf_free(&file->pending);
-	buf_free(&file->packed);
 }

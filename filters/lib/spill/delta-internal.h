@@ -8,14 +8,17 @@
 
 #include "str.h"
 
-/* How far past the end of its input and of its output the unpacking of a damaged block may go. */
+/* How far past the end of a damaged block its reader may go. */
 #define DELTA_OVERRUN 272
 
 /* The room that packing `len` bytes needs. */
 size_t delta_bound(size_t len);
-/* The items lie in a struct buf, and start within MOST_BLOCK. Returns the packed length. */
+/*
+ * The items lie in a struct buf, and are one item or at most MOST_BLOCK bytes. Returns the packed
+ * length; the result is of use only if that is less than theirs.
+ */
 size_t delta_pack(struct str items, char *packed);
-/* False unless `packed` gives exactly `len` bytes. */
-bool delta_unpack(struct str packed, char *items, size_t len);
+/* The item at `*at`, which it advances. The item lasts until the next call. */
+const char *delta_next(char *packed, size_t len, size_t *at);
 
 #endif

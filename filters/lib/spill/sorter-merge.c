@@ -63,7 +63,7 @@ merge_start(struct sorter *sorter, struct merged_segment *segments, size_t count
 		.count = count,
 		.ties_from = sorter->has_ties ? 0 : UINT64_MAX,
 		.losers = mem_resize(merge->losers, count, sizeof(struct player)),
-		.reader = {.block = sorter->block, .packed = merge->reader.packed},
+		.reader = {.block = sorter->block},
 	};
 	merge->losers[0] = play(merge, 1, sorter->first_key);
 }

@@ -313,7 +313,6 @@ sorter_free(struct sorter *sorter)
 	for (size_t i = 0; i < sorter->spiller_count; i++)
 		batch_free(&sorter->spillers[i].batch);
 	free_segments(sorter->segments, sorter->segment_count);
-	buf_free(&sorter->merge.reader.packed);
 	mem_free(sorter->segments);
 	mem_free(sorter->merge.losers);
 	mem_free(sorter->cuts);
