@@ -37,6 +37,11 @@ def tenfold(bench, title, command):
                   64 if command in HOLDING else STREAMING_MIB)
 
 
+def advise_if_known(memory, advice):
+    with contextlib.suppress(OSError):
+        memory.madvise(advice)
+
+
 @contextlib.contextmanager
 def backed_free_memory(size):
     """Keeps about `size` bytes of free memory from going back to a virtual machine's host.
@@ -48,10 +53,11 @@ def backed_free_memory(size):
     page, block = mmap.PAGESIZE, 2 << 20
     size = min(size, os.sysconf("SC_PHYS_PAGES") * page // 4) // block * block + block
     with mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE) as memory:
-        with contextlib.suppress(OSError):  # a kernel without huge pages
-            memory.madvise(mmap.MADV_NOHUGEPAGE)
-        memory[::page] = bytes(size // page)
+        advise_if_known(memory, mmap.MADV_HUGEPAGE)
+        memory[::page] = b"x" * (size // page)
+        advise_if_known(memory, mmap.MADV_NOHUGEPAGE)
         for start in range(0, size, block):
+            memory.madvise(mmap.MADV_FREE, start + page, page)  # splits the huge page
             memory.madvise(mmap.MADV_DONTNEED, start + page, block - page)
         yield
 
