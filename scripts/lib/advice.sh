@@ -46,8 +46,11 @@ count_found_steps() {
 
 tables=$tmp/advice
 is_named_step=${step:+"!has(device) && name ~ $(as_string "$step")"}
+# Most of Python's frames are shorter than this, and so cannot cover half of a gap that trace-gaps
+# does not call short. They are left out as the trace is read, unless they may be steps.
+SHORT_FRAME=15us
 # The slices with no class or link that the rules need.
-advice_frames="name ~ \"$loading\"${step:+ || $is_named_step}"
+advice_frames="!(dur < $SHORT_FRAME) && name ~ \"$loading\"${step:+ || $is_named_step}"
 
 is_timed='kind == "slice" && has(dur)'
 

@@ -27,12 +27,13 @@ derive_both() {
 		done"
 }
 
-# Sets $members, $links and $columns to what --by needs of trace-dump, trace-link and trace-cut.
+# Sets $members, $frames, $links and $columns to what --by needs of trace-dump, trace-link and trace-cut.
 choose_columns() {
 	members="Sequence number,Fwd thread id,phase,inferred${captures:+,kernel}"
 	links="--top --forward${step:+ --step $(quoted "$step")}$captures"
 	columns=source,rank,device,ts,dur,class,name,step,launch_ts,api,top_op,top_op_ts,forward_top_op
 	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" columns=$columns,module ;; esac
+	case $html$step:$links in :*--module* | ?*:*) frames='' ;; *) frames=' --min-frame 1s' ;; esac
 	case $by in
 	shape)
 		members="$members,Input Dims,Input dims" columns=$columns,shape
@@ -45,7 +46,7 @@ choose_columns() {
 # read_side SIDE TRACE: reads the trace, once, into SIDE-work.tsv.
 read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
-	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")} --args '$members' $(quoted "$trace")"
+	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")}$frames --args '$members' $(quoted "$trace")"
 	eval "$dump" >"$tmp/dumped.tsv"
 	case $format:$by in html: | html:op | html:shape) modules_if_any ;; *) module_option='' module_column='' ;; esac
 	link="trace-link --work $links$module_option |

@@ -32,23 +32,20 @@ sift_trace() {
 
 # read_trace FILTER OPTION... -- FILE...: reads the trace through the filter, which calls sift_trace,
 # into $tmp/sifted. All records are in $tmp/all, but with $rereads set only if a time is stray.
-# What trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as records. Its --args
-# must include $fault_args.
-fault_args=bytes,bad_dur rereads=''
+# With that, $min_frame may be set too. What trace-dump had to say is in $tmp/said for people, and
+# in $tmp/warnings as records. Its --args must include $fault_args.
+fault_args=bytes,bad_dur rereads='' min_frame=''
 read_trace() {
 	filter=$1
 	shift
-	if ! dump --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
+	if ! dump ${min_frame:+--min-frame "$min_frame"} --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi
 	sound-times "$tmp/seconds" >"$tmp/sound"
-	! has_records "$tmp/sound" || read_all dump "$@"
-}
-
-# read_all COMMAND...: makes $tmp/all, if it is not there. The warnings were given the first time.
-read_all() {
-	[ -e "$tmp/all" ] || "$@" 2>"$tmp/trouble" >"$tmp/all" || { cat "$tmp/trouble" >&2 && exit 2; }
+	[ -n "$rereads" ] && has_records "$tmp/sound" || return 0
+	rereads='' min_frame=''
+	read_trace "$filter" "$@"
 }
 
 # link_and_deal PIPELINE: links the sifted records with the pipeline, into $tmp/linked. One pass deals
@@ -80,7 +77,7 @@ stray_times() {
 # among the records, where it has a time and a name.
 damaged_input() {
 	has_records "$tmp/warnings" || return 0
-	trace-where 'kind != "skipped" && kind != "negative-length"' "$tmp/warnings" |
+	trace-where 'kind != "skipped" && kind != "short-frames" && kind != "negative-length"' "$tmp/warnings" |
 		trace-cut source=file 'finding=kind' count,size=0 'ts=""' 'name=""' place,message
 }
 

@@ -90,7 +90,8 @@ idle_tables() {
 		trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total"
 	has_records "$tmp/causes" || { left_out host_in_gaps && return; }
 	comes_from longest_gaps all "trace-gaps -g device --longest $LONGEST_GAPS"
-	derive host_in_gaps longest_gaps "trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
+	derive host_in_gaps longest_gaps "trace-where 'wait >= 2 * $SHORT_FRAME' |
+		trace-cut wait 'name=has(host_name) ? stable(host_name) : \"(no one slice)\"' 'within=stable(host_parent)' |
 		trace-stat -g name,within --value wait -n $(((rows + 1) / 2)) |
 		trace-cut name,within,count,wait_total,wait_max"
 	has_records "$tmp/delays" || has_any 'name != "(no one slice)"' host_in_gaps || left_out host_in_gaps
@@ -102,7 +103,7 @@ host_tables() {
 	derive api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
 	left_out host_slices device_like
 	! has_records "$tmp/work" || return 0
-	read_all eval "$dump"
+	[ -e "$tmp/all" ] || shortcut all /dev/null "$dump"
 	has_records "$tmp/operators" || derive host_slices all "trace-depth --self |
 		trace-stat -g name --value self,dur -n $rows | $self_columns"
 	device_like_tracks
@@ -140,10 +141,19 @@ derive_sources() {
 	comes_from sources all 'trace-stat -g source,rank,kind,class --value ts'
 }
 
+# The frames that trace-dump left out are counted too.
+contents_table() {
+	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
+	has_records "$tmp/warnings" || return 0
+	trace-where 'kind == "short-frames"' "$tmp/warnings" | trace-cut 'kind="slice"' 'class=""' count |
+		keep-first -g kind,class --sum count "$tmp/contents" - | trace-sort -k count:r >"$tmp/with_frames"
+	mv "$tmp/with_frames" "$tmp/contents"
+}
+
 make_tables() {
 	classify_steps
 	[ -z "$pipelines$html" ] || note_selections
-	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
+	contents_table
 	choose_keys
 	host_tables
 	work_tables

@@ -25,8 +25,9 @@ warning_set_source(const char *name)
 static void
 keep(enum warning_kind kind, struct str file, struct str place, uint64_t count, struct str message)
 {
-	static const char *const kinds[] = {"repaired", "negative-length", "left-out",
-	                                    "doubtful", "cut-off",         "skipped"};
+	static const char *const kinds[] = {"repaired",    "negative-length", "left-out",
+	                                    "doubtful",    "cut-off",         "skipped",
+	                                    "short-frames"};
 	struct buf *records = &warnings_kept.records;
 	const struct str where[] = {source && kind != WARNING_SKIPPED ? str_from(source) : file,
 	                            file, place};
@@ -77,6 +78,12 @@ warning_skip(const char *file, const char *format, ...)
 	va_end(args);
 	keep(WARNING_SKIPPED, str_from(file), STR(""), 1, buf_str(&text));
 	buf_free(&text);
+}
+
+void
+warning_count_short_frames(struct str file, uint64_t count)
+{
+	keep(WARNING_SHORT_FRAMES, file, STR(""), count, STR("--min-frame left out Python frames"));
 }
 
 /* An error is "name:place: cause" or "name: cause"; in a folder, "name/file: cause". */

@@ -11,6 +11,7 @@ enum warning_kind {
 	WARNING_DOUBTFUL, /* it was read as written, but may be wrong */
 	WARNING_CUT_OFF,  /* or damaged otherwise */
 	WARNING_SKIPPED,
+	WARNING_SHORT_FRAMES,
 };
 
 struct warning {
@@ -36,6 +37,8 @@ void warning_tell(struct warning warning, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Keeps a record of why a file is passed over, for warning_tell_skipped too. */
 void warning_skip(const char *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Keeps a record, and says nothing, since --min-frame asked for it. */
+void warning_count_short_frames(struct str file, uint64_t count);
 /* Keeps a record of the input's error. Unless the file is skipped, the caller tells it. */
 void warning_keep_error(enum warning_kind kind, const struct input *in);
 

@@ -45,6 +45,8 @@ struct source {
 	struct input *in;
 	int64_t rank, epoch;
 	bool file_order, has_header;
+	uint64_t short_frames;
+	int64_t kept_frame_ts; /* of the last short one that was kept, or 0 */
 	struct sorter *records, *edges, *flows;
 	struct outlines *outlines;
 	struct early_pairs *early_pairs;

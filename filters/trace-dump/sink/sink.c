@@ -1,5 +1,6 @@
 /* Sources and their tracks. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "mem.h"
 #include "msg.h"
@@ -125,6 +126,22 @@ bool
 sink_drops_args(const struct sink *out)
 {
 	return out->options.no_args;
+}
+
+/* One frame in each half second stays, so that a lost time still shows, and no false pause does. */
+bool
+sink_drops_frame(struct sink *out, int64_t ts, int64_t dur)
+{
+	const int64_t half_second = 500000000;
+	struct source *source = &out->source;
+
+	if (dur < 0 || dur >= out->options.min_frame || ts <= 0)
+		return false;
+	bool drops = source->kept_frame_ts && llabs(ts - source->kept_frame_ts) < half_second;
+
+	source->kept_frame_ts = drops ? source->kept_frame_ts : ts;
+	source->short_frames += drops;
+	return drops;
 }
 
 static void
@@ -297,6 +314,8 @@ sink_finish_source(struct sink *out)
 		sink_set_header(out, standard_header);
 	for (size_t i = 0; i < MOST_REPAIRS && source->repairs[i].what; i++)
 		warning_tell(source->repairs[i].warning, "%s", source->repairs[i].what);
+	if (source->short_frames)
+		warning_count_short_frames(source->name, source->short_frames);
 	if (out->options.epoch)
 		shift_to_epoch(out);
 }

@@ -117,6 +117,11 @@ bool sink_drops_args(const struct sink *out);
 bool sink_chooses_args(const struct sink *out);
 bool sink_keeps_arg(const struct sink *out, struct str escaped_key);
 
+/* For a whole Python frame with no link: true if --min-frame leaves it out. It is then counted. */
+bool sink_drops_frame(struct sink *out, int64_t ts, int64_t dur);
+/* Fills the `label_memo` of an event that is not put. */
+void sink_learn_label(struct sink *out, const struct event *event);
+
 /* A whole event. One that ends past int64 is dropped, and noted as the input's error. */
 void sink_put(struct sink *out, const struct event *event);
 /* Sets `dur` from an end; false, with the input's error noted, if it does not fit. */

@@ -69,6 +69,13 @@ recall_label(struct sink *out, const struct event *event)
 	return label;
 }
 
+void
+sink_learn_label(struct sink *out, const struct event *event)
+{
+	out->text.len = 0;
+	recall_label(out, event);
+}
+
 static struct str
 args_with_bad_dur(struct sink *out, const struct event *event)
 {

@@ -434,7 +434,7 @@ classify(struct chrome *chrome, struct event *event)
 {
 	const struct str *fields = chrome->event.fields;
 
-	chrome->may_repeat = false;
+	chrome->may_repeat = chrome->is_frame = false;
 	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
 		if (next->dialect->classify && next->dialect->classify(chrome, next->state, event))
 			break;
@@ -444,6 +444,23 @@ classify(struct chrome *chrome, struct event *event)
 	if (chrome->verdict && is_same_text(event->name, fields[KEY_NAME]) &&
 	    is_same_text(event->category, fields[KEY_CAT]))
 		event->label_memo = &chrome->verdict->label_memo;
+}
+
+static void
+put_whole(struct chrome *chrome, const struct event *event)
+{
+	struct chrome_verdict *verdict = chrome->verdict;
+
+	if (!chrome->is_frame || event->flow_count ||
+	    !sink_drops_frame(chrome->out, event->ts, event->dur))
+		sink_put_enclosing(chrome->out, event);
+	else if (event->label_memo)
+		sink_learn_label(chrome->out, event);
+	if (chrome->may_repeat && event->label_memo && *event->label_memo && !verdict->track) {
+		verdict->track = event->track;
+		verdict->class = (uint8_t)event->class;
+		verdict->is_frame = chrome->is_frame;
+	}
 }
 
 static void
@@ -478,12 +495,7 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 		event->unended = true;
 		sink_put(chrome->out, event);
 	} else {
-		sink_put_enclosing(chrome->out, event);
-		if (chrome->may_repeat && event->label_memo && *event->label_memo &&
-		    !chrome->verdict->track) {
-			chrome->verdict->track = event->track;
-			chrome->verdict->class = (uint8_t)event->class;
-		}
+		put_whole(chrome, event);
 	}
 	event->flows = NULL;
 }
@@ -503,6 +515,8 @@ chrome_take_repeat(struct chrome *chrome)
 		if (!next->dialect->repeats || !next->dialect->repeats(chrome, next->state, event))
 			return false;
 	event->dur = chrome->event.dur;
+	if (verdict->is_frame && sink_drops_frame(chrome->out, event->ts, event->dur))
+		return true;
 	event->args = chosen_args(chrome, event->track);
 	event->label_memo = &verdict->label_memo;
 	sink_put_enclosing(chrome->out, event);

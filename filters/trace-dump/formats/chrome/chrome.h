@@ -46,6 +46,7 @@ struct chrome_verdict {
 	uint32_t label_memo;
 	uint8_t class;
 	uint8_t kernel_class; /* of its name, for a dialect to remember */
+	bool is_frame;
 };
 
 struct chrome {
@@ -62,6 +63,7 @@ struct chrome {
 	struct chrome_verdict *verdict; /* of the event's head, or NULL */
 	struct event repeat;            /* clearing a new one each time would cost much */
 	bool has_slices, chooses_args, may_repeat;
+	bool is_frame; /* a dialect sets it for a Python frame */
 	struct buf key, text, value, link, chosen_args;
 };
 

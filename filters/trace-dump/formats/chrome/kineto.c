@@ -228,6 +228,7 @@ classify(struct chrome *chrome, void *state, struct event *event)
 
 	note_time(file, event->ts);
 	chrome->may_repeat = category.lane == LANE_THREAD && category.class != CLASS_API;
+	chrome->is_frame = category.lane == LANE_THREAD && category.class == CLASS_NONE;
 	event->class = category.class;
 	if (event->class == CLASS_RANGE || event->class == CLASS_OP)
 		event->class = words_step_or(event->name, event->class);
