@@ -63,5 +63,19 @@ def case(rng):
     seen[reader, harm == "number"] += records.count(b"\n") > ROWS // 3
 
 
+def error_before_a_cut(rng):
+    """Whether the fault or the cut is told must not depend on how far the threads have read."""
+    header, row = TABLES["nsys-csv"]
+    sound = [fill(row, "k", time) for time in range(ROWS)]
+    ragged = fill(row, "b" * rng.choice([9, 5000, 20000]), 0) + ",1"
+    after = sound * rng.choice([0, 0, 3]) + sound[:rng.randrange(300)]
+    data = gzip.compress("\n".join([header, *sound, ragged, *after, "1,"]).encode(), 1)
+    with open("table", "wb") as file:
+        file.write(data[:-8])
+    _, said, _ = same_on_threads(rng, "table", "--salvage")
+    assert (b"the row has 10 cells" if len(after) >= 3 * ROWS else b"is cut off") in said, said
+
+
+for_seeds(12, error_before_a_cut)
 for_seeds(72, case)
 assert all(seen[reader, fails] for reader in TABLES for fails in (False, True)), seen

@@ -18,6 +18,7 @@
 
 #define FIRST_BLOCK ((size_t)16 * 1024)
 #define READ_BLOCK ((size_t)128 * 1024)
+#define NEAR_DAMAGE ((size_t)128 * 1024)
 #define PROGRESS_EVERY_MS 250
 
 /* Only the thread that enabled progress shows it. */
@@ -224,6 +225,19 @@ input_refill(struct input *in, size_t want)
 	return window->len;
 }
 
+void
+input_end_lines(struct input *in)
+{
+	char fault[sizeof in->error];
+
+	if (!*in->error || !in->below)
+		return;
+	memcpy(fault, in->error, sizeof fault);
+	*in->error = '\0';
+	if (input_peek(in, NEAR_DAMAGE).len >= NEAR_DAMAGE || !has_failed(in))
+		memcpy(in->error, fault, sizeof fault);
+}
+
 size_t
 input_read(struct input *in, char *to, size_t len)
 {
@@ -258,7 +272,7 @@ input_fail(struct input *in, const char *format, ...)
 {
 	va_list args;
 
-	if (has_failed(in))
+	if (in->pos == in->end ? has_failed(in) : *in->error)
 		return -1;
 	input_where(in, in->error, sizeof in->error - 128);
 	va_start(args, format);

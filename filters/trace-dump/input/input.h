@@ -55,6 +55,11 @@ void input_show_progress(const struct input *in);
  * data that is cut off does, it gets the whole lines before that, and only then the error.
  */
 void input_by_lines(struct input *in);
+/*
+ * After such a reader. Damaged data may unpack to false lines, so damage soon after a reader's
+ * fault is told in its place. This looks a fixed way ahead, however far the threads have read.
+ */
+void input_end_lines(struct input *in);
 
 size_t input_refill(struct input *in, size_t want);
 /* Copies up to `len` bytes out; 0 at the end. */

@@ -122,6 +122,7 @@ csv_table_open(struct csv_table *table, struct input *in, csv_header_test *is_he
 void
 csv_table_close(struct csv_table *table)
 {
+	input_end_lines(table->in);
 	if (table->may_be_cut && !*table->in->error)
 		msg_note("%s:%" PRIu64
 		         ": warning: the last line is not ended, so %.*s may be cut off",

@@ -161,6 +161,7 @@ exported_json_read(struct input *in, struct sink *out)
 		input_fail(in, REC_UNENDED);
 	if (json.in_list)
 		input_fail(in, "cut off before the list's closing bracket");
+	input_end_lines(in);
 	json_scan_free(&json.scan);
 	buf_free(&json.object);
 	buf_free(&json.text);
