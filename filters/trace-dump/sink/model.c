@@ -64,6 +64,10 @@ model_insert(struct buf *line, struct str field)
 {
 	size_t args = line->len;
 
+	if (!field.len && line->ptr[args - 1] == '\t') {
+		buf_add_char(line, '\t');
+		return;
+	}
 	while (line->ptr[args - 1] != '\t')
 		args--;
 	buf_room(line, field.len + 1);

@@ -176,7 +176,7 @@ is_routine(const struct sink *out, const struct event *event)
 {
 	return event->label_memo && *event->label_memo && event->kind == KIND_SLICE &&
 	       !event->unended && !event->value.len && !event->flow_count && event->dur >= 0 &&
-	       event->ts <= INT64_MAX - event->dur && !kept_args_differ(out);
+	       event->ts <= INT64_MAX - event->dur && (!event->args.len || !kept_args_differ(out));
 }
 
 /* Writes straight into the sorter: to copy a struct that was just made waits for all stores. */
