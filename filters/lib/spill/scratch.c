@@ -9,6 +9,9 @@
 #include "mem.h"
 #include "msg.h"
 
+/* For a longer write the kernel takes huge pages, which cost more to come by. */
+#define WRITE_PIECE ((size_t)256 * 1024)
+
 static const char *
 folder(void)
 {
@@ -64,8 +67,9 @@ void
 scratch_write(int fd, const void *bytes, size_t len, uint64_t offset)
 {
 	for (size_t done = 0; done < len;) {
+		size_t piece = MIN(len - done, WRITE_PIECE - (offset + done) % WRITE_PIECE);
 		ssize_t more =
-			pwrite(fd, (const char *)bytes + done, len - done, (off_t)(offset + done));
+			pwrite(fd, (const char *)bytes + done, piece, (off_t)(offset + done));
 
 		if (more < 0 && errno != EINTR)
 			fail("write");
