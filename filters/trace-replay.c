@@ -371,7 +371,7 @@ main(int argc, char **argv)
 	replay.delay_col = rec_find(in, "delay");
 	replay.lines = summary ? NULL : disk_list_new(memory / 8);
 	replay.edges = disk_list_new(memory / 8);
-	replay.new_points = disk_array_new(sizeof(struct new_point), memory / 8);
+	replay.new_points = disk_array_in_order(sizeof(struct new_point), memory / 8);
 	read_records(&replay);
 	replay.lags = mem_alloc(replay.graph.sources.count * sizeof *replay.lags);
 	graph_connect(&replay.graph, keep_edges, &replay);

@@ -88,7 +88,7 @@ read_work(char *path, struct table *processes)
 	int launch_col = rec_need(in, "launch_ts");
 
 	for (int64_t launch; rec_next(in);) {
-		void *process = table_get(processes, columns_key(&keys, in), NULL);
+		void *process = columns_entry(&keys, processes, in);
 
 		if (rec_int(in, launch_col, &launch))
 			memcpy(sorter_add(work, sorter_key(launch), 0, sizeof process), &process,
@@ -119,8 +119,7 @@ match(struct rec *in, struct sorter *work, struct table *processes)
 			add_work(process, sorter_value(item.key));
 		}
 		if (has_call)
-			add_record(&finder, table_get(processes, columns_key(&keys, in), NULL),
-			           start);
+			add_record(&finder, columns_entry(&keys, processes, in), start);
 	}
 	columns_free(&keys);
 }

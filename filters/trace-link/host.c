@@ -381,8 +381,7 @@ void
 host_take_record(struct linker *linker, struct span span, struct context *context)
 {
 	const struct rec *in = linker->in;
-	struct thread *thread =
-		table_get(&linker->threads, columns_key(&linker->thread_cols, in), NULL);
+	struct thread *thread = columns_entry(&linker->thread_cols, &linker->threads, in);
 	struct str *facts = context->facts;
 
 	if (!thread->process) {

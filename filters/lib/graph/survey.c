@@ -48,8 +48,8 @@ graph_start(struct rec *in, size_t memory, bool joint)
 	survey->thread_cols = columns_present(in, "source,rank,pid,tid");
 	survey->device_cols = columns_present(in, "source,rank,pid,device");
 	survey->stream_cols = columns_present(in, "source,rank,pid,device,track");
-	return (struct graph){.events = disk_array_new(sizeof(struct event), memory / 4),
-	                      .points = disk_array_new(sizeof(struct point), memory / 4),
+	return (struct graph){.events = disk_array_in_order(sizeof(struct event), memory / 4),
+	                      .points = disk_array_in_order(sizeof(struct point), memory / 4),
 	                      .sources = TABLE_OF(struct graph_source),
 	                      .scale_between = 1,
 	                      .survey = survey};
@@ -76,8 +76,7 @@ static struct thread *
 thread_of(struct graph *graph)
 {
 	struct survey *survey = graph->survey;
-	struct thread *thread =
-		table_get(&survey->threads, columns_key(&survey->thread_cols, survey->in), NULL);
+	struct thread *thread = columns_entry(&survey->thread_cols, &survey->threads, survey->in);
 
 	if (!thread->number) {
 		thread->number = (uint32_t)survey->threads.count;
@@ -103,8 +102,7 @@ static struct stream *
 stream_of(struct survey *survey)
 {
 	const struct rec *in = survey->in;
-	struct stream *stream =
-		table_get(&survey->streams, columns_key(&survey->stream_cols, in), NULL);
+	struct stream *stream = columns_entry(&survey->stream_cols, &survey->streams, in);
 
 	if (!stream->number) {
 		stream->number = (uint32_t)survey->streams.count;

@@ -103,6 +103,30 @@ columns_key(struct columns *columns, const struct rec *in)
 	return str_between(start, columns->count ? at - 1 : at);
 }
 
+static struct str
+stretch_of(const struct columns *columns, const struct rec *in)
+{
+	struct str last = rec_get(in, columns->last_col);
+
+	return columns->count
+	               ? str_between(rec_get(in, columns->first_col).ptr, last.ptr + last.len)
+	               : STR("");
+}
+
+void *
+columns_entry(struct columns *columns, struct table *table, const struct rec *in)
+{
+	if (columns->entry && str_eq(stretch_of(columns, in), buf_str(&columns->stretch)))
+		return columns->entry;
+	for (int i = 0; !columns->entry && i < columns->count; i++) {
+		columns->first_col = MIN(i ? columns->first_col : in->width, columns->cols[i]);
+		columns->last_col = MAX(columns->last_col, columns->cols[i]);
+	}
+	columns->stretch.len = 0;
+	buf_add(&columns->stretch, stretch_of(columns, in));
+	return columns->entry = table_get(table, columns_key(columns, in), NULL);
+}
+
 void
 columns_put_names(const struct columns *columns, const struct rec *in)
 {
@@ -136,6 +160,7 @@ columns_free(struct columns *columns)
 {
 	mem_free(columns->cols);
 	buf_free(&columns->joined);
+	buf_free(&columns->stretch);
 }
 
 static bool

@@ -2,12 +2,18 @@
 #ifndef COLUMNS_H
 #define COLUMNS_H
 
+#include "base/table.h"
 #include "rec.h"
 
 struct columns {
 	int count;
 	int *cols;
 	struct buf joined;
+
+	/* For columns_entry: the last one, and its record from the first column to the last. */
+	void *entry;
+	struct buf stretch;
+	int first_col, last_col;
 };
 
 /* The columns in a comma-separated list, each of which must exist. "" is none. */
@@ -26,6 +32,11 @@ struct columns columns_on_one_clock(struct rec *in, const char *list);
 bool columns_hold(const struct columns *columns, int col);
 /* The current record's fields joined by tabs: a key for a table, and the start of a summary. */
 struct str columns_key(struct columns *columns, const struct rec *in);
+/*
+ * As table_get with that key, for one table that is never emptied. It is quicker for columns that
+ * lie close together and seldom change, as those of a thread do.
+ */
+void *columns_entry(struct columns *columns, struct table *table, const struct rec *in);
 /* Writes the names, each followed by a tab. */
 void columns_put_names(const struct columns *columns, const struct rec *in);
 /* Writes a key's fields, each followed by a tab. */

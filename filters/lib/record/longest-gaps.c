@@ -135,11 +135,10 @@ longest_add_gap(struct longest *longest, int64_t end, int64_t wait)
 static struct thread *
 current_thread(struct longest *longest)
 {
-	bool fresh;
-	struct thread *thread = table_get(&longest->threads,
-	                                  columns_key(&longest->thread_cols, longest->in), &fresh);
+	struct thread *thread =
+		columns_entry(&longest->thread_cols, &longest->threads, longest->in);
 
-	if (fresh) {
+	if (!thread->rank) {
 		thread->rank = current_rank(longest);
 		thread->pid = arena_keep(&longest->arena, rec_get(longest->in, longest->pid_col));
 	}

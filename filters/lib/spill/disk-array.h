@@ -4,8 +4,6 @@
 
 #include "buf.h"
 
-#define DISK_ARRAY_PAGE_SHIFT 8
-
 struct disk_page {
 	uint64_t number;
 	char *items; /* NULL until the slot is first used */
@@ -14,6 +12,7 @@ struct disk_page {
 
 struct disk_array {
 	size_t item_size, mask;
+	unsigned page_shift; /* a page has 2 to this power of items */
 	struct disk_page *pages;
 	uint64_t pages_in_file;
 	int fd;
@@ -21,13 +20,15 @@ struct disk_array {
 
 /* Every item starts as zeroes. */
 struct disk_array disk_array_new(size_t item_size, size_t memory);
+/* For one that is mostly gone through in order. Its pages are larger, which spares system calls. */
+struct disk_array disk_array_in_order(size_t item_size, size_t memory);
 void disk_array_load(struct disk_array *array, uint64_t page_number);
 void disk_array_free(struct disk_array *array);
 
 static inline struct disk_page *
 disk_array_page(struct disk_array *array, uint64_t index)
 {
-	uint64_t number = index >> DISK_ARRAY_PAGE_SHIFT;
+	uint64_t number = index >> array->page_shift;
 	struct disk_page *page = &array->pages[number & array->mask];
 
 	if (page->number != number || !page->items)
@@ -40,7 +41,7 @@ static inline const void *
 disk_array_get(struct disk_array *array, uint64_t index)
 {
 	return disk_array_page(array, index)->items +
-	       index % (1 << DISK_ARRAY_PAGE_SHIFT) * array->item_size;
+	       (index & ((1U << array->page_shift) - 1)) * array->item_size;
 }
 
 /* The same, to change. */

@@ -131,8 +131,7 @@ calls_add(struct calls *calls, struct span span)
 
 	if (!is_call && !(calls->self_path && str_is(class, "op")))
 		return;
-	struct thread *thread =
-		table_get(&calls->threads, columns_key(&calls->thread_cols, in), NULL);
+	struct thread *thread = columns_entry(&calls->thread_cols, &calls->threads, in);
 
 	if (is_call) {
 		if (is_past_batch(&calls->calls, span))

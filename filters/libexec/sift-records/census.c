@@ -26,9 +26,11 @@ struct kind_of_record {
 
 struct census {
 	struct rec *in;
-	struct columns keys;
-	int source_col;
+	struct columns keys, rank_cols;
+	int source_col, class_col, model_col;
 	struct table kinds, sources;
+	struct table
+		ranks; /* each is a table of its slices' kinds by class, for those with no model */
 };
 
 struct census *
@@ -38,6 +40,10 @@ census_new(struct rec *in)
 
 	*census = (struct census){.in = in,
 	                          .keys = columns_present(in, "source,rank,kind,class,model"),
+	                          .rank_cols = columns_present(in, "source,rank"),
+	                          .class_col = rec_need(in, "class"),
+	                          .model_col = rec_find(in, "model"),
+	                          .ranks = TABLE_OF(struct table),
 	                          .source_col = rec_need(in, "source"),
 	                          .kinds = TABLE_OF(struct kind_of_record),
 	                          .sources = TABLE_OF(struct source)};
@@ -62,11 +68,28 @@ add_to_second(struct source *source, int64_t start, int64_t end, bool is_work)
 	second->latest_end = MAX(second->latest_end, end);
 }
 
+/* Joining the whole key for every record would take a tenth of the pass. */
+static struct kind_of_record *
+kind_of(struct census *census, struct span span)
+{
+	const struct rec *in = census->in;
+	struct kind_of_record *unlisted = NULL, **kind = &unlisted;
+
+	if (span.kind == KIND_SLICE && !rec_get(in, census->model_col).len) {
+		struct table *by_class = columns_entry(&census->rank_cols, &census->ranks, in);
+
+		by_class->value_size = sizeof(void *);
+		kind = table_get(by_class, rec_get(in, census->class_col), NULL);
+	}
+	if (!*kind)
+		*kind = table_get(&census->kinds, columns_key(&census->keys, in), NULL);
+	return *kind;
+}
+
 void
 census_add(struct census *census, struct span span, bool is_work)
 {
-	struct kind_of_record *kind =
-		table_get(&census->kinds, columns_key(&census->keys, census->in), NULL);
+	struct kind_of_record *kind = kind_of(census, span);
 
 	if (!kind->source)
 		kind->source =
