@@ -61,8 +61,9 @@ absorbed_by_idle_time() {
 
 several_devices() {
 	trace-cut in_base=devices "$tmp/base-devices.tsv" | trace-join -k '' "$tmp/new-devices.tsv" |
-		fill-in --if 'devices > 1 || in_base > 1' \
-			'All figures are means for one device; the base has {in_base} and the new run {devices}.'
+		trace-where 'devices > 1 || in_base > 1' >"$tmp/found"
+	has_records "$tmp/found" || return 0
+	fill-in 'All figures are means for one device; the base has {in_base} and the new run {devices}.' "$tmp/found"
 	unequal_devices base base
 	unequal_devices new 'new run'
 }

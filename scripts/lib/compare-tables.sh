@@ -27,19 +27,18 @@ derive_both() {
 		done"
 }
 
-# Sets $members, $frames, $links and $columns to what --by needs of trace-dump, trace-link and trace-cut.
+# Sets $members, $frames and $links to what --by needs of trace-dump and trace-link.
 choose_columns() {
 	members="Sequence number,Fwd thread id,phase,inferred${captures:+,kernel}"
 	links="--top --forward${step:+ --step $(quoted "$step")}$captures"
-	columns=source,rank,device,ts,dur,class,name,step,launch_ts,api,top_op,top_op_ts,forward_top_op
-	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" columns=$columns,module ;; esac
+	case $by:$format in module:* | op:flame | shape:flame | :flame) links="$links --module" ;; esac
 	case $html$step:$links in :*--module* | ?*:*) frames='' ;; *) frames=' --min-frame 1s' ;; esac
 	case $by in
 	shape)
-		members="$members,Input Dims,Input dims" columns=$columns,shape
+		members="$members,Input Dims,Input dims"
 		links="$links --carry-top 'shape=has(args[\"Input Dims\"]) ? args[\"Input Dims\"] : args[\"Input dims\"]'"
 		;;
-	phase) links="$links --phase" columns=$columns,phase ;;
+	phase) links="$links --phase" ;;
 	esac
 }
 
@@ -48,12 +47,14 @@ read_side() {
 	case $2 in -?*) trace=./$2 ;; *) trace=$2 ;; esac
 	dump="trace-dump${salvage:+ --salvage}${comm:+ --comm $(quoted "$comm")}$frames --args '$members' $(quoted "$trace")"
 	eval "$dump" >"$tmp/dumped.tsv"
-	case $format:$by in html: | html:op | html:shape) modules_if_any ;; *) module_option='' module_column='' ;; esac
-	link="trace-link --work $links$module_option |
-		trace-cut $columns$module_column"
-	[ -n "$step" ] || find_steps "$2"
+	deal-out <"$tmp/dumped.tsv" "$tmp/marked" 'class == "step"' n=1 \
+		"$tmp/launches" 'class == "api" && contains(name, "Launch")' n=1
+	link="trace-link --work $links"
+	case $format:$by in html: | html:op | html:shape) modules_if_any ;; esac
+	[ -n "$step" ] || has_records "$tmp/marked" || find_steps "$2"
 	eval "$link" <"$tmp/dumped.tsv" >"$tmp/$1-work.tsv"
-	! may_lack_work "$1" || warn_of_lost_work "$2"
+	survey_work "$1"
+	! may_lack_work || warn_of_lost_work "$2"
 	[ -z "$html" ] || draw_timeline <"$tmp/dumped.tsv" >"$tmp/$1-timeline.html"
 	rm "$tmp/dumped.tsv"
 	note_commands "$dump |
@@ -61,11 +62,22 @@ read_side() {
 	side_has "$1" dur || die "$2: has no device work to compare; record the activity of the device too"
 }
 
-# may_lack_work SIDE: false if there is a kernel for each launch, which is far quicker to see than
-# which launches have none. One launch of a graph has many kernels, so those are not counted.
+# survey_work SIDE: one pass for side_has and may_lack_work.
+survey_work() {
+	case $by in shape | module | phase) asked=$by ;; *) asked=top_op ;; esac
+	deal-out <"$tmp/$1-work.tsv" "$tmp/$1-has-dur" 'has(dur)' n=1 "$tmp/$1-has-step" 'has(step)' n=1 \
+		"$tmp/$1-has-$asked" "has($asked)" n=1 \
+		"$tmp/kernels" 'has(launch_ts) && class != "memory" && !contains(api, "Graph")' n=1
+}
+
+# side_has SIDE COLUMN
+side_has() {
+	has_records "$tmp/$1-has-$2"
+}
+
+# False if there is a kernel for each launch, which is far quicker to see than which launches have
+# none. One launch of a graph has many kernels, so those are not counted.
 may_lack_work() {
-	deal-out <"$tmp/$1-work.tsv" "$tmp/kernels" 'has(launch_ts) && class != "memory" && !contains(api, "Graph")' n=1
-	deal-out <"$tmp/dumped.tsv" "$tmp/launches" 'class == "api" && contains(name, "Launch")' n=1
 	[ "$(wc -l <"$tmp/kernels")" -lt "$(wc -l <"$tmp/launches")" ]
 }
 
@@ -78,26 +90,16 @@ warn_of_lost_work() {
 
 # The page's flame graph takes modules where there are some, and asking for none earns a warning.
 modules_if_any() {
-	module_option='' module_column=" 'module=\"\"'"
-	! grep -qF 'nn.Module: ' "$tmp/dumped.tsv" || module_option=' --module' module_column=,module
+	if grep -qF 'nn.Module: ' "$tmp/dumped.tsv"; then link="$link --module"; else link="$link | trace-cut -a 'module=\"\"'"; fi
 }
 
-# find_steps TRACE: adds it to $guessed if need be. A trace that has a step near its start is spared
-# the time of trace-steps, which would change nothing.
+# find_steps TRACE: adds it to $guessed if need be.
 find_steps() {
-	head -n 20000 "$tmp/dumped.tsv" | trace-where 'class == "step"' >"$tmp/found"
-	! has_records "$tmp/found" || return 0
 	dump="$dump | trace-steps -q"
 	trace-steps -q "$tmp/dumped.tsv" >"$tmp/stepped.tsv"
 	mv "$tmp/stepped.tsv" "$tmp/dumped.tsv"
 	trace-where 'class == "step" && args.inferred == 1' "$tmp/dumped.tsv" >"$tmp/found"
 	! has_records "$tmp/found" || guessed=${guessed:+$guessed and }$1
-}
-
-# side_has SIDE COLUMN
-side_has() {
-	trace-where "has($2)" "$tmp/$1-work.tsv" 2>/dev/null | head -n 2 >"$tmp/found"
-	has_records "$tmp/found"
 }
 
 # The page repeats these.
