@@ -1,6 +1,7 @@
 """Times our commands beside their peers. Each jobs_*.py has a run(bench) that uses this."""
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -14,6 +15,16 @@ LINE = "%-50s %8s %8s %9s  %s"
 def least(costs):
     """The run with least CPU time, with the most memory that any took."""
     return min(costs)._replace(mib=max(cost.mib for cost in costs))
+
+
+def cpu_ratio(rounds, over, under):
+    """The machine's speed drifts, so each run is held against its neighbour in time."""
+    return statistics.median(costs[over].cpu / costs[under].cpu for costs in rounds)
+
+
+def is_near(ratio, bound):
+    """On either side."""
+    return bool(bound) and 1 / 1.2 < ratio / bound < 1.2
 
 
 class Bench:
@@ -55,13 +66,18 @@ class Bench:
                 raise SystemExit(f"bench: failed: {command}")
             return Cost(usage.ru_utime + usage.ru_stime, wall, int(report.read()) / 1024)
 
-    def take_turns(self, *commands, fewest=2, before=None):
-        """Up to nine rounds of the commands, so that a busy spell falls on them all."""
+    def take_turns(self, *commands, fewest=2, before=None, in_doubt=lambda rounds: False):
+        """Rounds of the commands, so that a busy spell falls on them all.
+
+        There are up to nine, or up to 31 for a result that stays too near its bound to be sure of.
+        """
         rounds = []
-        while len(rounds) < fewest or (len(rounds) < 9 and sum(
-                cost.cpu for costs in rounds for cost in costs) < 12 * len(commands)):
+        while True:
             rounds.append([self.measure_once(command, before) for command in commands])
-        return rounds
+            most, seconds = (31, 40) if in_doubt(rounds) else (9, 12)
+            spent = sum(cost.cpu for costs in rounds for cost in costs) / len(commands)
+            if len(rounds) >= fewest and (len(rounds) >= most or spent >= seconds):
+                return rounds
 
     def measure_in_turns(self, *commands):
         return [least(costs) for costs in zip(*self.take_turns(*commands))]
@@ -90,12 +106,17 @@ class Bench:
 
         A peer is a name, a command, and the least ratio of CPU times or None.
         """
-        costs = self.measure_in_turns(ours, *(command for _, command, _ in peers))
+        def in_doubt(rounds):
+            return any(is_near(cpu_ratio(rounds, place, 0), must)
+                       for place, (_, _, must) in enumerate(peers, 1))
+
+        rounds = self.take_turns(ours, *(command for _, command, _ in peers), in_doubt=in_doubt)
+        costs = [least(costs) for costs in zip(*rounds)]
         self.show_within(title, costs[0], mib)
-        for (name, _, must), cost in zip(peers, costs[1:]):
-            ratio = cost.cpu / costs[0].cpu
+        for place, (name, _, must) in enumerate(peers, 1):
+            ratio = cpu_ratio(rounds, place, 0)
             text = "%.2fx" % ratio + (" (must be %.3gx)" % must if must else "")
-            self.show("  " + name, cost, self.judge(title, ratio >= (must or 0), text))
+            self.show("  " + name, costs[place], self.judge(title, ratio >= (must or 0), text))
         return costs
 
     def compare(self, title, ours, peer, command, must, mib=None, answers=None, more=()):

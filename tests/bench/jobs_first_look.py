@@ -1,6 +1,7 @@
 """The commands that people type first, beside the reader, on traces with the shape of real ones."""
 import shlex
 
+from harness import cpu_ratio, is_near, least
 from inputs import detailed_traces
 
 # The most CPU time that each may take, as a multiple of trace-dump's.
@@ -13,9 +14,11 @@ def run(bench):
         for name, path in detailed_traces(bench) if bench.wants(title) else []:
             path = shlex.quote(path)
             # trace-lint exits 1 when it finds a fault.
-            ours, reader = bench.measure_in_turns(f"{command} {path}; test $? -le 1",
-                                                  f"trace-dump {path}")
-            ratio = ours.cpu / reader.cpu
+            rounds = bench.take_turns(
+                f"{command} {path}; test $? -le 1", f"trace-dump {path}",
+                in_doubt=lambda rounds, most=most: is_near(cpu_ratio(rounds, 0, 1), most))
+            ours, reader = (least(costs) for costs in zip(*rounds))
+            ratio = cpu_ratio(rounds, 0, 1)
             bench.show_within(title + name, ours, mib=64)
             bench.show("  trace-dump", reader, bench.judge(
                 title + name, not most or ratio <= most,

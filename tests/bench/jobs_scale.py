@@ -2,9 +2,8 @@
 import contextlib
 import mmap
 import os
-import statistics
 
-from harness import least
+from harness import cpu_ratio, is_near, least
 from inputs import pytorch_json, records
 
 HOLDING = ["trace-dump", "trace-sort -k dur", "trace-link", "trace-depth --self"]
@@ -70,9 +69,9 @@ def compare_sizes(bench, title, command, small, large, mib):
     bench.output(cache)
     spooled = sum(map(os.path.getsize, large)) // 2 + (1 << 30) if mib > STREAMING_MIB else 0
     with backed_free_memory(spooled):
-        rounds = bench.take_turns(*sides, fewest=3, before=cache)
-    # Over runs this long the machine's speed drifts, so each is held against its neighbour.
-    growth = statistics.median(whole.cpu / parts.cpu for parts, whole in rounds)
+        rounds = bench.take_turns(*sides, fewest=3, before=cache,
+                                  in_doubt=lambda rounds: is_near(cpu_ratio(rounds, 1, 0), 1.2))
+    growth = cpu_ratio(rounds, 1, 0)
     cost = least([whole for _, whole in rounds])
     bench.show(title, cost, ", ".join([
         bench.judge(title, growth <= 1.2, "%.2fx the time an event (at most 1.2x)" % growth),

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 
+from harness import is_near
 from inputs import detailed_traces, pytorch_json
 
 PROCESSOR = (os.environ.get("TRACE_PROCESSOR") or shutil.which("trace_processor_shell")
@@ -12,9 +13,18 @@ ALLOWED = [str(number) for number in sorted(os.sched_getaffinity(0))]
 ON_ONE, ON_TWO = ("taskset -c " + ",".join(ALLOWED[:count]) for count in (1, 2))
 
 
+def quickest(rounds):
+    """Wall time needs both processors free, so only the best run of each counts."""
+    return [min(costs, key=lambda cost: cost.wall) for costs in zip(*rounds)]
+
+
 def by_wall_time(bench, title, ours, peer, command, must):
-    rounds = bench.take_turns(f"{ON_TWO} {ours}", command, fewest=3)
-    mine, theirs = (min(costs, key=lambda cost: cost.wall) for costs in zip(*rounds))
+    def in_doubt(rounds):
+        mine, theirs = quickest(rounds)
+        return is_near(theirs.wall / mine.wall, must)
+
+    mine, theirs = quickest(bench.take_turns(f"{ON_TWO} {ours}", command, fewest=3,
+                                             in_doubt=in_doubt))
     ratio = theirs.wall / mine.wall
     bench.show_within(title, mine, mib=64)
     bench.show("  " + peer, theirs, bench.judge(
