@@ -161,14 +161,21 @@ choose_key() {
 	[ "$by" != module ] || shown_keys="'module=match(module, \"(([^/]*/){0,2}[^/]*)\$\")'"
 }
 
-# Each key's calls and time for one step of one device. The sums keep its kernels apart.
+# Each key's calls and time for one step of one device. The sums keep its kernels apart, and
+# sum-calls makes them over twice as fast as the pipeline that is shown.
 compare_rows() {
-	derive_both "trace-overlap -g source,rank,device${in_step:+,step} \$side-work.tsv${in_step:+ | trace-where '$in_step'} >\$side-steps.tsv
+	key_items="'$first_key=${in_step:+!$in_step ? $OUTSIDE : }$key'${second_key:+ $second_key}"
+	for side in base new; do
+		eval "sum-calls 'call=$call' 'kernel=stable(name)' $key_items" <"$tmp/$side-work.tsv" >"$tmp/$side-sums.tsv"
+	done
+	note_commands "for side in base new; do
 		trace-cut source,rank,device,dur 'kernel=stable(name)' 'call=$call' \\
-		'$first_key=${in_step:+!$in_step ? $OUTSIDE : }$key' ${second_key:+$second_key }\$side-work.tsv |
-		trace-sort -k call,source,rank,device,$keys |
-		trace-cut -a 'calls=!has(dur) ? \"\" : call == prev(call) && $first_key == prev($first_key) && $same_device ? 0 : 1' |
+		$key_items \$side-work.tsv |
+		trace-where 'has(dur)' | trace-sort -k call,source,rank,device,$keys |
+		trace-cut -a 'calls=call == prev(call) && $first_key == prev($first_key) && $same_device ? 0 : 1' |
 		trace-stat -g $keys,kernel --value dur,calls >\$side-sums.tsv
+		done"
+	derive_both "trace-overlap -g source,rank,device${in_step:+,step} \$side-work.tsv${in_step:+ | trace-where '$in_step'} >\$side-steps.tsv
 		trace-stat -g '' --value span \$side-steps.tsv | trace-cut steps=count >\$side-count.tsv
 		trace-stat --merge -g $keys \$side-sums.tsv | trace-join -k '' \$side-count.tsv |
 		trace-cut $keys 'count=calls_total / steps' $total_per_step 'mean=int(total / calls_total + 0.5)' >\$side.tsv"

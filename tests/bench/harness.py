@@ -24,7 +24,7 @@ def cpu_ratio(rounds, over, under):
 
 def is_near(ratio, bound):
     """On either side."""
-    return bool(bound) and 1 / 1.2 < ratio / bound < 1.2
+    return bool(bound) and 1 / 1.15 < ratio / bound < 1.15
 
 
 class Bench:

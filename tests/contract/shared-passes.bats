@@ -127,3 +127,10 @@ for ts in sorted(pick(range(300)) for _ in range(400)):
 	trace-advise --records --capture capture.json run.json >advice
 	run -1 grep unfused-attention advice
 }
+
+@test "sum-calls counts each call once, also where the work of two is interleaved" {
+	tsv 'source|rank|device|dur|at|op|name' 'a||0|1|5|mm|x' 'a||0|2|7|mm|y' 'a||0|4|5|mm|y' 'a||1|8|5|mm|y' 'a||0||9|mm|x' \
+		'a||0|16|5|add|x' 'b||0|32|5|add|x' 'b||0|64|5|add|z' | helper sum-calls call=at kernel=name op |
+		trace-stat --merge | trace-sort -k op,kernel | trace-cut op,kernel,count,total,calls_total |
+		is_tsv 'op|kernel|count|total|calls_total' 'add|x|2|48|2' 'add|z|1|64|0' 'mm|x|1|1|1' 'mm|y|3|14|2'
+}
