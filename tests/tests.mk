@@ -5,7 +5,7 @@ TESTS ?= $(wildcard tests/commands/*.bats tests/formats/*.bats tests/contract/*.
 # The tests start Python often, and a version manager's wrapper can take ten times as long.
 PYTHON_FOLDER = $(shell $(PYTHON) -c 'import os, sys; print(os.path.dirname(sys.executable))')
 BATS = PATH="$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))" bats $(BATS_FLAGS)
-SANITIZE = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # The tests start thousands of processes, which then start in little over half the time.
 STATIC_SANITIZERS = $(shell $(CC) -static-libasan -E -x c /dev/null >/dev/null 2>&1 && echo -static-libasan -static-libubsan)
 C_FILES = $(sort $(shell find common filters tests scripts -name '*.[ch]'))
@@ -29,7 +29,7 @@ check-sanitized:
 
 # trace-dump under ThreadSanitizer, which cannot start where addresses are widely randomised.
 check-threads: all
-	$(MAKE) $(BUILD)/threads/bin/trace-dump BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread'
+	$(MAKE) $(BUILD)/threads/bin/trace-dump BUILD=$(BUILD)/threads CFLAGS='-O1 -g1 -fsanitize=thread'
 	PATH="$(abspath $(BUILD))/bin:$(PYTHON_FOLDER):$$PATH" TRACEPIPE_BUILD="$(abspath $(BUILD))/threads" TRACEPIPE_SANITIZED=1 \
 		TSAN_OPTIONS=atexit_sleep_ms=0 setarch -R bats $(BATS_FLAGS) $(wildcard tests/contract/threads*.bats)
 

@@ -6,12 +6,16 @@ import sys
 
 from harness import LINE, Bench
 
+HEADLINES = ["jobs_core", "jobs_threads", "jobs_first_look"]
+
 folder = os.path.abspath(sys.argv[1])
 os.makedirs(folder, exist_ok=True)
 bench = Bench(folder, " ".join(sys.argv[2:]))
 print(LINE % ("job, and under it its peer", "CPU", "wall", "memory", "bound, or peer's CPU / ours"))
-for path in sorted(glob.glob(os.path.join(os.path.dirname(__file__), "jobs_*.py"))):
-    importlib.import_module(os.path.basename(path)[:-len(".py")]).run(bench)
+names = {os.path.basename(path)[:-len(".py")]
+         for path in glob.glob(os.path.join(os.path.dirname(__file__), "jobs_*.py"))}
+for name in HEADLINES + sorted(names - set(HEADLINES)):
+    importlib.import_module(name).run(bench)
 for miss in bench.misses:
     print("missed:", miss)
 sys.exit(1 if bench.misses else 0)
