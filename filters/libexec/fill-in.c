@@ -162,7 +162,8 @@ main(int argc, char **argv)
 		{0, "if=expr", cli_text, &condition, "write the sentence only for these records"},
 		{0},
 	};
-	char **operands = cli_parse(argc, argv, "{[--if expr] sentence | -c cols} [file ...]", options);
+	char **operands =
+		cli_parse(argc, argv, "{[--if expr] sentence | -c cols} [file ...]", options);
 
 	if (!list && !*operands)
 		msg_fail("no sentence given; try --help");

@@ -24,7 +24,7 @@ struct summer {
 	struct columns device_cols;
 	struct table devices, groups; /* only the addresses of their values matter */
 	struct table sums;
-	struct sorter *calls; /* a tie tells a call from all others; the data is its sum's address */
+	struct sorter *calls; /* a tie tells the call; the data is the address of its sum */
 	struct buf key, tie, last_tie;
 };
 
@@ -120,7 +120,10 @@ main(int argc, char **argv)
 	int dur_col = rec_need(in, "dur");
 
 	for (size_t i = 0; operands[i]; i++)
-		items_add(i == 0 ? &summer.call : i == 1 ? &summer.kernel : &summer.keys, in, operands[i]);
+		items_add(i == 0   ? &summer.call
+		          : i == 1 ? &summer.kernel
+		                   : &summer.keys,
+		          in, operands[i]);
 	for (int64_t dur; rec_next(in);)
 		if (rec_int(in, dur_col, &dur))
 			add_record(&summer, in, dur);
