@@ -30,6 +30,8 @@ ODDITIES = [
     '{"ph":"X","ts":"TS","dur":1,"bind_id":4,"flow_out":true,"name":"bound"}',
     '{"ph":"X","ts":TS,"dur":1,"name":"long","args":{"text":"%s"}}' % ("}, {" * 4000),
     '{"ph":"i","ts":TS,"name":"[memory]","args":{"Bytes":8,"Device Id":0,"Device Type":1}}',
+    '{"ph":"i","cat":"c","s":"g","name":"a","pid":1,"tid":1,"ts":TS}',
+    '{"ph":"i","cat":"c","s":"g","name":"a","pid":1,"tid":1,"ts":TS,"s":"p"}',
     "{},",
 ]
 ERRORS = ['{"ph":"X","ts":"soon","dur":1}', '{"ph":"X","ts":9e15,"dur":9e15}', '{"ph" 1}', "7"]
@@ -49,10 +51,26 @@ def plain_event(rng, ts):
     return json.dumps({**event, "args": args}, indent=rng.choice([None, 1]))
 
 
+def flow(rng, form, ts):
+    """Like others of its form but for digits, some of which change what it means."""
+    category = rng.choice(["ac2g", "ac2g", "ac3g"])
+    return '{"ph":"%s","id":%s,"pid":1,"tid":%d,"ts":%d,"cat":"%s","name":"%s"%s}' % (
+        rng.choice("sf"), form % rng.randrange(3), rng.choice([1, 2]), ts, category, category,
+        rng.choice(["", ',"bp":"e"']))
+
+
+def event_at(rng, ts, odd, id_form):
+    if rng.random() < odd:
+        return rng.choice(ODDITIES).replace("TS", str(ts))
+    if id_form and rng.random() < 0.5:
+        return flow(rng, id_form, ts)
+    return plain_event(rng, ts + rng.randrange(40))
+
+
 def case(rng):
     odd = rng.choice([0, 0.02, 0.3])
-    events = [rng.choice(ODDITIES).replace("TS", str(ts)) if rng.random() < odd
-              else plain_event(rng, ts + rng.randrange(40)) for ts in range(400)]
+    id_form = rng.choice([None, None, None, "%d", "7.%d", "7.%d", '"0x%d"', '"\\u003%d"'])
+    events = [event_at(rng, ts, odd, id_form) for ts in range(400)]
     harm = rng.choice(["none", "none", "error", "cut", "cut gzip", "gzip", "error, cut gzip"])
     if "error" in harm:
         events[rng.randrange(200, 400)] = rng.choice(ERRORS)

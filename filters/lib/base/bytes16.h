@@ -44,6 +44,37 @@ bytes16_first(bytes16 hits)
 #endif
 }
 
+/* How many bytes from the first on a comparison held for. */
+static inline unsigned
+bytes16_leading(bytes16 hits)
+{
+#if defined(__x86_64__) && !defined(SCAN_PORTABLE)
+	return (unsigned)__builtin_ctz(~(unsigned)_mm_movemask_epi8((__m128i)hits));
+#else
+	return bytes16_first(~hits);
+#endif
+}
+
+/* With `most` moved to the top of the signed range, one comparison does for two. */
+static inline bytes16
+bytes16_within(bytes16 bytes, signed char least, signed char most)
+{
+	typedef unsigned char wrapping __attribute__((vector_size(16)));
+	bytes16 moved = (bytes16)((wrapping)bytes + (unsigned char)(INT8_MAX - most));
+
+	return (bytes16)(moved > (signed char)(INT8_MAX - (most - least) - 1));
+}
+
+static inline bool
+bytes16_any(bytes16 hits)
+{
+#if defined(__x86_64__) && !defined(SCAN_PORTABLE)
+	return _mm_movemask_epi8((__m128i)hits) != 0;
+#else
+	return bytes16_first(hits) < 16;
+#endif
+}
+
 /* For texts in a struct buf, which mostly differ or end within sixteen bytes. */
 static inline bool
 bytes16_equal(const char *a, const char *b, size_t len)
@@ -57,8 +88,8 @@ bytes16_equal(const char *a, const char *b, size_t len)
 static inline unsigned
 bytes16_first_special(bytes16 bytes, signed char quote)
 {
-	return bytes16_first(
-		(bytes16)((bytes < ' ') | (bytes == quote) | (bytes == '\\') | (bytes == 0x7f)));
+	return bytes16_leading(bytes16_within(bytes, ' ', '~') &
+	                       ~(bytes16)((bytes == quote) | (bytes == '\\')));
 }
 
 #endif

@@ -208,11 +208,7 @@ find_lead(const struct chrome_lead *leads, bytes16 bytes)
 __attribute__((always_inline)) static inline const char *
 parse_object(struct chrome_event *event, const char *at, enum chrome_key key, bool loose)
 {
-#pragma GCC unroll 16
-	for (size_t i = 0; i < KEY_COUNT; i++)
-		event->fields[i] = (struct str){0};
-	event->args.len = event->arg_count = event->scan.repairs = 0;
-	event->local_id = false;
+	chrome_event_clear(event);
 	event->seen_keys = key == KEY_BRACE ? 0 : 1U << key;
 	at = key == KEY_BRACE ? at + 1 : parse_value(event, json_skip_space(at), key, loose);
 	for (; at; event->seen_keys |= 1U << key) {

@@ -15,11 +15,11 @@ enum chrome_key {
 	KEY_NAME,
 	KEY_PID,
 	KEY_TID,
+	KEY_S,
 	KEY_TS,
 	KEY_DUR,
 	KEY_ID,
 	KEY_BP,
-	KEY_S,
 	KEY_SCOPE,
 	KEY_BIND_ID,
 	KEY_FLOW_IN,
@@ -73,6 +73,16 @@ const char *chrome_event_parse_usual_args(struct chrome_event *event, const char
 bool chrome_event_set_args(struct chrome_event *event, struct buf *json);
 void chrome_event_free(struct chrome_event *event);
 
+static inline void
+chrome_event_clear(struct chrome_event *event)
+{
+#pragma GCC unroll 16
+	for (size_t i = 0; i < KEY_COUNT; i++)
+		event->fields[i] = (struct str){0};
+	event->args.len = event->arg_count = event->scan.repairs = 0;
+	event->local_id = false;
+}
+
 static inline const struct buf *
 chrome_args(const struct chrome_event *event)
 {
@@ -106,7 +116,7 @@ chrome_microseconds(struct str text, int64_t *ns)
 }
 
 /* The JSON of a member of `args`; empty if there is none. */
-static inline struct str
+__attribute__((always_inline)) static inline struct str
 chrome_arg(const struct chrome_event *event, const char *key)
 {
 	const struct buf *args = chrome_args(event);
@@ -119,15 +129,20 @@ chrome_arg(const struct chrome_event *event, const char *key)
 
 /* A trace that went through another program may have 5.0 or "5" for 5. */
 static inline bool
-chrome_whole_arg(const struct chrome_event *event, const char *key, int64_t *value)
+chrome_whole(struct str json, int64_t *value)
 {
-	struct str json = chrome_arg(event, key);
-
-	if (num_int(json, value))
-		return true;
+	if (!json.len || num_int_padded(json, value))
+		return json.len > 0;
 	if (str_starts(json, "\""))
 		json = (struct str){json.ptr + 1, json.len - 2};
 	return num_int(number_without_point(json), value);
+}
+
+/* Inlined, so that the key is compared as a constant. */
+__attribute__((always_inline)) static inline bool
+chrome_whole_arg(const struct chrome_event *event, const char *key, int64_t *value)
+{
+	return chrome_whole(chrome_arg(event, key), value);
 }
 
 #endif

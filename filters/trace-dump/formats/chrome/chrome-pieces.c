@@ -4,10 +4,11 @@
 #include "base/cache.h"
 #include "containers/json/json-walk.h"
 #include "formats/chrome/chrome-heads.h"
+#include "formats/chrome/chrome-templates.h"
 #include "input/pieces.h"
 #include "mem.h"
 
-#define PLAIN_KEYS (KEY_S + 1)
+#define PLAIN_KEYS (KEY_BP + 1)
 #define RARE_KEYS (((1U << KEY_COUNT) - (1U << PLAIN_KEYS)) | 1U << KEY_ID2)
 #define USUAL_KEYS (1U << KEY_TS | 1U << KEY_DUR)
 #define MOST_FAILURES 64
@@ -38,6 +39,7 @@ struct digest {
 	struct buf fields, args, members;
 	struct chrome_event event;
 	struct head_guesses guesses;
+	struct chrome_templates templates;
 };
 
 /* False if a field had escapes, and so lies elsewhere. */
@@ -175,19 +177,38 @@ digest_unusual(const struct piece *piece, struct chrome_heads *heads,
 
 	if (!end) {
 		parsed->head = NULL;
+		digest->headless++;
 		end = chrome_event_parse(event, at);
 	}
 	const char *next = end ? next_object(end) : NULL;
 
-	if (next && !parsed->head && is_ignored(event) &&
-	    pass_over(digest, parsed->start, (size_t)(next - at)))
-		return next;
-	digest->headless += !parsed->head;
-	if (!next || !describe(digest, str_between(at, next), parsed))
+	if (!next)
+		return NULL;
+	bool ignored = !parsed->head && is_ignored(event);
+
+	if (!parsed->head)
+		chrome_templates_learn(&digest->templates, event, str_between(at, end), ignored);
+	if ((ignored && pass_over(digest, parsed->start, (size_t)(next - at))) ||
+	    !describe(digest, str_between(at, next), parsed))
 		return next;
 	digest->count++;
 	if (!parsed->head && search->text.len)
 		chrome_heads_learn(heads, search, event);
+	return next;
+}
+
+/* Returns as digest_unusual does. */
+static inline const char *
+digest_flow(struct digest *digest, const struct chrome_template *form, const char *at,
+            struct parsed *parsed)
+{
+	const char *next = next_object(at + form->len);
+
+	if (!next || (form->is_ignored && pass_over(digest, parsed->start, (size_t)(next - at))))
+		return next;
+	parsed->head = NULL;
+	chrome_template_fill(form, &digest->event, at);
+	digest->count += describe(digest, str_between(at, next), parsed);
 	return next;
 }
 
@@ -216,16 +237,20 @@ digest_event(const struct piece *piece, struct chrome_heads *heads, const char *
 	struct digest *digest = piece->digest;
 	struct chrome_event *event = &digest->event;
 	struct chrome_head *head = chrome_heads_guess(&digest->guesses, at, event->scan.end);
+	const struct chrome_template *flow =
+		head ? NULL : chrome_templates_match(&digest->templates, at);
 	struct head_search search = {0};
 
-	/* Other writers put the time first, and then looking for heads only costs. */
-	if (!head && digest->headless < FAIR_TRIAL + digest->count * 3 / 4)
-		chrome_heads_search(heads, at, event->scan.end, &search);
 	MEM_ROOM(digest->events, digest->count, digest->cap);
 	struct parsed *parsed = &digest->events[digest->count];
 
 	parsed->start = (uint32_t)(at - piece->text.ptr);
 	parsed->args = (uint32_t)digest->args.len;
+	if (flow)
+		return digest_flow(digest, flow, at, parsed);
+	/* Other writers put the time first, and then looking for heads only costs. */
+	if (!head && digest->headless < FAIR_TRIAL + digest->count * 3 / 4)
+		chrome_heads_search(heads, at, event->scan.end, &search);
 	if (head)
 		chrome_heads_follow(heads, &digest->guesses, head);
 	size_t head_len = head ? head->text.len : search.text.len;

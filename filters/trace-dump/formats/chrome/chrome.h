@@ -96,8 +96,8 @@ struct chrome_dialect {
 	bool (*repeats)(struct chrome *chrome, void *state, const struct event *event);
 	/* False drops a flow that only repeats a link. */
 	bool (*keeps_flow)(struct chrome *chrome, void *state, struct chrome_flow *flow);
-	/* For jobs, on any thread: true for a flow that is always dropped, and that no dialect
-	 * notes. */
+	/* For jobs, on any thread: true for a flow that is always dropped, whatever its numbers,
+	 * and that no dialect notes. */
 	bool (*ignores_flow)(const struct chrome_event *flow);
 	/* Puts a counter; false leaves it to the next. */
 	bool (*put_counter)(struct chrome *chrome, void *state, struct event *event);

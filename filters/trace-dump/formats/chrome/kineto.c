@@ -175,7 +175,7 @@ classify_on_device(struct chrome *chrome, struct kineto *file, struct event *eve
 	kineto_add_collective(chrome, &file->batches, event);
 }
 
-static int64_t
+__attribute__((always_inline)) static inline int64_t
 number_of(const struct chrome *chrome, const char *key)
 {
 	int64_t number;
