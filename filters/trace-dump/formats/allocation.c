@@ -12,23 +12,26 @@ allocation_of(int64_t bytes)
 	                           .reserved = NO_NUMBER};
 }
 
-static void
-add_known(struct buf *args, const char *key, int64_t value)
+/* `lead` is all that comes before the value, since to escape a key costs more than the rest. */
+static inline void
+add_known(struct buf *args, struct str lead, int64_t value)
 {
-	if (value != NO_NUMBER)
-		json_add_int(args, key, value);
+	if (value == NO_NUMBER)
+		return;
+	buf_add(args, lead);
+	buf_add_int(args, value);
 }
 
 void
 allocation_add(struct sink *out, struct buf *args, const struct allocation *allocation)
 {
-	json_key(args, STR("allocation"));
-	buf_add(args, STR("{\"bytes\":"));
+	buf_add_char(args, args->len ? ',' : '{');
+	buf_add(args, STR("\"allocation\":{\"bytes\":"));
 	buf_add_int(args, allocation->bytes);
-	add_known(args, "block", allocation->block);
-	add_known(args, "device", allocation->device);
-	add_known(args, "in_use", allocation->in_use);
-	add_known(args, "reserved", allocation->reserved);
+	add_known(args, STR(",\"block\":"), allocation->block);
+	add_known(args, STR(",\"device\":"), allocation->device);
+	add_known(args, STR(",\"in_use\":"), allocation->in_use);
+	add_known(args, STR(",\"reserved\":"), allocation->reserved);
 	if (allocation->pool.len)
 		args_add_text(out, args, "pool", allocation->pool);
 	if (allocation->owner.len)

@@ -26,9 +26,12 @@ struct arrow {
 static bool
 is_plain_id(struct str id)
 {
-	for (size_t i = 0; i < id.len; i++)
-		if (id.ptr[i] <= ' ' || id.ptr[i] > '~' || strchr(",<>#\\\"", id.ptr[i]))
+	for (size_t i = 0; i < id.len; i++) {
+		char c = id.ptr[i];
+
+		if ((c < '0' || c > '9') && (c <= ' ' || c > '~' || strchr(",<>#\\\"", c)))
 			return false;
+	}
 	return id.len && id.len < sizeof((struct flow){0}).id;
 }
 

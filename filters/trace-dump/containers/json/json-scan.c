@@ -134,6 +134,15 @@ copy_word(struct json_scan *scan, struct cursor at)
 	return (struct cursor){end, at.to + word.len};
 }
 
+/* Most writers put one space after a colon or comma. */
+__attribute__((always_inline)) static inline const char *
+after_mark(const char *mark)
+{
+	if (__builtin_expect(mark[1] == ' ' && mark[2] > ' ', 1))
+		return mark + 2;
+	return json_skip_space(mark + 1);
+}
+
 static struct cursor copy_list(struct json_scan *scan, struct cursor at, int depth);
 
 __attribute__((always_inline)) static inline struct cursor
@@ -146,7 +155,7 @@ copy_value(struct json_scan *scan, struct cursor at, int depth)
 	if ((first | 0x20) == '{')
 		return copy_list(scan, at, depth + 1);
 	bytes16 bytes = bytes16_load(at.from);
-	unsigned digits = bytes16_first((bytes16)((bytes < '0') | (bytes > '9')));
+	unsigned digits = bytes16_leading(bytes16_within(bytes, '0', '9'));
 	char next = at.from[digits];
 
 	if (!digits || (first == '0' && digits > 1) ||
@@ -171,7 +180,7 @@ copy_member(struct json_scan *scan, struct cursor at, int depth)
 	if (*at.from != ':' && *(at.from = json_skip_space(at.from)) != ':')
 		return (struct cursor){json_fault(scan, at.from, "expected a colon"), NULL};
 	*at.to++ = ':';
-	at.from = json_skip_space(at.from + 1);
+	at.from = after_mark(at.from);
 	at = copy_value(scan, at, depth);
 	if (depth == 1 && at.from) {
 		MEM_ROOM(scan->members, scan->member_count, scan->member_cap);
@@ -181,12 +190,9 @@ copy_member(struct json_scan *scan, struct cursor at, int depth)
 	return at;
 }
 
-/* An object or an array. */
-static struct cursor
-copy_list(struct json_scan *scan, struct cursor at, int depth)
+__attribute__((always_inline)) static inline struct cursor
+copy_items(struct json_scan *scan, struct cursor at, int depth, char closing)
 {
-	const char closing = (char)(*at.from + 2);
-
 	if (depth > JSON_MAX_NESTING)
 		return (struct cursor){
 			json_fault(scan, at.from, "JSON is nested more than 500 deep"), NULL};
@@ -203,7 +209,7 @@ copy_list(struct json_scan *scan, struct cursor at, int depth)
 				json_fault(scan, at.from, "expected a comma or a closing bracket"),
 				NULL};
 		}
-		at.from = json_skip_space(at.from + 1);
+		at.from = after_mark(at.from);
 		if (*at.from == closing)
 			scan->repairs |= JSON_LAST_COMMA;
 		else
@@ -211,6 +217,14 @@ copy_list(struct json_scan *scan, struct cursor at, int depth)
 	}
 	*at.to = closing;
 	return (struct cursor){at.from + 1, at.to + 1};
+}
+
+/* An object or an array. */
+static struct cursor
+copy_list(struct json_scan *scan, struct cursor at, int depth)
+{
+	return *at.from == '[' ? copy_items(scan, at, depth, ']')
+	                       : copy_items(scan, at, depth, '}');
 }
 
 const char *
