@@ -104,28 +104,34 @@ sort_by_digits(struct batch_entry *entries, struct batch_entry *spare, size_t co
 }
 
 static void
-sort_range(const struct batch *batch, struct batch_entry *entries, size_t count, bool has_ties)
+sort_range(const struct batch *batch, struct batch_entry *entries, struct batch_entry *spare,
+           size_t count)
 {
-	int shift = sort_by_digits(entries, batch->spare, count);
+	int shift = sort_by_digits(entries, spare, count);
 
-	for (size_t first = 0, end; (shift || has_ties) && first < count; first = end) {
+	for (size_t first = 0, end; (shift || batch->has_ties) && first < count; first = end) {
 		for (end = first + 1; end < count; end++)
 			if ((entries[end].key ^ entries[first].key) >> shift)
 				break;
-		if (end + FEW < count && has_ties)
+		if (end + FEW < count && batch->has_ties)
 			__builtin_prefetch(batch->items.ptr + entries[end + FEW].offset);
 		if (shift && end - first > WORTH_PASSES)
-			sort_range(batch, entries + first, end - first, has_ties);
+			sort_range(batch, entries + first, spare, end - first);
 		else if (end - first > 1)
-			merge_sort(batch->items.ptr, entries + first, batch->spare, end - first);
+			merge_sort(batch->items.ptr, entries + first, spare, end - first);
 	}
 }
 
 void
 batch_sort(struct batch *batch)
 {
-	batch->spare = mem_resize(batch->spare, batch->cap, sizeof *batch->spare);
-	sort_range(batch, batch->entries, batch->count, batch->has_ties);
+	const size_t size = sizeof *batch->entries;
+
+	/* The room behind the items mostly lies in pages that are in use already. */
+	char *spare = buf_room(&batch->items, (batch->count + 1) * size);
+
+	sort_range(batch, batch->entries, (struct batch_entry *)(spare + -(uintptr_t)spare % size),
+	           batch->count);
 }
 
 void
@@ -133,6 +139,5 @@ batch_free(struct batch *batch)
 {
 	buf_free(&batch->items);
 	mem_free(batch->entries);
-	mem_free(batch->spare);
 	*batch = (struct batch){0};
 }

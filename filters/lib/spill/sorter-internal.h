@@ -18,7 +18,7 @@ struct batch_entry {
 /* The items that are in memory. */
 struct batch {
 	struct buf items;
-	struct batch_entry *entries, *spare;
+	struct batch_entry *entries;
 	size_t count, cap;
 	uint64_t limit;
 	bool has_ties;

@@ -1,14 +1,10 @@
 /* Sorted batches go to temporary files as segments; the last are merged from memory. */
-#define _GNU_SOURCE /* MADV_HUGEPAGE */
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "base/huge-pages.h"
 #include "mem.h"
 #include "spill/sorter-internal.h"
 
 #define LEAST_BLOCK ((size_t)16 * 1024)
 #define BLOCKS_IN_MEMORY 1024
-#define HUGE_PAGE ((size_t)2 << 20)
 /* Marks grow sparser once a file has this many, so that they take little memory at any size. */
 #define DENSE_MARKS 65536
 
@@ -146,20 +142,20 @@ turn_to_next_batch(struct sorter *sorter)
 	finish_writing(sorter, sorter->filling);
 }
 
-/* A batch that has proved large gets huge pages, which spare it most faults and TLB misses. */
+/* A batch that has proved large gets huge pages, unless they would take much of a small memory. */
 __attribute__((noinline)) void
 sorter_grow_batch(const struct sorter *sorter, struct buf *items, size_t size, bool will_fill)
 {
-	bool large =
-		(will_fill || items->len >= HUGE_PAGE / 2) && sorter->batch_memory >= 4 * HUGE_PAGE;
+	size_t needed = items->len + size, cap = sorter->batch_memory;
 
-	buf_grow(items, large ? MAX(size, MIN(sorter->batch_memory, 16 * HUGE_PAGE)) : size);
-#ifdef MADV_HUGEPAGE
-	size_t into_page = (uintptr_t)items->ptr % (size_t)sysconf(_SC_PAGESIZE);
-
-	if (large)
-		madvise(items->ptr - into_page, items->cap + BUF_SLACK + into_page, MADV_HUGEPAGE);
-#endif
+	/* In steps of two, so that the copy and what it replaces fit the memory together. */
+	while (cap / 2 > MAX(needed, 8 * HUGE_PAGE))
+		cap /= 2;
+	if ((will_fill || items->len >= WORTH_A_HUGE_PAGE) && sorter->memory >= 2 * HUGE_PAGE &&
+	    needed < cap)
+		huge_pages_grow(items, cap);
+	else
+		buf_grow(items, size);
 }
 
 char *

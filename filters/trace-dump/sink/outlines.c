@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/huge-pages.h"
 #include "base/job.h"
 #include "mem.h"
 #include "sink/sink-internal.h"
@@ -51,19 +52,31 @@ write_block(void *argument)
 	outlines->writing.len = 0;
 }
 
+__attribute__((noinline)) static void
+make_room(struct outlines *outlines, size_t block)
+{
+	struct buf *filling = &outlines->filling;
+
+	if (filling->len && filling->cap >= block) {
+		struct buf full = *filling;
+
+		job_finish(&outlines->job);
+		*filling = outlines->writing;
+		outlines->writing = full;
+		job_start(&outlines->job, JOB_LASTING, write_block, outlines);
+	}
+	if (block >= HUGE_PAGE && filling->cap < block &&
+	    MAX(filling->len, outlines->writing.cap) >= WORTH_A_HUGE_PAGE)
+		huge_pages_grow(filling, block);
+}
+
 void
 outlines_add(struct sink *out, const struct event *event, uint64_t serial)
 {
 	struct outlines *outlines = outlines_of(out);
 
-	if (outlines->filling.len > out->options.memory / 12) {
-		struct buf full = outlines->filling;
-
-		job_finish(&outlines->job);
-		outlines->filling = outlines->writing;
-		outlines->writing = full;
-		job_start(&outlines->job, JOB_LASTING, write_block, outlines);
-	}
+	if (outlines->filling.cap - outlines->filling.len <= sizeof(struct outline))
+		make_room(outlines, out->options.memory / 16);
 	struct outline *outline = (struct outline *)buf_room(&outlines->filling, sizeof *outline);
 
 	__builtin_prefetch(outline + 32, 1);
