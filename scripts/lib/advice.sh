@@ -25,8 +25,6 @@ in_loader="stack ~ \"$loader_anywhere|(^|;)$loader_name(\$|;)|(^|;)$loader_start
 on_host='(bound == "host" || bound == "untraced")'
 allocating='name ~ "^(cu|hip|acl|AscendCL).*(Malloc|Free|HostAlloc|MemAlloc)"'
 host_bound="$on_host && !($in_loader) && !($allocating)"
-# One more nanosecond is a length of its own, which keeps those slices from being halved too.
-faster_host="has(device) ? dur : has(loads) || $allocating ? dur + 1 : dur / 2"
 between_host='name ~ "HtoD|DtoH|HOST_TO_DEVICE|DEVICE_TO_HOST"'
 
 is_found_step="($is_guessed_step || class == \"step\" && track == \"steps\" && !has(tid))"
@@ -114,8 +112,8 @@ path_tables() {
 	trace-stat --merge -g source "$tables/summed_work" | trace-join -k source "$tables/steps" |
 		trace-cut source,steps,guessed,warm_ts 'from=has(first_step) ? first_step : first_ts_min' \
 			'to=last_step > end_ts_max ? last_step : end_ts_max' >"$tables/windows"
-	if has_landmark "$loading"; then set -- --frame "$loading"; else set --; fi
-	sum-path "$@" "$tables/windows" "$tables/all" >"$tables/summed_path"
+	if has_landmark "$loading"; then has_loader=yes; else has_loader=''; fi
+	sum-path ${has_loader:+--frame "$loading"} "$tables/windows" "$tables/all" >"$tables/summed_path"
 	advice_facts
 }
 
@@ -200,6 +198,14 @@ under() {
 mark_loading() {
 	under "$loading" | trace-cut source,pid,tid,ts loads=1 | keep-first -g source,pid,tid,ts >"$tables/loads"
 	trace-join -k source,pid,tid,ts "$tables/loads"
+}
+
+# Sets a rule's change to a host that is twice as fast, apart from loading data and allocating.
+halve_host() {
+	[ -z "$has_loader" ] || marked() { mark_loading; }
+	# One more nanosecond is a length of its own, which keeps those slices from being halved too.
+	change="has(device) ? dur : ${has_loader:+has(loads) || }$allocating ? dur + 1 : dur / 2"
+	options='--between 0.5'
 }
 
 # Makes $tables/gain: how much shorter the window is after the rule's change.

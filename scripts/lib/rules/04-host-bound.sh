@@ -11,5 +11,4 @@ evidence() {
 }
 says='Apart from loading data and allocating, the host is {percent: pct} of the critical path; the largest part, {percent: 100 * place_total / window}, is {brief: place}.'
 fix='{operators > 0 ? "Compile the model, use a larger batch, or run less Python in each step" : "Give each launch more work, or do less on the host between launches"}. The gain is for a host twice as fast.'
-marked() { mark_loading; }
-change=$faster_host options='--between 0.5'
+halve_host

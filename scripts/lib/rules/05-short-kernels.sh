@@ -6,5 +6,4 @@ evidence() {
 }
 says='The host is the limit, and {percent: 100 * count / kernels} of the kernels are under 10 us and launched one by one.'
 fix='Capture a graph, or fuse kernels. The gain is that of host-bound.'
-marked() { mark_loading; }
-change=$faster_host options='--between 0.5'
+halve_host
