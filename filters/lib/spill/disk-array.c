@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/huge-pages.h"
 #include "mem.h"
 #include "spill/scratch.h"
 
@@ -38,6 +39,23 @@ disk_array_in_order(size_t item_size, size_t memory)
 	return with_pages(item_size, memory, has_room ? LARGE_PAGE_SHIFT : SMALL_PAGE_SHIFT);
 }
 
+/* An array that has proved large takes the memory for all its other slots at once. */
+static char *
+new_page(struct disk_array *array, size_t size)
+{
+	struct buf *rest = &array->later_pages;
+	size_t used = array->first_page_count * size, left = (array->mask + 1) * size - used;
+
+	if (used < WORTH_A_HUGE_PAGE || left < HUGE_PAGE) {
+		array->first_page_count++;
+		return arena_alloc(&array->first_pages, size);
+	}
+	if (!rest->ptr)
+		huge_pages_grow(rest, left);
+	rest->len += size;
+	return rest->ptr + rest->len - size;
+}
+
 void
 disk_array_load(struct disk_array *array, uint64_t page_number)
 {
@@ -50,7 +68,8 @@ disk_array_load(struct disk_array *array, uint64_t page_number)
 		scratch_write(array->fd, page->items, size, page->number * size);
 		array->pages_in_file = MAX(array->pages_in_file, page->number + 1);
 	}
-	*page = (struct disk_page){page_number, page->items ? page->items : mem_alloc(size), false};
+	*page = (struct disk_page){page_number, page->items ? page->items : new_page(array, size),
+	                           false};
 	if (page_number < array->pages_in_file)
 		scratch_read(array->fd, page->items, size, page_number * size);
 	else
@@ -60,8 +79,8 @@ disk_array_load(struct disk_array *array, uint64_t page_number)
 void
 disk_array_free(struct disk_array *array)
 {
-	for (size_t i = 0; i <= array->mask; i++)
-		mem_free(array->pages[i].items);
+	arena_free(&array->first_pages);
+	buf_free(&array->later_pages);
 	mem_free(array->pages);
 	if (array->fd >= 0)
 		close(array->fd);

@@ -2,6 +2,7 @@
 #ifndef DISK_ARRAY_H
 #define DISK_ARRAY_H
 
+#include "base/arena.h"
 #include "buf.h"
 
 struct disk_page {
@@ -14,6 +15,9 @@ struct disk_array {
 	size_t item_size, mask;
 	unsigned page_shift; /* a page has 2 to this power of items */
 	struct disk_page *pages;
+	struct arena first_pages;
+	size_t first_page_count;
+	struct buf later_pages;
 	uint64_t pages_in_file;
 	int fd;
 };
