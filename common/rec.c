@@ -146,10 +146,10 @@ next_line(struct rec *in)
 static void
 take_header(struct rec *in, size_t width)
 {
-	if (width > REC_MAX_COLUMNS)
-		rec_fail(in, "more than %d columns", REC_MAX_COLUMNS);
 	if (memchr(in->line.ptr, '\r', in->line.len))
 		rec_fail(in, "lines end in CR alone; convert them with tr '\\r' '\\n'");
+	if (width > REC_MAX_COLUMNS)
+		rec_fail(in, "more than %d columns", REC_MAX_COLUMNS);
 	buf_add(&in->header, in->line);
 	buf_cstr(&in->header); /* now, before the names point into it */
 	in->columns = mem_alloc(width * sizeof *in->columns);
