@@ -56,7 +56,8 @@ text_of(const struct expr *expr, struct node *node)
 {
 	if (node->op == OP_COLUMN && !node->is_time && !node->is_args)
 		return text_of_field(rec_get(expr->in, node->col), &node->result);
-	return to_text(evaluate(expr, node), &node->scratch);
+	return to_text(node->op == OP_CONSTANT ? node->constant : evaluate(expr, node),
+	               &node->scratch);
 }
 
 /* The text as -i compares it. */
