@@ -20,14 +20,6 @@ def linking(bench, title):
     print("  trace-link alone:", bench.judge(title, plain.mib < 64, "under 64 MiB"))
 
 
-def report(bench, title):
-    path = pytorch_json(bench)
-    load = f"python3 -c 'import json; json.load(open(\"{path}\"))'"
-    bench.beside(title, f"trace-report {path}", ("Python, only json.load", load, 3), mib=64)
-    bench.beside(title + ", beside its reader", f"trace-report {path}",
-                 ("trace-dump", f"trace-dump {path}", None))
-
-
 def ranks_folder(bench, count, steps):
     """Ranks that differ only in their number, since generating each would take minutes."""
     return bench.input(f"ranks-{count}-{steps}", f"""
@@ -64,7 +56,6 @@ def run(bench):
     runner = "" if shutil.which("parallel") else " (xargs)"
     for title, job in [("3M records: ", streaming),
                        ("trace-link --stack --forward --carry, 3M records", linking),
-                       ("trace-report, 100 MB of PyTorch JSON", report),
                        (f"trace-ranks{runner}: ", ranks),
                        (f"trace-collectives{runner}, 256 ranks of 24 MB", collectives)]:
         if bench.wants(title):

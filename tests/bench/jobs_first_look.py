@@ -1,14 +1,22 @@
-"""The commands that people type first, beside the reader, on traces with the shape of real ones."""
+"""The commands that people type first, beside Python and beside the reader."""
 import shlex
 
 from harness import cpu_ratio, is_near, least
-from inputs import detailed_traces
+from inputs import detailed_traces, pytorch_json
 
 # The most CPU time that each may take, as a multiple of trace-dump's.
 BOUNDS = [("trace-report", 2.5), ("trace-advise", 5), ("trace-lint", None)]
 
 
-def run(bench):
+def beside_python(bench, title):
+    path = pytorch_json(bench)
+    load = f"python3 -c 'import json; json.load(open(\"{path}\"))'"
+    bench.beside(title, f"trace-report {path}", ("Python, only json.load", load, 3), mib=64)
+    bench.beside(title + ", beside its reader", f"trace-report {path}",
+                 ("trace-dump", f"trace-dump {path}", None))
+
+
+def beside_reader(bench):
     for command, most in BOUNDS:
         title = f"first look: {command}, "
         for name, path in detailed_traces(bench) if bench.wants(title) else []:
@@ -23,3 +31,10 @@ def run(bench):
             bench.show("  trace-dump", reader, bench.judge(
                 title + name, not most or ratio <= most,
                 "ours takes %.2fx" % ratio + (f" (at most {most:g}x)" if most else "")))
+
+
+def run(bench):
+    title = "trace-report, 100 MB of PyTorch JSON"
+    if bench.wants(title):
+        beside_python(bench, title)
+    beside_reader(bench)

@@ -6,7 +6,7 @@ import sys
 
 from harness import LINE, Bench
 
-HEADLINES = ["jobs_core", "jobs_threads", "jobs_first_look"]
+HEADLINES = ["jobs_first_look", "jobs_core", "jobs_threads"]
 
 folder = os.path.abspath(sys.argv[1])
 os.makedirs(folder, exist_ok=True)
