@@ -1,5 +1,6 @@
 #include "text/json.h"
 
+#include "base/bytes16.h"
 #include "base/table.h"
 #include "base/units.h"
 #include "text/text.h"
@@ -12,11 +13,20 @@ skip_space(const char *at, const char *end)
 	return at;
 }
 
+/* As memchr, but without a call for the short strings that most are. */
+static inline const char *
+next_quote(const char *at, const char *end)
+{
+	unsigned len = end - at >= 16 ? bytes16_first((bytes16)(bytes16_load(at) == '"')) : 16;
+
+	return len < 16 ? at + len : memchr(at, '"', (size_t)(end - at));
+}
+
 /* The end of the string that starts at `at`, or NULL. */
 static inline const char *
 skip_string(const char *at, const char *end)
 {
-	for (at++; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+	for (at++; (at = next_quote(at, end)); at++) {
 		const char *slashes = at;
 
 		while (slashes[-1] == '\\')
@@ -27,13 +37,26 @@ skip_string(const char *at, const char *end)
 	return NULL;
 }
 
+/* Passes over some bytes that start and end nothing; in a list, commas and spaces too. */
+static inline const char *
+skip_plain(const char *at, const char *end, bool in_list)
+{
+	if (end - at <= 16)
+		return at;
+	bytes16 bytes = bytes16_load(at), folded = bytes | 0x20; /* a bracket is then a brace */
+
+	return at + (in_list ? bytes16_first((bytes16)((bytes == '"') | (folded == '{') |
+	                                               (folded == '}')))
+	                     : bytes16_leading(bytes16_within(bytes, '0', '9')));
+}
+
 static const char *
 skip_value(const char *at, const char *end)
 {
 	size_t depth = 0;
 
 	while (at && at < end) {
-		char c = *at;
+		char c = *(at = skip_plain(at, end, depth > 0));
 
 		if (!depth && (c == ',' || c == '}' || c == ']' || (unsigned char)c <= ' '))
 			return at;
