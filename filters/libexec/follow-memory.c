@@ -134,9 +134,13 @@ pool_of(struct follower *follower)
 }
 
 static int
-compare_blocks(const void *a, const void *b)
+compare_blocks(const void *left, const void *right)
 {
-	return memcmp(a, b, sizeof(struct block_key));
+	const struct block_key *a = left, *b = right;
+
+	if (a->space != b->space)
+		return a->space < b->space ? -1 : 1;
+	return (a->id > b->id) - (a->id < b->id);
 }
 
 /* A process has one space of addresses, since a free may not say on which device it is. */
