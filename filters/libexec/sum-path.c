@@ -45,6 +45,7 @@ struct summer {
 	struct notes notes;
 	struct pattern *frame;
 	struct path_stack stack; /* a value is the note of the outermost match so far, or 0 */
+	uint32_t misses[1024];   /* notes that `frame` did not match, plus one */
 	struct table sums;
 	struct buf text, name;
 };
@@ -122,9 +123,14 @@ matching_frame(struct summer *summer, uint32_t namer)
 
 	for (size_t i = stayed; i < summer->stack.count; frames[i++].value = match) {
 		uint32_t note = note_of(summer, frames[i].event);
+		uint32_t *miss = &summer->misses[note % LENGTH(summer->misses)];
 
-		if (!match && pattern_matches(summer->frame, frame_name(summer, note)))
+		if (match || *miss == note + 1)
+			continue;
+		if (pattern_matches(summer->frame, frame_name(summer, note)))
 			match = note;
+		else
+			*miss = note + 1;
 	}
 	return match;
 }

@@ -36,11 +36,12 @@ path_by_kind() {
 # short-kernels is a cause of host-bound, with the same gain, so it goes in that line.
 best_advice() {
 	advise >"$tables/advice"
-	trace-where 'rule == "short-kernels" && status != "latent"' "$tables/advice" |
-		trace-cut 'rule="host-bound"' cause=evidence 'cure=sub(fix, " The gain is.*", "")' >"$tables/causes"
-	trace-where '(status == "fires" || status == "unmeasured") && rule != "short-kernels"' "$tables/advice" >"$tables/found"
+	deal-out <"$tables/advice" \
+		"$tables/causes" 'rule == "short-kernels" && status != "latent"' \
+		'rule="host-bound";cause=evidence;cure=sub(fix, " The gain is.*", "")' \
+		"$tables/found" '(status == "fires" || status == "unmeasured") && rule != "short-kernels"' ''
+	has_records "$tables/found" || { echo 'No rule of trace-advise finds a gain of 2% or more.' && return; }
 	head -n $((best + 1)) "$tables/found" | trace-join -k rule "$tables/causes" >"$tables/best"
-	has_records "$tables/best" || { echo 'No rule of trace-advise finds a gain of 2% or more.' && return; }
 	trace-cut -a 'gain=has(gain_pct) ? replace(", gain @%", "@", int(gain_pct + 0.5)) : ""' "$tables/best" |
 		fill-in 'Advice ({rule}{gain}): {evidence} {cause}{has(cause) ? " " : ""}{cure}{has(cause) ? " " : ""}{fix}'
 	! has_any 'has(gain_pct)' advice/best ||
