@@ -55,24 +55,30 @@ rec_edit(struct rec *in, int col)
 	return &in->columns[col].value;
 }
 
+static inline void
+put_field(struct buf *to, struct str text)
+{
+	char *at = buf_room(to, text.len + 1);
+
+	to->len += text.len + 1;
+	*(text.len ? str_copy_padded(at, text) : at) = '\t';
+}
+
 /* Appends the input's columns from `first` up to `last`, copying unedited stretches whole. */
-static void
+static inline void
 format_columns(const struct rec *in, struct buf *to, int first, int last, int marked, size_t *mark)
 {
 	for (int col = MIN(MAX(first, in->first_edited), last); col <= last; col++) {
 		if (col < last && !in->columns[col].set)
 			continue;
-		if (first < col) {
-			buf_add_bytes(to, in->line.ptr + in->starts[first],
-			              in->starts[col] - in->starts[first]);
-			to->ptr[to->len - 1] = '\t';
-		}
+		if (first < col)
+			put_field(to, (struct str){in->line.ptr + in->starts[first],
+			                           in->starts[col] - in->starts[first] - 1});
 		first = col + 1;
 		if (col == last)
 			break;
 		*mark = col == marked ? to->len : *mark;
-		buf_add(to, buf_str(&in->columns[col].value));
-		buf_add_char(to, '\t');
+		put_field(to, buf_str(&in->columns[col].value));
 	}
 }
 
@@ -84,10 +90,10 @@ rec_format(struct rec *in, struct buf *to, int col)
 
 	format_columns(in, to, 0, before, col, &mark);
 	for (int i = in->width; i < in->width + in->added; i++) {
+		const struct buf *value = &in->columns[i].value;
+
 		mark = i == col ? to->len : mark;
-		if (in->columns[i].set)
-			buf_add(to, buf_str(&in->columns[i].value));
-		buf_add_char(to, '\t');
+		put_field(to, (struct str){value->ptr, in->columns[i].set ? value->len : 0});
 	}
 	format_columns(in, to, before, in->width, col, &mark);
 	to->len--;

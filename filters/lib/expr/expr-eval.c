@@ -303,19 +303,26 @@ is_small_whole(const struct value *value)
 	       value->number.whole == (int64_t)value->number.whole;
 }
 
+static bool combine_wholes(const struct expr *expr, const struct node *node, int64_t *whole);
+
 /* The short way for whole numbers, their sums and extremes, which most comparisons are made of. */
-static bool
+__attribute__((always_inline)) static inline bool
 evaluate_whole(const struct expr *expr, const struct node *node, int64_t *whole)
+{
+	if (node->op == OP_COLUMN)
+		return num_int_padded(rec_get(expr->in, node->col), whole);
+	if (node->op != OP_CONSTANT && node->op != OP_PREV)
+		return combine_wholes(expr, node, whole);
+	*whole = (int64_t)node->constant.number.whole;
+	return is_small_whole(&node->constant);
+}
+
+static bool
+combine_wholes(const struct expr *expr, const struct node *node, int64_t *whole)
 {
 	enum op op = node->op;
 	int64_t a, b;
 
-	if (op == OP_COLUMN)
-		return num_int_padded(rec_get(expr->in, node->col), whole);
-	if (op == OP_CONSTANT || op == OP_PREV) {
-		*whole = (int64_t)node->constant.number.whole;
-		return is_small_whole(&node->constant);
-	}
 	if ((op != OP_ADD && op != OP_SUBTRACT && op != OP_MIN && op != OP_MAX) ||
 	    !evaluate_whole(expr, node->operands[0], &a) ||
 	    !evaluate_whole(expr, node->operands[1], &b))
@@ -376,13 +383,18 @@ holds_of_values(const struct expr *expr, struct node *node)
 }
 
 /* A time is read even so, since one that is no number is an error. */
+__attribute__((noinline)) static bool
+has_time(const struct expr *expr, struct node *has)
+{
+	return num_int_padded(rec_get(expr->in, has->col), &(int64_t){0}) ||
+	       holds_of_values(expr, has);
+}
+
 static inline bool
 has_field(const struct expr *expr, struct node *has)
 {
-	struct str field = rec_get(expr->in, has->col);
-
-	return field.len && (!has->operands[0]->is_time || num_int_padded(field, &(int64_t){0}) ||
-	                     holds_of_values(expr, has));
+	return rec_get(expr->in, has->col).len &&
+	       (!has->operands[0]->is_time || has_time(expr, has));
 }
 
 static inline bool

@@ -77,17 +77,22 @@ item_put(const struct item *item, const struct rec *in, struct buf *to)
 void
 items_put(const struct items *items, const struct rec *in, struct buf *to)
 {
-	for (const struct item *item = items->list; item < items->list + items->count;) {
+	const char *line = in->line.ptr;
+	const uint32_t *starts = in->starts;
+
+	for (const struct item *item = items->list, *end = item + items->count; item < end;) {
 		if (item->expr) {
 			expr_put(item++->expr, to);
-		} else {
-			struct str last = rec_get(in, item[item->run - 1].col);
-
-			buf_add_padded(
-				to, str_between(rec_get(in, item->col).ptr, last.ptr + last.len));
-			item += item->run;
+			buf_add_char(to, '\t');
+			continue;
 		}
-		buf_add_char(to, '\t');
+		const uint32_t *run = &starts[item->col];
+		struct str fields = {line + run[0], run[item->run] - run[0] - 1};
+		char *at = buf_room(to, fields.len + 1);
+
+		to->len += fields.len + 1;
+		item += item->run;
+		*str_copy_padded(at, fields) = '\t';
 	}
 	to->len--;
 }

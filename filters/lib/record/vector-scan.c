@@ -56,7 +56,8 @@ scan_with(finder *find, placer *place, const char *line, uint32_t *starts, size_
 	for (;; at += 64) {
 		newlines = find(line + at, '\n');
 		uint64_t found = find(line + at, '\t') & (newlines ^ (newlines - 1));
-		uint32_t *start = starts + count + 1;
+		/* Else gcc packs each four into a vector, which costs more than their stores. */
+		volatile uint32_t *start = starts + count + 1;
 
 		/* Four at a time, needed or not, costs less than a mispredicted branch. */
 		for (count += (size_t)__builtin_popcountll(found);
