@@ -21,6 +21,8 @@
 #include "text/pattern.h"
 
 #define MOST_HELD ((size_t)4 << 20)
+/* A graph takes under half of what it is given, and leaves the rest for a replay. */
+#define GRAPH_MEMORY (3 * DEFAULT_MEMORY)
 
 enum { OP, NAME, ARGS, FIELDS };
 
@@ -201,7 +203,7 @@ main(int argc, char **argv)
 		msg_fail("needs a file of windows; try --help");
 	struct table windows = read_windows(*operands);
 	struct rec *in = records_open(operands + 1);
-	struct summer summer = {.graph = graph_start(in, DEFAULT_MEMORY, false),
+	struct summer summer = {.graph = graph_start(in, GRAPH_MEMORY, false),
 	                        .notes = notes_new(DEFAULT_MEMORY / 4),
 	                        .frame = frame ? pattern_new(str_from(frame), false) : NULL,
 	                        .sums = TABLE_OF(struct sum)};
