@@ -25,6 +25,8 @@ main(int argc, char **argv)
 		{0, "args=keys", cli_text, &wanted.arg_keys, "keep only these members of args"},
 		{0, "min-frame=time", units_duration, &wanted.min_frame,
 	         "leave out PyTorch's Python frames that are shorter"},
+		{0, "no-fwdbwd", cli_flag, &wanted.no_fwdbwd,
+	         "leave out PyTorch's links from forward to backward"},
 		{0, "from=format", cli_text, &format,
 	         "read this format, whatever the content looks like"},
 		{0, "salvage", cli_flag, &sources.salvage,

@@ -32,13 +32,14 @@ sift_trace() {
 
 # read_trace FILTER OPTION... -- FILE...: reads the trace through the filter, which calls sift_trace,
 # into $tmp/sifted. All records are in $tmp/all, but with $rereads set only if a time is stray.
-# With that, $min_frame may be set too. What trace-dump had to say is in $tmp/said for people, and
-# in $tmp/warnings as records. Its --args must include $fault_args.
+# With that, $min_frame may be set too, and then the fwdbwd links are left out as well. What
+# trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as records.
+# Its --args must include $fault_args.
 fault_args=bytes,bad_dur rereads='' min_frame=''
 read_trace() {
 	filter=$1
 	shift
-	if ! dump ${min_frame:+--min-frame "$min_frame"} --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
+	if ! dump ${min_frame:+--min-frame "$min_frame" --no-fwdbwd} --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi

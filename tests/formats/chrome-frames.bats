@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Leaving out the short Python frames of a PyTorch trace.
+# Leaving out the short Python frames, and the fwdbwd links, of a PyTorch trace.
 load ../lib/helpers
 load ../lib/events
 
@@ -21,4 +21,14 @@ load ../lib/events
 		'python_function backwards 110 -1' 'python_function tied 120 1 "bind_id":1,"flow_out":true' 'cpu_op op 130 1' \
 		'python_function dropped 500099 1' 'python_function later 500100 1' >in.json
 	trace-dump --min-frame 2us in.json 2>said | trace-cut name | is_tsv name lost first long backwards tied op later
+}
+
+@test "--no-fwdbwd leaves out those links and nothing else" {
+	python3 "$TESTS/gen/pytorch.py" --steps 10 >in.json
+	trace-dump in.json >all
+	grep -q 'fwdbwd<' all
+	sed -E 's/fwdbwd[<>][0-9]+//' all >wanted
+	for threads in 1 3; do
+		trace-dump -j $threads --no-fwdbwd in.json | cmp - wanted
+	done
 }

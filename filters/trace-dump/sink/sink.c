@@ -128,6 +128,12 @@ sink_drops_args(const struct sink *out)
 	return out->options.no_args;
 }
 
+bool
+sink_drops_fwdbwd(const struct sink *out)
+{
+	return out->options.no_fwdbwd;
+}
+
 /* One frame in each half second stays, so that a lost time still shows, and no false pause does. */
 bool
 sink_drops_frame(struct sink *out, int64_t ts, int64_t dur)

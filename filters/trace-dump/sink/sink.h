@@ -113,6 +113,8 @@ enum event_class sink_kernel_class(struct sink *out, struct str name);
 enum event_class sink_user_kernel_class(struct sink *out, struct str name);
 /* True under --no-args: a reader may then skip the work of making them. */
 bool sink_drops_args(const struct sink *out);
+/* True under --no-fwdbwd. */
+bool sink_drops_fwdbwd(const struct sink *out);
 /* True under --args. A reader that knows its members may then leave out those that are not kept. */
 bool sink_chooses_args(const struct sink *out);
 bool sink_keeps_arg(const struct sink *out, struct str escaped_key);

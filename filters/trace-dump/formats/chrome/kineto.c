@@ -267,6 +267,8 @@ keeps_flow(struct chrome *chrome, void *state, struct chrome_flow *flow)
 		notice(chrome, state);
 		if (file->ranks.marks)
 			kineto_follow_mark(chrome, &file->ranks);
+		if (sink_drops_fwdbwd(chrome->out))
+			return false;
 		const struct chrome_process *process =
 			chrome_process_of_pid(chrome, chrome_pid(chrome));
 
