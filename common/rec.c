@@ -48,6 +48,13 @@ read_file(void *from, char *bytes, size_t len)
 	return got;
 }
 
+static void
+refuse_lone_cr(const struct rec *in, struct str header)
+{
+	if (memchr(header.ptr, '\r', header.len))
+		rec_fail(in, "lines end in CR alone; convert them with tr '\\r' '\\n'");
+}
+
 /* Reads until the block holds a whole line; false at the end of the file. */
 __attribute__((noinline)) static bool
 refill(struct rec *in)
@@ -78,7 +85,8 @@ refill(struct rec *in)
 		left = block->len - start;
 		if (in->whole || (left <= REC_MAX_LINE && !(in->at_end && left)))
 			continue;
-		in->line_number++;
+		if (!in->line_number++)
+			refuse_lone_cr(in, (struct str){block->ptr + start, left - 1});
 		if (!in->at_end)
 			rec_fail(in, "line is longer than %d MiB", REC_MAX_LINE >> 20);
 		if (in->piped)
@@ -146,8 +154,7 @@ next_line(struct rec *in)
 static void
 take_header(struct rec *in, size_t width)
 {
-	if (memchr(in->line.ptr, '\r', in->line.len))
-		rec_fail(in, "lines end in CR alone; convert them with tr '\\r' '\\n'");
+	refuse_lone_cr(in, in->line);
 	if (width > REC_MAX_COLUMNS)
 		rec_fail(in, "more than %d columns", REC_MAX_COLUMNS);
 	buf_add(&in->header, in->line);

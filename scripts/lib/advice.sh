@@ -202,6 +202,7 @@ mark_loading() {
 
 # Sets a rule's change to a host that is twice as fast, apart from loading data and allocating.
 halve_host() {
+	# shellcheck disable=SC2317 # replay_change calls it
 	[ -z "$has_loader" ] || marked() { mark_loading; }
 	# One more nanosecond is a length of its own, which keeps those slices from being halved too.
 	change="has(device) ? dur : ${has_loader:+has(loads) || }$allocating ? dur + 1 : dur / 2"

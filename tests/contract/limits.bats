@@ -46,7 +46,9 @@ EVENT='"ph": "X", "pid": 1, "ts": 1, "dur": 1'
 	sed 's/$/\tmore/' most.tsv >more.tsv
 	is_refused 'more.tsv:1: more than 4096 columns' trace-cut ts more.tsv
 	is_refused 'more.tsv:1: more than 4096 columns' trace-dump more.tsv
-	is_refused 'lines end in CR alone' trace-cut ts < <(yes $'ts\tdur' | head -n 5000 | tr '\n' '\r'; echo)
+	repeat 5000 $'ts\tdur\r' >old-mac.tsv
+	is_refused 'old-mac.tsv:1: lines end in CR alone' trace-cut ts old-mac.tsv
+	is_refused '-:1: lines end in CR alone' trace-cut ts < <(cat old-mac.tsv)
 	is_refused '-:2: 1000001 fields, but the header has 1' trace-cut ts < <(echo ts && repeat 1000000 $'\t' && echo)
 	is_refused 'more than 4096 columns' trace-dump < <(echo "{\"ts\":1$(printf ',"%d":1' $(seq 4096))}")
 }
