@@ -37,7 +37,21 @@ struct ranked {
 	struct number lower_middle;
 };
 
-/* The key is the group and series, and the tie the value; the value itself follows. */
+/* The first 32 bits of the value as a double, turned so that they sort as it does. */
+static uint64_t
+rough_order(struct number value)
+{
+	double real = (value.is_real ? value.real : (double)value.whole) + 0.0; /* no -0 */
+	uint64_t bits;
+
+	memcpy(&bits, &real, sizeof bits);
+	return (real < 0 ? ~bits : bits | 1ULL << 63) >> 32;
+}
+
+/*
+ * `key` stands for the group and series. With the rough order beside it, few values need their tie,
+ * which is the exact order. The value itself follows.
+ */
 static void
 hold(struct sorter *sorter, struct buf *bytes, uint64_t key, struct number value)
 {
@@ -46,7 +60,8 @@ hold(struct sorter *sorter, struct buf *bytes, uint64_t key, struct number value
 	size_t tie = bytes->len;
 
 	number_put(bytes, value);
-	memcpy(sorter_add(sorter, key, tie, bytes->len - tie), bytes->ptr, bytes->len);
+	memcpy(sorter_add(sorter, key << 32 | rough_order(value), tie, bytes->len - tie),
+	       bytes->ptr, bytes->len);
 }
 
 void
@@ -63,6 +78,7 @@ next_ranked(const struct stat_job *job, struct sorter *sorter, struct ranked *at
 	if (!sorter_next(sorter, &item))
 		return false;
 	*text = item.data;
+	item.key >>= 32;
 	at->rank++;
 	if (!at->group || item.key != at->key) {
 		*at = (struct ranked){.key = item.key,

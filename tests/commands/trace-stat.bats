@@ -57,6 +57,13 @@ records() {
 	property summary
 }
 
+@test "percentiles order values of either sign and kind, however close they are" {
+	ordered='-1e+300 -9007199254740993 -9007199254740992 -2.5 -2 0 1e-300 2 2.0000001 9007199254740993'
+	{ echo x && tr ' ' '\n' <<<"$ordered" | shuf --random-source="$BATS_TEST_FILENAME"; } >in
+	trace-stat -g '' --value x -p "$(seq -s , 10 10 100)" in | trace-cut "$(seq -s , -f x_p%g 10 10 100)" | sed 1d |
+		is_tsv "${ordered// /|}"
+}
+
 @test "--median is the mean of the middle two, rounded only for times" {
 	tsv 'name|dur|n' 'a|1|1' 'a|2|2' 'a|5|5' 'a|90|90' 'b|7|' >in
 	trace-stat --median --value dur,n -p 50 in | trace-cut name,median,mad,p50,n_median,n_mad |
