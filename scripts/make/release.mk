@@ -55,5 +55,5 @@ check-deb: deb $(SAMPLE)
 
 # Whole builds, since gcc finds some faults only when it optimises.
 check-warnings:
-	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O2 -Werror'
-	$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS='-O2 -Werror'
+	$(MAKE) all BUILD=$(BUILD)/gcc CC=gcc CFLAGS='-O3 -Werror'
+	$(MAKE) all BUILD=$(BUILD)/clang CC=clang CFLAGS='-O3 -Werror'
