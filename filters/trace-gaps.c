@@ -4,23 +4,18 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/gaps.h"
 #include "record/longest-gaps.h"
 #include "record/records.h"
 #include "record/span.h"
 
 struct gaps {
 	struct rec *in;
-	int64_t short_gap;
 	bool in_parts;
 	struct longest *longest;
-	int launch_col, delay_col, api_col, op_col;
+	struct gap_columns cols;
 	int wait_col, cause_col, overrun_col, host_wait_col;
 	int host_name_col, host_parent_col, host_stack_col;
-};
-
-/* A wait, divided at the start and at the return of the call that launched the work. */
-struct parts {
-	int64_t before_call, in_call, after_call;
 };
 
 static struct str
@@ -28,44 +23,28 @@ cause_of(const struct gaps *gaps, int64_t idle_since, int64_t wait)
 {
 	int64_t launch;
 
-	if (rec_int(gaps->in, gaps->launch_col, &launch) && launch > idle_since)
+	if (rec_int(gaps->in, gaps->cols.launch, &launch) && launch > idle_since)
 		return STR("host");
-	return wait < gaps->short_gap ? STR("kernel") : STR("other");
+	return wait < gaps->cols.short_gap ? STR("kernel") : STR("other");
 }
 
-/* False if no launch was recorded. A call that never returned leaves no delay. */
-static bool
-split_wait(const struct gaps *gaps, int64_t start, int64_t wait, struct parts *parts)
+/* `gap` is negative for an overrun. */
+static void
+set_columns(const struct gaps *gaps, int64_t start, int64_t gap)
 {
-	int64_t launch, delay = 0;
-
-	if (!rec_int(gaps->in, gaps->launch_col, &launch))
-		return false;
-	rec_int(gaps->in, gaps->delay_col, &delay);
-	int64_t since_call = MIN(MAX(span_difference(gaps->in, start, launch), 0), wait);
-
-	parts->before_call = wait - since_call;
-	parts->after_call = MIN(MAX(delay, 0), since_call);
-	parts->in_call = since_call - parts->after_call;
-	return true;
-}
-
-/* Returns the wait. */
-static int64_t
-set_columns(const struct gaps *gaps, int64_t start, int64_t latest_end)
-{
-	int64_t wait = MAX(span_difference(gaps->in, start, latest_end), 0);
-	struct parts parts;
+	int64_t wait = MAX(gap, 0);
 
 	rec_set_int(gaps->in, gaps->wait_col, wait);
 	if (gaps->cause_col >= 0 && wait > 0)
-		rec_set(gaps->in, gaps->cause_col, cause_of(gaps, latest_end, wait));
+		rec_set(gaps->in, gaps->cause_col, cause_of(gaps, start - wait, wait));
 	if (gaps->overrun_col >= 0)
-		rec_set_int(gaps->in, gaps->overrun_col,
-		            wait ? 0 : span_difference(gaps->in, latest_end, start));
-	if (gaps->host_wait_col >= 0 && split_wait(gaps, start, wait, &parts))
-		rec_set_int(gaps->in, gaps->host_wait_col, wait - parts.after_call);
-	return wait;
+		rec_set_int(gaps->in, gaps->overrun_col, span_difference(gaps->in, wait, gap));
+	if (gaps->host_wait_col < 0)
+		return;
+	const struct gap_parts parts = gap_divide(&gaps->cols, gaps->in, start, wait);
+
+	if (parts.is_launched)
+		rec_set_int(gaps->in, gaps->host_wait_col, parts.host_wait);
 }
 
 static void
@@ -80,39 +59,15 @@ clear_columns(const struct gaps *gaps)
 }
 
 static void
-pass_part(const struct gaps *gaps, const char *cause, int64_t wait)
-{
-	if (!wait)
-		return;
-	rec_set_int(gaps->in, gaps->wait_col, wait);
-	rec_set(gaps->in, gaps->cause_col, str_from(cause));
-	rec_pass(gaps->in);
-}
-
-/* Without the runtime's calls, a trace ties work to an operator, which returns before the launch.
- */
-static const char *
-cause_after_call(const struct gaps *gaps, int64_t wait)
-{
-	struct str api = rec_get(gaps->in, gaps->api_col);
-
-	if (api.len && str_eq(api, rec_get(gaps->in, gaps->op_col)))
-		return "after operator";
-	return wait < gaps->short_gap ? "launched, short" : "launched, long";
-}
-
-static void
 pass_parts(const struct gaps *gaps, int64_t start, int64_t wait)
 {
-	struct parts parts;
+	const struct gap_parts parts = gap_divide(&gaps->cols, gaps->in, start, wait);
 
-	if (!split_wait(gaps, start, wait, &parts)) {
-		pass_part(gaps, "no launch", wait);
-		return;
+	for (size_t i = 0; i < parts.count; i++) {
+		rec_set_int(gaps->in, gaps->wait_col, parts.list[i].wait);
+		rec_set(gaps->in, gaps->cause_col, str_from(parts.list[i].cause));
+		rec_pass(gaps->in);
 	}
-	pass_part(gaps, "before launch", parts.before_call);
-	pass_part(gaps, "in launch call", parts.in_call);
-	pass_part(gaps, cause_after_call(gaps, parts.after_call), parts.after_call);
 }
 
 static void
@@ -121,7 +76,7 @@ pass_longest(const struct gaps *gaps)
 	longest_finish(gaps->longest);
 	for (struct long_gap gap; longest_next(gaps->longest, &gap);) {
 		clear_columns(gaps);
-		set_columns(gaps, gap.end, gap.start);
+		set_columns(gaps, gap.end, gap.end - gap.start);
 		rec_set(gaps->in, gaps->host_name_col, gap.host_name);
 		rec_set(gaps->in, gaps->host_parent_col, gap.host_parent);
 		rec_set(gaps->in, gaps->host_stack_col, gap.host_stack);
@@ -144,18 +99,12 @@ find_gaps(const struct gaps *gaps, const char *group)
 	while (rec_next(in)) {
 		struct span span = span_of(&span_cols, in);
 		int64_t wait = 0;
-		bool first;
 
 		if (!gaps->longest)
 			clear_columns(gaps);
 		if (span.kind == KIND_SLICE && span_work(in, class_col, device_col) != NOT_WORK) {
-			int64_t *latest_end =
-				table_get(&latest_ends, columns_key(&keys, in), &first);
-
-			if (first)
-				*latest_end = span.start;
-			wait = set_columns(gaps, span.start, *latest_end);
-			*latest_end = MAX(*latest_end, span.unended ? span.start : span.end);
+			wait = gap_before(&latest_ends, &keys, in, span);
+			set_columns(gaps, span.start, wait);
 			unended += span.unended;
 		} else if (gaps->longest && span.kind == KIND_SLICE &&
 		           !rec_get(in, device_col).len) {
@@ -163,9 +112,9 @@ find_gaps(const struct gaps *gaps, const char *group)
 		}
 		if (!gaps->longest && !gaps->in_parts)
 			rec_pass(in);
-		else if (wait && gaps->longest)
+		else if (wait > 0 && gaps->longest)
 			longest_add_gap(gaps->longest, span.start, wait);
-		else if (wait)
+		else if (wait > 0)
 			pass_parts(gaps, span.start, wait);
 	}
 	span_warn_unended(unended);
@@ -174,14 +123,14 @@ find_gaps(const struct gaps *gaps, const char *group)
 int
 main(int argc, char **argv)
 {
-	struct gaps gaps = {.short_gap = 30000};
+	struct gaps gaps = {.cols.short_gap = SHORT_GAP};
 	const char *group = NULL;
 	bool overrun = false, split = false;
 	int64_t most = -1;
 	const struct cli_option options[] = {
 		{'g', "group=cols", cli_text, &group,
 	         "find gaps in these groups, not on each timeline"},
-		{0, "short=time", units_duration, &gaps.short_gap,
+		{0, "short=time", units_duration, &gaps.cols.short_gap,
 	         "a gap under this has the cause kernel (default 30us)"},
 		{0, "overrun", cli_flag, &overrun,
 	         "add overrun: how long earlier work ran past its start"},
@@ -202,13 +151,13 @@ main(int argc, char **argv)
 		         "--longest");
 	struct rec *in = gaps.in = records_open(files);
 
-	gaps.delay_col = split || gaps.in_parts ? rec_need(in, "delay") : -1;
-	gaps.launch_col =
-		gaps.delay_col < 0 ? rec_find(in, "launch_ts") : rec_need(in, "launch_ts");
-	gaps.api_col = gaps.in_parts ? rec_find(in, "api") : -1;
-	gaps.op_col = gaps.in_parts ? rec_find(in, "op") : -1;
+	gaps.cols.delay = split || gaps.in_parts ? rec_need(in, "delay") : -1;
+	gaps.cols.launch =
+		gaps.cols.delay < 0 ? rec_find(in, "launch_ts") : rec_need(in, "launch_ts");
+	gaps.cols.api = gaps.in_parts ? rec_find(in, "api") : -1;
+	gaps.cols.op = gaps.in_parts ? rec_find(in, "op") : -1;
 	gaps.wait_col = rec_add(in, "wait");
-	gaps.cause_col = gaps.launch_col < 0 ? -1 : rec_add(in, "cause");
+	gaps.cause_col = gaps.cols.launch < 0 ? -1 : rec_add(in, "cause");
 	gaps.overrun_col = overrun ? rec_add(in, "overrun") : -1;
 	gaps.host_wait_col = split ? rec_add(in, "host_wait") : -1;
 	if (most > 0) {

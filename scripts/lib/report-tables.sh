@@ -82,12 +82,17 @@ work_tables() {
 }
 
 idle_tables() {
-	derive causes timed "trace-gaps -g device --parts | trace-stat -g cause --value wait |
-		trace-cut cause,count,wait_total,wait_pct,wait_mean,wait_max"
-	derive waits timed "trace-gaps -g device --split | trace-where 'wait > 0' |
+	shortcut summed_gaps "$tmp/timed" "sum-gaps \"\$tmp/summed_causes\""
+	columns='trace-cut cause,count,wait_total,wait_pct,wait_mean,wait_max'
+	shortcut causes "$tmp/summed_causes" "trace-stat --merge | $columns"
+	comes_from causes timed "trace-gaps -g device --parts | trace-stat -g cause --value wait |
+		$columns"
+	columns='trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total'
+	shortcut waits "$tmp/summed_gaps" "trace-stat --merge -n $(((rows + 1) / 2)) | $columns"
+	comes_from waits timed "trace-gaps -g device --split | trace-where 'wait > 0' |
 		trace-cut range,op 'api=has(launch_ts) ? api : \"(no launch)\"' wait,host_wait |
 		trace-stat -g range,op,api --value wait,host_wait -n $(((rows + 1) / 2)) |
-		trace-cut range,op,api,count,wait_total,wait_max host_wait=host_wait_total"
+		$columns"
 	has_records "$tmp/causes" || { left_out host_in_gaps && return; }
 	comes_from longest_gaps all "trace-gaps -g device --longest $LONGEST_GAPS"
 	derive host_in_gaps longest_gaps "trace-where 'wait >= 2 * $SHORT_FRAME' |

@@ -56,6 +56,20 @@ for ts in sorted(pick(range(300)) for _ in range(400)):
 	done
 }
 
+@test "sum-gaps adds up the gaps of trace-gaps, by cause and by launcher" {
+	for seed in 1 2 3 4 5; do
+		tangled $seed | trace-cut -a 'dur=min(dur, 2)' 'launch_ts=ts % 7 == 0 ? "" : ts - ts % 11' 'delay=ts % 5 == 0 ? "" : ts % 3' \
+			'api=ts % 2 == 0 ? "launch" : name' op=name 'range=ts < 150 ? "early" : ""' >in
+		helper sum-gaps causes in | trace-stat --merge | trace-cut -x wait_stddev,host_wait_stddev >launchers
+		trace-gaps -g device --split in 2>warned | trace-where 'wait > 0' | trace-cut -a 'api=has(launch_ts) ? api : "(no launch)"' |
+			trace-stat -g range,op,api --value wait,host_wait | trace-cut -x wait_stddev,host_wait_stddev | diff - launchers
+		trace-gaps -g device --parts in 2>warned | trace-stat -g cause --value wait | trace-cut -x wait_stddev |
+			diff - <(trace-stat --merge causes | trace-cut -x wait_stddev)
+		grep -q '(no launch)' launchers
+		[ "$(wc -l <causes)" -eq 6 ]
+	done
+}
+
 @test "sum-path adds up the slices of trace-path that lie in the window" {
 	trace-link "$BATS_FILE_TMPDIR/all" >linked
 	trace-where 'class == "step"' linked | trace-stat -g source --value ts |

@@ -11,6 +11,7 @@
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
+#include "record/gaps.h"
 #include "record/longest-gaps.h"
 #include "record/records.h"
 #include "record/side-file.h"
@@ -58,19 +59,6 @@ open_with_header(const char *path, const struct rec *in)
 	return side;
 }
 
-/* From the latest end of the group's earlier work to the start of this; 0 for its first. */
-static int64_t
-time_since_work(struct table *latest_ends, struct columns *group, const struct rec *in,
-                struct span span)
-{
-	bool first;
-	int64_t *latest_end = table_get(latest_ends, columns_key(group, in), &first);
-	int64_t before = first ? span.start : *latest_end;
-
-	*latest_end = MAX(before, span.unended ? span.start : span.end);
-	return span_difference(in, span.start, before);
-}
-
 static struct overruns
 start_overruns(struct rec *in, const char *path)
 {
@@ -88,7 +76,7 @@ start_overruns(struct rec *in, const char *path)
 static void
 look_for_overrun(struct overruns *overruns, const struct rec *in, struct span span)
 {
-	int64_t wait = time_since_work(&overruns->latest_ends, &overruns->timeline_cols, in, span);
+	int64_t wait = gap_before(&overruns->latest_ends, &overruns->timeline_cols, in, span);
 
 	if (wait >= 0 || span.end == span.start)
 		return;
@@ -106,7 +94,7 @@ take_slice(struct sifter *sifter, struct span span, bool is_work, bool on_device
 	if (gaps->longest && is_work)
 		longest_add_gap(
 			gaps->longest, span.start,
-			time_since_work(&gaps->latest_ends, &gaps->device_cols, sifter->in, span));
+			gap_before(&gaps->latest_ends, &gaps->device_cols, sifter->in, span));
 	else if (gaps->longest && !on_device)
 		longest_add_host(gaps->longest, span);
 	if (sifter->overruns.file.file && is_work && !span.unended)
