@@ -27,6 +27,8 @@ main(int argc, char **argv)
 	         "leave out PyTorch's Python frames that are shorter"},
 		{0, "no-fwdbwd", cli_flag, &wanted.no_fwdbwd,
 	         "leave out PyTorch's links from forward to backward"},
+		{0, "no-allocations", cli_flag, &wanted.no_allocations,
+	         "leave out PyTorch's [memory] instants"},
 		{0, "from=format", cli_text, &format,
 	         "read this format, whatever the content looks like"},
 		{0, "salvage", cli_flag, &sources.salvage,

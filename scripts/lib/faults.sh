@@ -32,14 +32,14 @@ sift_trace() {
 
 # read_trace FILTER OPTION... -- FILE...: reads the trace through the filter, which calls sift_trace,
 # into $tmp/sifted. All records are in $tmp/all, but with $rereads set only if a time is stray.
-# With that, $min_frame may be set too, and then the fwdbwd links are left out as well. What
-# trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as records.
+# With that, $min_frame may be set too, and then fwdbwd links and allocations are left out as well.
+# What trace-dump had to say is in $tmp/said for people, and in $tmp/warnings as records.
 # Its --args must include $fault_args.
 fault_args=bytes,bad_dur rereads='' min_frame=''
 read_trace() {
 	filter=$1
 	shift
-	if ! dump ${min_frame:+--min-frame "$min_frame" --no-fwdbwd} --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
+	if ! dump ${min_frame:+--min-frame "$min_frame" --no-fwdbwd --no-allocations} --warnings "$tmp/warnings" "$@" 2>"$tmp/said" | "$filter" >"$tmp/sifted"; then
 		cat "$tmp/said" >&2
 		exit 2
 	fi
@@ -78,7 +78,7 @@ stray_times() {
 # among the records, where it has a time and a name.
 damaged_input() {
 	has_records "$tmp/warnings" || return 0
-	trace-where 'kind != "skipped" && kind != "short-frames" && kind != "negative-length"' "$tmp/warnings" |
+	trace-where '!(kind ~ "^(skipped|short-frames|allocations|negative-length)$")' "$tmp/warnings" |
 		trace-cut source=file 'finding=kind' count,size=0 'ts=""' 'name=""' place,message
 }
 

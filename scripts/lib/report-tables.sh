@@ -146,13 +146,14 @@ derive_sources() {
 	comes_from sources all 'trace-stat -g source,rank,kind,class --value ts'
 }
 
-# The frames that trace-dump left out are counted too.
+# The records that trace-dump left out are counted too.
 contents_table() {
 	derive contents sources 'trace-stat --merge -g kind,class | trace-cut kind,class,count | trace-sort -k count:r'
 	has_records "$tmp/warnings" || return 0
-	trace-where 'kind == "short-frames"' "$tmp/warnings" | trace-cut 'kind="slice"' 'class=""' count |
-		keep-first -g kind,class --sum count "$tmp/contents" - | trace-sort -k count:r >"$tmp/with_frames"
-	mv "$tmp/with_frames" "$tmp/contents"
+	trace-where 'kind == "short-frames" || kind == "allocations"' "$tmp/warnings" |
+		trace-cut 'kind=kind == "allocations" ? "instant" : "slice"' 'class=""' count |
+		keep-first -g kind,class --sum count "$tmp/contents" - | trace-sort -k count:r >"$tmp/with_dropped"
+	mv "$tmp/with_dropped" "$tmp/contents"
 }
 
 make_tables() {

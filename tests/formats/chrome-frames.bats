@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Leaving out the short Python frames, and the fwdbwd links, of a PyTorch trace.
+# Leaving out the short Python frames, the fwdbwd links and the allocations of a PyTorch trace.
 load ../lib/helpers
 load ../lib/events
 
@@ -31,4 +31,18 @@ load ../lib/events
 	for threads in 1 3; do
 		trace-dump -j $threads --no-fwdbwd in.json | cmp - wanted
 	done
+}
+
+@test "--no-allocations leaves out only those instants, and a report counts them all the same" {
+	python3 "$TESTS/gen/pytorch.py" --steps 20 --layers 28 >in.json
+	trace-dump in.json >all
+	for threads in 1 3; do
+		trace-dump -j $threads --no-allocations --warnings warnings in.json >kept
+		grep -vF '[memory]' kept | cmp - <(grep -vF '[memory]' all)
+		grep -cF '[memory]' kept | is_tsv 2
+		trace-cut kind,count warnings | is_tsv 'kind|count' "allocations|$(($(wc -l <all) - $(wc -l <kept)))"
+	done
+	trace-report in.json >report
+	grep "^instant  *$(grep -c ^instant all)$" report
+	run -1 grep warning report
 }

@@ -25,9 +25,9 @@ warning_set_source(const char *name)
 static void
 keep(enum warning_kind kind, struct str file, struct str place, uint64_t count, struct str message)
 {
-	static const char *const kinds[] = {"repaired",    "negative-length", "left-out",
-	                                    "doubtful",    "cut-off",         "skipped",
-	                                    "short-frames"};
+	static const char *const kinds[] = {"repaired",     "negative-length", "left-out",
+	                                    "doubtful",     "cut-off",         "skipped",
+	                                    "short-frames", "allocations"};
 	struct buf *records = &warnings_kept.records;
 	const struct str where[] = {source && kind != WARNING_SKIPPED ? str_from(source) : file,
 	                            file, place};
@@ -81,9 +81,10 @@ warning_skip(const char *file, const char *format, ...)
 }
 
 void
-warning_count_short_frames(struct str file, uint64_t count)
+warning_count(enum warning_kind kind, struct str file, uint64_t count, const char *what)
 {
-	keep(WARNING_SHORT_FRAMES, file, STR(""), count, STR("--min-frame left out Python frames"));
+	if (count)
+		keep(kind, file, STR(""), count, str_from(what));
 }
 
 /* An error is "name:place: cause" or "name: cause"; in a folder, "name/file: cause". */

@@ -12,6 +12,7 @@ enum warning_kind {
 	WARNING_CUT_OFF,  /* or damaged otherwise */
 	WARNING_SKIPPED,
 	WARNING_SHORT_FRAMES,
+	WARNING_ALLOCATIONS,
 };
 
 struct warning {
@@ -37,8 +38,8 @@ void warning_tell(struct warning warning, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 /* Keeps a record of why a file is passed over, for warning_tell_skipped too. */
 void warning_skip(const char *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
-/* Keeps a record, and says nothing, since --min-frame asked for it. */
-void warning_count_short_frames(struct str file, uint64_t count);
+/* Keeps a record unless the count is 0, and says nothing, since an option asked for it. */
+void warning_count(enum warning_kind kind, struct str file, uint64_t count, const char *what);
 /* Keeps a record of the input's error. Unless the file is skipped, the caller tells it. */
 void warning_keep_error(enum warning_kind kind, const struct input *in);
 

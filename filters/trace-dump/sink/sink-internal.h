@@ -37,6 +37,12 @@ struct repair {
 	struct warning warning;
 };
 
+/* Of records that an option leaves out. */
+struct thinning {
+	uint64_t dropped;
+	int64_t kept_ts; /* of the last one that stayed, or 0 */
+};
+
 struct source {
 	struct str name;
 	struct table tracks;
@@ -45,8 +51,7 @@ struct source {
 	struct input *in;
 	int64_t rank, epoch;
 	bool file_order, has_header;
-	uint64_t short_frames;
-	int64_t kept_frame_ts; /* of the last short one that was kept, or 0 */
+	struct thinning short_frames, allocations;
 	struct sorter *records, *edges, *flows;
 	struct outlines *outlines;
 	struct early_pairs *early_pairs;

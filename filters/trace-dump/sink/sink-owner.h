@@ -7,7 +7,7 @@
 struct sink_options {
 	size_t memory;
 	int64_t min_frame;
-	bool no_args, no_fwdbwd, epoch, model;
+	bool no_args, no_fwdbwd, no_allocations, epoch, model;
 	const char *comm, *arg_keys;
 };
 

@@ -134,20 +134,31 @@ sink_drops_fwdbwd(const struct sink *out)
 	return out->options.no_fwdbwd;
 }
 
-/* One frame in each half second stays, so that a lost time still shows, and no false pause does. */
+/* One in each half second stays, so that a lost time still shows, and no false pause does. */
+static bool
+thins_out(struct thinning *thinning, int64_t ts)
+{
+	const int64_t half_second = 500000000;
+
+	if (ts <= 0)
+		return false;
+	bool drops = thinning->kept_ts && llabs(ts - thinning->kept_ts) < half_second;
+
+	thinning->kept_ts = drops ? thinning->kept_ts : ts;
+	thinning->dropped += drops;
+	return drops;
+}
+
 bool
 sink_drops_frame(struct sink *out, int64_t ts, int64_t dur)
 {
-	const int64_t half_second = 500000000;
-	struct source *source = &out->source;
+	return dur >= 0 && dur < out->options.min_frame && thins_out(&out->source.short_frames, ts);
+}
 
-	if (dur < 0 || dur >= out->options.min_frame || ts <= 0)
-		return false;
-	bool drops = source->kept_frame_ts && llabs(ts - source->kept_frame_ts) < half_second;
-
-	source->kept_frame_ts = drops ? source->kept_frame_ts : ts;
-	source->short_frames += drops;
-	return drops;
+bool
+sink_drops_allocation(struct sink *out, int64_t ts)
+{
+	return out->options.no_allocations && thins_out(&out->source.allocations, ts);
 }
 
 static void
@@ -320,8 +331,10 @@ sink_finish_source(struct sink *out)
 		sink_set_header(out, standard_header);
 	for (size_t i = 0; i < MOST_REPAIRS && source->repairs[i].what; i++)
 		warning_tell(source->repairs[i].warning, "%s", source->repairs[i].what);
-	if (source->short_frames)
-		warning_count_short_frames(source->name, source->short_frames);
+	warning_count(WARNING_SHORT_FRAMES, source->name, source->short_frames.dropped,
+	              "--min-frame left out Python frames");
+	warning_count(WARNING_ALLOCATIONS, source->name, source->allocations.dropped,
+	              "--no-allocations left out [memory] instants");
 	if (out->options.epoch)
 		shift_to_epoch(out);
 }

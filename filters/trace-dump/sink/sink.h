@@ -121,6 +121,8 @@ bool sink_keeps_arg(const struct sink *out, struct str escaped_key);
 
 /* For a whole Python frame with no link: true if --min-frame leaves it out. It is then counted. */
 bool sink_drops_frame(struct sink *out, int64_t ts, int64_t dur);
+/* The same for an instant that records an allocation, and --no-allocations. */
+bool sink_drops_allocation(struct sink *out, int64_t ts);
 /* Fills the `label_memo` of an event that is not put. */
 void sink_learn_label(struct sink *out, const struct event *event);
 

@@ -434,7 +434,7 @@ classify(struct chrome *chrome, struct event *event)
 {
 	const struct str *fields = chrome->event.fields;
 
-	chrome->may_repeat = chrome->is_frame = false;
+	chrome->may_repeat = chrome->is_frame = chrome->is_allocation = false;
 	for (const struct chrome_speaker *next = chrome->speakers; next->dialect; next++)
 		if (next->dialect->classify && next->dialect->classify(chrome, next->state, event))
 			break;
@@ -489,7 +489,9 @@ take_on_thread(struct chrome *chrome, struct event *event, char phase)
 	} else if (phase == 'E') {
 		sink_end(chrome->out, event);
 	} else if (phase != 'X') {
-		take_instant(chrome, event);
+		if (!chrome->is_allocation || event->flow_count ||
+		    !sink_drops_allocation(chrome->out, event->ts))
+			take_instant(chrome, event);
 	} else if (!fields[KEY_DUR].ptr) {
 		sink_repair(chrome->out, "an X event has no dur; it was read as never ended");
 		event->unended = true;

@@ -63,7 +63,7 @@ struct chrome {
 	struct chrome_verdict *verdict; /* of the event's head, or NULL */
 	struct event repeat;            /* clearing a new one each time would cost much */
 	bool has_slices, chooses_args, may_repeat;
-	bool is_frame; /* a dialect sets it for a Python frame */
+	bool is_frame, is_allocation; /* a dialect sets these, for what options may leave out */
 	struct buf key, text, value, link, chosen_args;
 };
 

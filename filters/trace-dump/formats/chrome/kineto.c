@@ -218,7 +218,8 @@ classify(struct chrome *chrome, void *state, struct event *event)
 	if (file->ranks.marks)
 		kineto_follow_mark(chrome, &file->ranks);
 	if (!known) {
-		if (str_is(event->name, "[memory]") &&
+		chrome->is_allocation = str_is(event->name, "[memory]");
+		if (chrome->is_allocation &&
 		    (!chrome->chooses_args || sink_keeps_arg(chrome->out, STR("allocation"))))
 			add_allocation(chrome);
 		return false;
