@@ -25,7 +25,7 @@ aarch64: $(ARM)/sysroot.ok
 check-aarch64: aarch64 $(SAMPLE)
 	rm -rf $(ARM)/bin $(ARM)/libexec && cp -RPp $(ARM)/cross/bin $(ARM)/cross/libexec $(SAMPLE) $(ARM)
 	@for filter in $(FILTERS) $(HELPER_FILTERS); do \
-		printf '#!/bin/sh\nexec %s -L %s %s "$$@"\n' "$$(command -v qemu-aarch64)" \
+		printf '#!/bin/sh\nexec %s -0 "$$0" -L %s %s "$$@"\n' "$$(command -v qemu-aarch64)" \
 			$(ARM_SYSROOT) $(abspath $(ARM))/cross/libexec/$$filter >$(ARM)/libexec/$$filter; \
 	done
 	TRACEPIPE_EMULATED=1 TRACEPIPE_BUILD=$(abspath $(ARM)) bats $(BATS_FLAGS) $(TESTS)
