@@ -10,6 +10,7 @@
 #include "sweep.h"
 
 #define SUMMARY "count\tspan\tbusy\tcompute\tcomm\tmemory\toverlap\texposed\tidle"
+#define BOUNDS "\tfirst_ts\tend_ts"
 
 struct job {
 	struct rec *in;
@@ -17,6 +18,7 @@ struct job {
 	struct columns keys;
 	struct table devices, accounts;
 	int exposed_col;
+	bool with_bounds;
 };
 
 /* For --each: passes the record on, or holds it until its end. */
@@ -55,7 +57,7 @@ read_records(struct job *job)
 
 		unended += work != NOT_WORK && span.unended;
 		if (work != NOT_WORK && !span.unended) {
-			device = table_get(&job->devices, columns_key(&device_cols, in), NULL);
+			device = columns_entry(&device_cols, &job->devices, in);
 			sweep_add(&job->sweeper, device, span, work,
 			          table_get(&job->accounts, columns_key(&job->keys, in), NULL));
 		}
@@ -91,7 +93,17 @@ write_account(const struct job *job, const struct account *account)
 	put_figure(busy);
 	for (enum figure figure = 0; figure < FIGURES; figure++)
 		put_figure(figures[figure]);
+	if (job->with_bounds) {
+		out_int_field(account->first_start);
+		out_int_field(account->last_end);
+	}
 	out_line();
+}
+
+static struct str
+summary_columns(const struct job *job)
+{
+	return job->with_bounds ? STR(SUMMARY BOUNDS) : STR(SUMMARY);
 }
 
 /* In the order of the keys, so that ranks and steps count up. */
@@ -112,7 +124,7 @@ write_summary(const struct job *job, size_t memory)
 		sortkey_add(sorter, &key, KEY_OF(i));
 	}
 	columns_put_names(&job->keys, job->in);
-	out_str(STR(SUMMARY));
+	out_str(summary_columns(job));
 	out_line();
 	for (size_t i; sorter_next(sorter, &item);) {
 		memcpy(&i, item.data.ptr, sizeof i);
@@ -159,23 +171,27 @@ main(int argc, char **argv)
 	const struct cli_option options[] = {
 		{'g', "group=cols", cli_text, &group,
 	         "where time is booked (default source,rank,device)"},
+		{0, "bounds", cli_flag, &job.with_bounds,
+	         "add first_ts and end_ts: where each group's work lies"},
 		{0, "intervals", cli_flag, &intervals, "give the figures' intervals as slices"},
 		{0, "each", cli_flag, &each,
 	         "pass the records on, with exposed on each of class comm"},
 		MEMORY_OPTION(&memory),
 		{0},
 	};
-	char **files =
-		cli_parse(argc, argv, "[-g cols] [--intervals | --each] [file ...]", options);
+	char **files = cli_parse(argc, argv,
+	                         "[-g cols] [--bounds | --intervals | --each] [file ...]", options);
 
 	if (each && (intervals || group))
 		msg_fail(
 			"--each passes the records on, so neither -g nor --intervals goes with it");
+	if (job.with_bounds && (each || intervals))
+		msg_fail("--bounds adds to the sums, so it cannot go with --intervals or --each");
 	job.in = records_open(files);
 	job.keys = group ? columns_named(job.in, group)
 	                 : columns_present(job.in, each ? "" : "source,rank,device");
 	columns_refuse(&job.keys, job.in,
-	               intervals ? STR("kind\tts\tdur\ttrack\tname") : STR(SUMMARY));
+	               intervals ? STR("kind\tts\tdur\ttrack\tname") : summary_columns(&job));
 	job.exposed_col = each ? rec_add(job.in, "exposed") : -1;
 	job.sweeper = (struct sweeper){each ? disk_queue_new(memory) : NULL,
 	                               intervals ? sorter_new(memory) : NULL};

@@ -110,7 +110,9 @@ sweep_add(const struct sweeper *sweeper, struct device *device, struct span span
 	if (device->now < span.start)
 		book(sweeper, device, IDLE, account, span.start);
 	device->now = span.start;
-	account->count++;
+	if (!account->count++)
+		account->first_start = account->last_end = span.start;
+	account->last_end = MAX(account->last_end, span.end);
 	if (span.end > span.start)
 		add_claim(&device->claims[work], (struct claim){span.end, account});
 }

@@ -12,7 +12,7 @@ enum figure { COMPUTE, COMM, MEMORY, OVERLAP, EXPOSED, IDLE, FIGURES };
 
 /* Where time is booked. */
 struct account {
-	int64_t count;
+	int64_t count, first_start, last_end;
 	int128 figures[FIGURES];
 };
 

@@ -39,14 +39,12 @@ step_table() {
 	has_records "$tmp/host_steps" || { left_out steps && return; }
 	# trace-steps numbers the steps of each process.
 	whose=source,rank${found:+,pid}
-	shortcut step_work "$tmp/timed" "trace-overlap -g $whose,step"
+	shortcut step_work "$tmp/timed" "trace-overlap -g $whose,step --bounds"
 	comes_from steps timed "trace-overlap -g $whose,step"
-	trace-stat -g "$whose,step" --value ts,end "$tmp/timed" | trace-cut "$whose,step" began=ts_min done=end_max |
-		trace-join -k "$whose,step" - "$tmp/host_steps" |
-		trace-join -k "$whose,step" "$tmp/step_work" | trace-sort -k source,rank,pid,ts |
-		trace-cut source,rank,pid,step,phase,busy,compute,exposed,idle host_dur=dur 'length=!has(done) ? dur :
-			has(prev(done)) && source == prev(source) && rank == prev(rank) && pid == prev(pid) && prev(done) < done ?
-			max(ts + dur, done) - max(ts, prev(done)) : max(dur, min(span, done - began))' |
+	trace-join -k "$whose,step" "$tmp/step_work" "$tmp/host_steps" | trace-sort -k source,rank,pid,ts |
+		trace-cut source,rank,pid,step,phase,busy,compute,exposed,idle host_dur=dur 'length=!has(end_ts) ? dur :
+			has(prev(end_ts)) && source == prev(source) && rank == prev(rank) && pid == prev(pid) && prev(end_ts) < end_ts ?
+			max(ts + dur, end_ts) - max(ts, prev(end_ts)) : max(dur, min(span, end_ts - first_ts))' |
 		trace-stat -g "$whose,phase" --value length --median --each |
 		trace-cut source,rank,pid,step,phase dur=length host_dur,busy,compute,exposed,idle median_dur=length_median \
 			'allowed=count < 3 ? "" : max(5 * length_mad, length_median / 10)' |

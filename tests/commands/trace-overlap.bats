@@ -12,3 +12,9 @@ load ../lib/helpers
 		is_tsv 'name|ts|dur' 'exposed|10|10' 'memory|20|5' 'idle|25|15'
 	work_records | trace-overlap --each | cut -f 8 | is_tsv exposed '' 10 '' '' '' 0 ''
 }
+
+@test "--bounds adds the first start and the last end of each group's work" {
+	tsv 'ts|dur|device|class|step' '-9|5|0|compute|1' '-8|1|0|comm|1' '2|9||op|2' '3|4|0|memory|2' '5|0|1|compute|2' >in
+	trace-overlap -g step --bounds in | trace-cut step,first_ts,end_ts | is_tsv 'step|first_ts|end_ts' '1|-9|-4' '2|3|7'
+	is_trouble 'cannot go with' trace-overlap --bounds --each in
+}
