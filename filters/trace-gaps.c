@@ -90,7 +90,7 @@ find_gaps(const struct gaps *gaps, const char *group)
 	struct rec *in = gaps->in;
 	struct span_columns span_cols = span_columns(in, true);
 	struct columns keys = columns_on_one_clock(in, group);
-	struct table latest_ends = TABLE_OF(int64_t);
+	struct table latest_ends = TABLE_OF(struct latest_end);
 	int class_col = rec_need(in, "class"), device_col = rec_find(in, "device");
 	uint64_t unended = 0;
 

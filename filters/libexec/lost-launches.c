@@ -1,12 +1,12 @@
 /*
  * lost-launches: find the launch calls whose work is not in the trace.
  *
- *   lost-launches CALLS WORK
+ *   lost-launches CALLS WORK LAUNCHES BEGINS ENDS
  *
- * The calls are in order of ts, and their `role` is launch, or capture and captured, which begin
- * and end the capture of a graph. The work has a launch_ts. For each process that lost work, it
- * writes its source, rank and pid, the count, the ts and name of the first such call, and the
- * number of all its launches.
+ * The calls are in order of ts. The conditions pick those that launch, and those that begin and end
+ * the capture of a graph. The work has a launch_ts. For each process that lost work, it writes its
+ * source, rank and pid, the count, the ts and name of the first such call, and the number of all
+ * its launches.
  *
  * Calls that overlap count as one, since launch_ts cannot tell which of them the work is from.
  * Calls after the last one that has work are not judged: a recording often stops while
@@ -14,6 +14,7 @@
  */
 #include "base/table.h"
 #include "base/units.h"
+#include "expr/expr.h"
 #include "mem.h"
 #include "msg.h"
 #include "record/columns.h"
@@ -33,7 +34,8 @@ struct process {
 
 struct finder {
 	struct rec *in;
-	int role_col, dur_col, name_col;
+	struct expr *launches, *begins_capture, *ends_capture;
+	int dur_col, name_col;
 };
 
 static void
@@ -70,12 +72,12 @@ add_work(struct process *process, int64_t launch)
 static void
 add_record(const struct finder *finder, struct process *process, int64_t start)
 {
-	struct str role = rec_get(finder->in, finder->role_col);
-
-	if (str_is(role, "launch"))
+	if (expr_holds(finder->launches))
 		add_call(finder, process, start);
-	else
-		process->captures = MAX(process->captures + (str_is(role, "capture") ? 1 : -1), 0);
+	else if (expr_holds(finder->begins_capture))
+		process->captures++;
+	else if (process->captures && expr_holds(finder->ends_capture))
+		process->captures--;
 }
 
 /* By launch_ts; an item is the address of its process. */
@@ -100,9 +102,13 @@ read_work(char *path, struct table *processes)
 }
 
 static void
-match(struct rec *in, struct sorter *work, struct table *processes)
+match(struct rec *in, char *const *conditions, struct sorter *work, struct table *processes)
 {
-	const struct finder finder = {in, rec_need(in, "role"), rec_need(in, "dur"),
+	const struct finder finder = {in,
+	                              expr_condition(in, conditions[0], false),
+	                              expr_condition(in, conditions[1], false),
+	                              expr_condition(in, conditions[2], false),
+	                              rec_need(in, "dur"),
 	                              rec_need(in, "name")};
 	struct span_columns span_cols = span_columns(in, true);
 	struct columns keys = columns_named(in, PROCESS);
@@ -138,15 +144,18 @@ int
 main(int argc, char **argv)
 {
 	const struct cli_option options[] = {{0}};
-	char **files = cli_parse(argc, argv, "calls work", options);
+	char **operands = cli_parse(argc, argv, "calls work launches begins ends", options);
+	size_t count = 0;
 
-	if (!files[0] || !files[1] || files[2])
-		msg_fail("needs a file of calls and one of work; try --help");
+	while (operands[count])
+		count++;
+	if (count != 5)
+		msg_fail("needs a file of calls, one of work and three conditions; try --help");
 	struct table processes = TABLE_OF(struct process);
-	struct sorter *work = read_work(files[1], &processes);
-	struct rec *in = records_open((char *[]){files[0], NULL});
+	struct sorter *work = read_work(operands[1], &processes);
+	struct rec *in = records_open((char *[]){operands[0], NULL});
 
-	match(in, work, &processes);
+	match(in, operands + 2, work, &processes);
 	out_str(STR("source\trank\tpid\tcount\tts\tname\tlaunches"));
 	out_line();
 	for (size_t i = 0; i < processes.count; i++) {

@@ -60,7 +60,7 @@ find_gaps(struct summer *summer)
 	struct rec *in = summer->in;
 	struct span_columns span_cols = span_columns(in, true);
 	struct columns device_cols = columns_on_one_clock(in, "device");
-	struct table latest_ends = TABLE_OF(int64_t);
+	struct table latest_ends = TABLE_OF(struct latest_end);
 	int class_col = rec_need(in, "class"), device_col = rec_need(in, "device");
 
 	while (rec_next(in)) {

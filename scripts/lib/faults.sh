@@ -57,10 +57,6 @@ link_and_deal() {
 	deal_out \
 		"$tmp/launched" 'work() && has(launch_ts)' source,rank,pid,launch_ts \
 		"$tmp/bad_lengths" '!(dur > 0) && kind == "slice" && (!has(dur) || has(args.bad_dur))' ''
-	deal-out <"$tmp/calls" \
-		"$tmp/captures" "$begins_capture" count=1 \
-		"$tmp/launches" "$is_launch || $begins_capture || $ends_capture" \
-		"source,rank,pid,ts,dur,name;role=$begins_capture ? \"capture\" : $ends_capture ? \"captured\" : \"launch\""
 }
 
 # sighted FINDING [SIZE]: makes each record an example of a fault. Both are expressions.
@@ -114,8 +110,8 @@ runaways() {
 }
 
 lost_work() {
-	has_records "$tmp/launches" || return 0
-	lost-launches "$tmp/launches" "$tmp/launched" >"$tmp/lost"
+	has_records "$tmp/calls" || return 0
+	lost-launches -- "$tmp/calls" "$tmp/launched" "$is_launch" "$begins_capture" "$ends_capture" >"$tmp/lost"
 	has_records "$tmp/lost" || return 0
 	trace-sort -k source,rank,pid "$tmp/lost" | trace-cut 'source,finding="lost-work"' count,size=launches 'ts,name,place=""' 'message=""'
 }

@@ -61,6 +61,7 @@ explanations() {
 }
 
 graph_capture() {
+	trace-where "$begins_capture" "$tmp/summed_calls" >"$tmp/captures"
 	has_records "$tmp/captures" || return 0
 	keep-first --sum count "$tmp/captures" |
 		fill-in 'The host captures {count} graph{s: count}. While it does, its launches give the device no work.'

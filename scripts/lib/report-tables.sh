@@ -16,7 +16,7 @@ first_pass() {
 # The tables' own selections. Most of a kernel's record is its name, so `timed` is work without it.
 deal_out() {
 	deal_out_advice "$@" \
-		"$tmp/timed" "$is_work" 'ts,dur,source,rank,pid,device,class,launch_ts,delay,api,op,range,step;end=ts + dur' \
+		"$tmp/timed" "$is_work" ts,dur,source,rank,pid,device,class,launch_ts,delay,api,op,range,step \
 		"$tmp/copied" 'class == "memory" && has(device) && has(dur)' dur,name,args \
 		"$tmp/host_steps" "$is_step && kind == \"slice\" && !has(device) && has(dur)" 'source,rank,pid,ts,dur,step;phase=args.phase' \
 		"$tmp/found_steps" "$is_found_step" source,rank,pid,device,class,name,ts,dur,args
@@ -105,7 +105,9 @@ idle_tables() {
 host_tables() {
 	self_columns='trace-cut name,count,self_total,self_pct,self_mean,total'
 	derive operators self_times "trace-stat --merge -g name -n $rows | $self_columns"
-	derive api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
+	shortcut summed_calls "$tmp/calls" 'trace-stat -g name'
+	shortcut api "$tmp/summed_calls" "trace-stat --merge -n $rows | trace-cut name,count,total,pct,mean"
+	comes_from api calls "trace-stat -g name -n $rows | trace-cut name,count,total,pct,mean"
 	left_out host_slices device_like
 	! has_records "$tmp/work" || return 0
 	[ -e "$tmp/all" ] || shortcut all /dev/null "$dump"

@@ -5,11 +5,10 @@
 int64_t
 gap_before(struct table *latest_ends, struct columns *group, const struct rec *in, struct span span)
 {
-	bool first;
-	int64_t *latest_end = table_get(latest_ends, columns_key(group, in), &first);
-	int64_t before = first ? span.start : *latest_end;
+	struct latest_end *latest = columns_entry(group, latest_ends, in);
+	int64_t before = latest->is_known ? latest->ts : span.start;
 
-	*latest_end = MAX(before, span.unended ? span.start : span.end);
+	*latest = (struct latest_end){MAX(before, span.unended ? span.start : span.end), true};
 	return span_difference(in, span.start, before);
 }
 

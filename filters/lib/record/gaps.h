@@ -8,6 +8,11 @@
 
 #define SHORT_GAP 30000
 
+struct latest_end {
+	int64_t ts;
+	bool is_known;
+};
+
 struct gap_columns {
 	int launch, delay, api, op;
 	int64_t short_gap;
@@ -25,7 +30,7 @@ struct gap_parts {
 
 /*
  * From the latest end of the group's earlier work to the start of this: 0 for its first, and
- * negative for an overrun. `latest_ends` is a table of int64_t.
+ * negative for an overrun. `latest_ends` is a table of struct latest_end.
  */
 int64_t gap_before(struct table *latest_ends, struct columns *group, const struct rec *in,
                    struct span span);

@@ -64,7 +64,7 @@ start_overruns(struct rec *in, const char *path)
 {
 	struct overruns overruns = {.file = side_file_open(path),
 	                            .timeline_cols = columns_of_timeline(in),
-	                            .latest_ends = TABLE_OF(int64_t)};
+	                            .latest_ends = TABLE_OF(struct latest_end)};
 
 	items_add(&overruns.items, in, "source,ts,dur,name");
 	items_put_names(&overruns.items, &overruns.file.text);
@@ -198,7 +198,8 @@ main(int argc, char **argv)
 	items_add(&sifter.items, in, operands[1]);
 	if (gaps)
 		sifter.gaps = (struct gaps){longest_new(in, (size_t)most_gaps),
-		                            columns_on_one_clock(in, "device"), TABLE_OF(int64_t)};
+		                            columns_on_one_clock(in, "device"),
+		                            TABLE_OF(struct latest_end)};
 	sift(&sifter);
 	side_file_close(&sifter.copy);
 	side_file_close(&sifter.found);
