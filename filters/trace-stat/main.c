@@ -45,6 +45,22 @@ stat_group(struct stat_job *job)
 	return group;
 }
 
+static void
+add_value(struct stat_job *job, struct group *group, size_t place, struct str field)
+{
+	const struct series *series = &job->series[place];
+	struct number value;
+
+	if (!number_of_field(field, &value) || (series->of_slices && value.is_real))
+		rec_fail(job->in, "%s is '%.*s', not a %snumber", series->name, STR_SHOWN(field),
+		         series->of_slices ? "whole " : "");
+	if (value.is_real)
+		columns_check_time(job->in, series->col);
+	figures_add(&group->figures[place], value);
+	if (job->values)
+		stat_hold_value(job, group, place, value);
+}
+
 /* Returns the number of slices that never ended. */
 static uint64_t
 summarise(struct stat_job *job)
@@ -60,23 +76,19 @@ summarise(struct stat_job *job)
 		for (size_t i = 0; i < job->series_count; i++) {
 			const struct series *series = &job->series[i];
 			struct str field = rec_get(in, series->col);
-			struct number value;
+			int64_t whole;
 
 			open |= series->of_slices && is_slice && !field.len;
 			if (!field.len || (series->of_slices && !is_slice))
 				continue;
-			if (!number_of_field(field, &value) || (series->of_slices && value.is_real))
-				rec_fail(in, "%s is '%.*s', not a %snumber", series->name,
-				         STR_SHOWN(field), series->of_slices ? "whole " : "");
-			if (value.is_real)
-				columns_check_time(in, series->col);
 			if (!group) {
 				group = stat_group(job);
 				group->count++;
 			}
-			figures_add(&group->figures[i], value);
-			if (job->values)
-				stat_hold_value(job, group, i, value);
+			if (!job->values && num_int_padded(field, &whole))
+				figures_add_whole(&group->figures[i], whole);
+			else
+				add_value(job, group, i, field);
 		}
 		unended += open;
 		if (job->records)

@@ -26,17 +26,18 @@ void figures_put_mergeable(struct buf *to, const struct figures *figures);
 double summary_stddev(const struct summary *summary);
 
 static inline void
-figures_add(struct figures *figures, struct number number)
+figures_add_whole(struct figures *figures, int64_t value)
 {
 	/* Squares below 2^80 leave room for 2^48 of them. */
 	const int64_t reach = (int64_t)1 << 40;
-	int64_t value = (int64_t)number.whole, deviation;
+	int64_t deviation;
 
 	if (!figures->count)
 		figures->origin = figures->least = figures->most = value;
-	if (number.is_real || value != number.whole ||
-	    __builtin_sub_overflow(value, figures->origin, &deviation) || deviation > reach ||
+	if (__builtin_sub_overflow(value, figures->origin, &deviation) || deviation > reach ||
 	    deviation < -reach) {
+		const struct number number = number_whole(value);
+
 		figures_add_summary(figures, (struct summary){1, number, number, number, 0});
 		return;
 	}
@@ -45,6 +46,15 @@ figures_add(struct figures *figures, struct number number)
 	figures->squares += (uint128)((int128)deviation * deviation);
 	figures->least = value < figures->least ? value : figures->least;
 	figures->most = value > figures->most ? value : figures->most;
+}
+
+static inline void
+figures_add(struct figures *figures, struct number number)
+{
+	if (number.is_real || (int64_t)number.whole != number.whole)
+		figures_add_summary(figures, (struct summary){1, number, number, number, 0});
+	else
+		figures_add_whole(figures, (int64_t)number.whole);
 }
 
 #endif
