@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Entries that a scanner may write past the `wanted` ones. */
-#define SCAN_SPARE 8
+#define SCAN_SPARE 24
 
 /*
  * Returns the line's length without its newline, which must exist and have 64 readable bytes

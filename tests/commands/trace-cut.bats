@@ -86,3 +86,11 @@ gives() {
 	is_trouble "gone.tsv: No such file" trace-cut name gone.tsv </dev/null
 	tsv 'name|args' 'a|{"tsv":1}' | trace-cut name args.tsv | is_tsv 'name|args.tsv' 'a|1'
 }
+
+@test "a field is found after any number of empty ones" {
+	awk -v OFS='\t' 'BEGIN { for (col = 1; col <= 150; col++) $col = "c" col; print
+		for (row = 1; row <= 150; row++) { for (col = 1; col <= 150; col++) $col = col % row ? "" : col; print } }' >in
+	for col in 1 15 16 17 18 32 33 34 48 49 63 64 65 66 129 149; do
+		trace-cut c$col,c$((col + 1)) in | cmp - <(cut -f $col,$((col + 1)) in)
+	done
+}

@@ -108,12 +108,49 @@ scan_avx2(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
 {
 	return scan_with(find_avx2, place_bmi, line, starts, wanted, tabs);
 }
+
+/* One instruction gathers the places of all tabs in 64 bytes. */
+__attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt"))) static size_t
+scan_avx512(const char *line, uint32_t *starts, size_t wanted, size_t *tabs)
+{
+	const __m512i places = _mm512_set_epi64(
+		0x403f3e3d3c3b3a39, 0x3837363534333231, 0x302f2e2d2c2b2a29, 0x2827262524232221,
+		0x201f1e1d1c1b1a19, 0x1817161514131211, 0x100f0e0d0c0b0a09, 0x0807060504030201);
+
+	for (size_t count = 0, at = 0;; at += 64) {
+		__m512i bytes = _mm512_loadu_si512(line + at);
+		uint64_t newlines = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\n'));
+		uint64_t found = _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8('\t')) &
+		                 (newlines ^ (newlines - 1));
+		size_t next = count;
+
+		count += (size_t)__builtin_popcountll(found);
+		if (next < wanted) {
+			__m512i gathered = _mm512_maskz_compress_epi8(found, places);
+
+			do {
+				_mm512_storeu_si512(
+					starts + next + 1,
+					_mm512_add_epi32(_mm512_cvtepu8_epi32(
+								 _mm512_castsi512_si128(gathered)),
+				                         _mm512_set1_epi32((int)at)));
+				gathered = _mm512_alignr_epi32(gathered, gathered, 4);
+			} while ((next += 16) < count && next < wanted);
+		}
+		if (newlines) {
+			*tabs = count;
+			return at + (size_t)__builtin_ctzll(newlines);
+		}
+	}
+}
 #endif
 
 scanner *
 vector_scan_choose(void)
 {
 #ifdef SCAN_X86
+	if (__builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512bw"))
+		return scan_avx512;
 	if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
 		return scan_avx2;
 #endif
