@@ -57,9 +57,9 @@ add_record(struct summer *summer, const struct rec *in, int64_t dur)
 	struct sum *sum = address;
 	int64_t time = 0;
 
-	figures_add(&sum->dur, number_whole(dur));
+	figures_add_whole(&sum->dur, dur);
 	if (!is_new(&summer->last_tie, buf_str(tie))) {
-		figures_add(&sum->calls, number_whole(0));
+		figures_add_whole(&sum->calls, 0);
 		return;
 	}
 	/* A call is mostly a time, by which the work comes nearly sorted. */

@@ -8,7 +8,6 @@
  */
 #include "base/figures.h"
 #include "base/table.h"
-#include "base/units.h"
 #include "cli.h"
 #include "msg.h"
 #include "record/columns.h"
@@ -39,8 +38,8 @@ add_gap(struct summer *summer, int64_t start, int64_t wait)
 	const struct gap_parts parts = gap_divide(&summer->gap_cols, in, start, wait);
 
 	for (size_t i = 0; i < parts.count; i++)
-		figures_add(table_get(&summer->causes, str_from(parts.list[i].cause), NULL),
-		            number_whole(parts.list[i].wait));
+		figures_add_whole(table_get(&summer->causes, str_from(parts.list[i].cause), NULL),
+		                  parts.list[i].wait);
 	struct buf *key = &summer->key;
 
 	key->len = 0;
@@ -49,8 +48,8 @@ add_gap(struct summer *summer, int64_t start, int64_t wait)
 	buf_add(key, parts.is_launched ? rec_get(in, summer->gap_cols.api) : STR("(no launch)"));
 	struct launcher *launcher = table_get(&summer->launchers, buf_str(key), NULL);
 
-	figures_add(&launcher->wait, number_whole(wait));
-	figures_add(&launcher->host_wait, number_whole(parts.host_wait));
+	figures_add_whole(&launcher->wait, wait);
+	figures_add_whole(&launcher->host_wait, parts.host_wait);
 	launcher->is_launched |= parts.is_launched;
 }
 

@@ -41,11 +41,7 @@ struct ranked {
 static uint64_t
 rough_order(struct number value)
 {
-	double real = (value.is_real ? value.real : (double)value.whole) + 0.0; /* no -0 */
-	uint64_t bits;
-
-	memcpy(&bits, &real, sizeof bits);
-	return (real < 0 ? ~bits : bits | 1ULL << 63) >> 32;
+	return sorter_real_key(value.is_real ? value.real : (double)value.whole) >> 32;
 }
 
 /*

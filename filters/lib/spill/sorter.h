@@ -52,6 +52,16 @@ sorter_value(uint64_t key)
 	return (int64_t)(key ^ 1ULL << 63);
 }
 
+/* The same for reals. Both zeros get one key. */
+static inline uint64_t
+sorter_real_key(double real)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &real, sizeof bits);
+	return real < 0 ? ~bits : bits | 1ULL << 63;
+}
+
 /* Writes a number as eight tie bytes, and returns their end. */
 static inline char *
 sorter_put_tie(char *at, uint64_t value)

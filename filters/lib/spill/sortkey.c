@@ -31,11 +31,8 @@ put_whole(struct buf *key, int128 whole)
 static void
 put_real(struct buf *key, char tag, double real)
 {
-	uint64_t bits;
-
-	memcpy(&bits, &real, sizeof bits);
 	buf_add_char(key, tag);
-	sorter_put_tie(buf_room(key, 8), real < 0 ? ~bits : bits | 1ULL << 63);
+	sorter_put_tie(buf_room(key, 8), sorter_real_key(real));
 	key->len += 8;
 }
 

@@ -36,7 +36,7 @@ add_self(void *ops, uint64_t ticket, int64_t self)
 {
 	struct op *op = ((struct table *)ops)->values[ticket - 1];
 
-	figures_add(&op->self, number_whole(self));
+	figures_add_whole(&op->self, self);
 }
 
 struct calls *
@@ -118,7 +118,7 @@ add_op(struct calls *calls, struct span span)
 
 	if (!op->ticket)
 		op->ticket = calls->ops.count;
-	figures_add(&op->dur, number_whole(span.end - span.start));
+	figures_add_whole(&op->dur, span.end - span.start);
 	return op->ticket;
 }
 

@@ -94,7 +94,7 @@ census_add(struct census *census, struct span span, bool is_work)
 	if (!kind->source)
 		kind->source =
 			table_get(&census->sources, rec_get(census->in, census->source_col), NULL);
-	figures_add(&kind->starts, number_whole(span.start));
+	figures_add_whole(&kind->starts, span.start);
 	add_to_second(kind->source, span.start, span.unended ? span.start : span.end, is_work);
 }
 
